@@ -1,0 +1,61 @@
+package dev.screed.pipeline;
+
+import dev.screed.table.DataFormat;
+import dev.screed.table.Distribution;
+import dev.screed.table.Mode;
+import dev.screed.table.TableRef;
+import dev.screed.transforms.Compact;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Turns flags into the transform. */
+final class CompactFlags {
+  private CompactFlags() {}
+
+  static List<TableRef> tables(Arguments args) {
+    Optional<String> catalog = args.text(Flag.CATALOG).map(Locations::resolve);
+    return args.list(Flag.TABLE).stream()
+        .map(
+            name ->
+                catalog
+                    .map(file -> TableRef.inCatalog(file, name.strip()))
+                    .orElseGet(() -> TableRef.path(Locations.resolve(name))))
+        .toList();
+  }
+
+  /** Reads every flag at once, so that a bad one is refused before any work. */
+  static Function<Compact, Compact> settings(Arguments args) {
+    return Stream.of(
+            set(args.choice(Flag.MODE, Mode.class, List.of(Mode.values())), Compact::withMode),
+            set(
+                args.choice(Flag.DISTRIBUTION, Distribution.class, List.of(Distribution.values())),
+                Compact::withDistribution),
+            set(
+                args.choice(
+                    Flag.OUTPUT_FORMAT,
+                    DataFormat.class,
+                    List.of(DataFormat.PARQUET, DataFormat.ORC)),
+                Compact::withOutputFormat),
+            set(args.truth(Flag.REWRITE_ALL), Compact::withRewriteAll),
+            set(args.truth(Flag.REWRITE_ALL_AVRO), Compact::withRewriteAllAvro),
+            set(args.truth(Flag.FAST_PATHS), Compact::withFastPaths),
+            set(args.truth(Flag.NO_OTHER_WRITERS), Compact::withNoOtherWriters),
+            set(args.truth(Flag.DRY_RUN), Compact::withDryRun),
+            set(args.count(Flag.DELETE_FILE_THRESHOLD), Compact::withDeleteFileThreshold),
+            set(args.count(Flag.SHARDS), Compact::withShards),
+            set(args.size(Flag.TARGET_FILE_SIZE), Compact::withTargetFileSize),
+            set(args.text(Flag.COMPRESSION), Compact::withCompression),
+            set(args.text(Flag.BRANCH), Compact::withBranch),
+            set(args.text(Flag.SPILL_DIR).map(Locations::resolve), Compact::withSpillDir),
+            set(Optional.of(args.pairs(Flag.TABLE_OPTION)), Compact::withTableOptions))
+        .reduce(Function.identity(), Function::andThen);
+  }
+
+  private static <T> Function<Compact, Compact> set(
+      Optional<T> value, BiFunction<Compact, T, Compact> setter) {
+    return compact -> value.map(present -> setter.apply(compact, present)).orElse(compact);
+  }
+}

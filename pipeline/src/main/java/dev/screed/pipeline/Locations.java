@@ -1,0 +1,34 @@
+package dev.screed.pipeline;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.regex.Pattern;
+
+/** Turns a location as a user types it into one that means the same on every worker. */
+final class Locations {
+  private static final Pattern SCHEME =
+      Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:/.*", Pattern.DOTALL);
+
+  private Locations() {}
+
+  static String resolve(String typed) {
+    if (typed.startsWith("file:")) {
+      try {
+        return java.nio.file.Path.of(new URI(typed)).normalize().toString();
+      } catch (URISyntaxException | IllegalArgumentException e) {
+        // Hadoop and its users write these without escapes.
+        return resolve(typed.replaceFirst("^file:(//(localhost)?(?=/))?", ""));
+      }
+    }
+    if (SCHEME.matcher(typed).matches()) {
+      return typed.replaceFirst("(?<=[^/:])/+$", "");
+    }
+    // A shell does not expand the tilde after an equals sign.
+    boolean home = typed.equals("~") || typed.startsWith("~/");
+    return java.nio.file.Path.of(
+            home ? System.getProperty("user.home") + typed.substring(1) : typed)
+        .toAbsolutePath()
+        .normalize()
+        .toString();
+  }
+}

@@ -1,0 +1,16 @@
+package dev.screed.pipeline;
+
+import java.util.stream.Stream;
+
+/** The entry point of {@code mvn exec:java}, where a run with no table is the demo. */
+public final class MavenMain {
+  private MavenMain() {}
+
+  public static void main(String[] args) {
+    boolean hasWork = Stream.of(args).anyMatch(arg -> Flag.TABLE.isIn(arg) || Flag.DEMO.isIn(arg));
+    Main.main(
+        hasWork
+            ? args
+            : Stream.concat(Stream.of("--demo"), Stream.of(args)).toArray(String[]::new));
+  }
+}

@@ -1,0 +1,32 @@
+package dev.screed.pipeline;
+
+import dev.screed.table.Labelled;
+import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The tables that {@code --demo} builds. */
+enum Sample implements Labelled {
+  ICEBERG;
+
+  /** A bare {@code --demo} is Iceberg. */
+  static Optional<Sample> named(String name) {
+    return name.isEmpty() || name.equalsIgnoreCase("true")
+        ? Optional.of(ICEBERG)
+        : Labelled.find(Sample.class, name);
+  }
+
+  static String names() {
+    return Stream.of(values()).map(Sample::label).collect(Collectors.joining(", "));
+  }
+
+  TableRef build(java.nio.file.Path folder) throws IOException {
+    String location = folder.resolve("events").toString();
+    switch (this) {
+      case ICEBERG -> IcebergSample.build(location);
+    }
+    return TableRef.path(location);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.screed.runners;
+
+import dev.screed.transforms.ShardPlacement;
+import java.io.IOException;
+import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.runners.direct.DirectRunner;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.runners.flink.FlinkRunner;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/**
+ * A runner, made ready for Screed.
+ *
+ * @param slots how many shards it runs at once
+ * @param local whether its workers share this machine's disk
+ * @param waits whether the launcher should wait for the job
+ */
+public record RunnerSetup(int slots, ShardPlacement placement, boolean local, boolean waits) {
+  /**
+   * Sets the options that the user has left unset.
+   *
+   * @param scratch a folder for generated settings, which must outlive the job
+   */
+  public static RunnerSetup prepare(PipelineOptions options, java.nio.file.Path scratch)
+      throws IOException {
+    if (options.getRunner() == FlinkRunner.class) {
+      return FlinkSetup.prepare(options.as(FlinkPipelineOptions.class), scratch);
+    }
+    int cores = Runtime.getRuntime().availableProcessors();
+    if (options.getRunner() != DirectRunner.class) {
+      return new RunnerSetup(cores, shard -> shard, false, true);
+    }
+    DirectOptions direct = options.as(DirectOptions.class);
+    // The runner's own default is at least three threads, whatever the machine.
+    if (direct.getTargetParallelism()
+        == new DirectOptions.AvailableParallelismFactory().create(options)) {
+      direct.setTargetParallelism(cores);
+    }
+    // These checks encode every element again at every step. Screed's tests run with them on.
+    direct.setEnforceImmutability(false);
+    direct.setEnforceEncodability(false);
+    return new RunnerSetup(direct.getTargetParallelism(), shard -> shard, true, true);
+  }
+}

@@ -1,0 +1,125 @@
+package dev.screed.columnar;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Walks the blocks of an Avro file. Unlike Avro's own reader, it fails on one that is cut short.
+ */
+final class AvroBlocks {
+  private static final int MAGIC = Words.getInt(new byte[] {'O', 'b', 'j', 1}, 0);
+  private static final int MARKER_BYTES = 16;
+  private static final int LONGEST_NUMBER = 10;
+
+  private final Map<String, String> metadata = new HashMap<>();
+  private final AvroCursor numbers = new AvroCursor();
+  private final Window window;
+  private final byte[] marker;
+  private long position;
+  private long rows;
+  private long start;
+  private int length;
+
+  AvroBlocks(Window window) throws IOException {
+    this.window = window;
+    Damage.check(
+        Words.getInt(read(Integer.BYTES), 0) == MAGIC, "it does not start as an Avro file does");
+    for (long count = readNumber(); count != 0; count = readNumber()) {
+      if (count < 0) {
+        readNumber();
+      }
+      for (long left = Math.abs(count); left > 0; left--) {
+        metadata.put(new String(read(readNumber()), UTF_8), new String(read(readNumber()), UTF_8));
+      }
+    }
+    this.marker = read(MARKER_BYTES);
+  }
+
+  String schemaJson() {
+    String schema = metadata.get("avro.schema");
+    if (schema == null) {
+      throw new Damage("its header has no schema");
+    }
+    return schema;
+  }
+
+  String codec() {
+    return metadata.getOrDefault("avro.codec", "null");
+  }
+
+  /**
+   * Where the marker before the next block starts. A part owns the blocks whose markers it holds.
+   */
+  long nextMarker() {
+    return position - MARKER_BYTES;
+  }
+
+  /**
+   * Moves to the first block whose marker starts at or after an offset, without reading up to it.
+   */
+  void seek(long offset) throws IOException {
+    if (offset <= nextMarker()) {
+      return;
+    }
+    for (position = offset; position + MARKER_BYTES < window.fileLength(); position++) {
+      int at = window.load(position, MARKER_BYTES);
+      if (isMarker(at)) {
+        position += MARKER_BYTES;
+        return;
+      }
+    }
+    position = window.fileLength();
+  }
+
+  boolean next() throws IOException {
+    if (position == window.fileLength()) {
+      return false;
+    }
+    rows = readNumber();
+    long size = readNumber();
+    Damage.check(
+        rows >= 0 && size >= 0 && size < Integer.MAX_VALUE - 2 * MARKER_BYTES,
+        "a block's header is not valid");
+    start = position;
+    length = (int) size;
+    Damage.check(
+        isMarker(window.load(start, size + MARKER_BYTES) + length),
+        "a block does not end with the file's marker");
+    position += size + MARKER_BYTES;
+    return true;
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  /** Points the cursor at the current block's rows. */
+  void open(AvroDecompressor decompressor, AvroCursor cursor) throws IOException {
+    int at = window.load(start, length);
+    decompressor.open(codec(), window.bytes(), at, length, cursor);
+  }
+
+  private boolean isMarker(int at) {
+    return Arrays.equals(window.bytes(), at, at + MARKER_BYTES, marker, 0, MARKER_BYTES);
+  }
+
+  private long readNumber() throws IOException {
+    int available = (int) Math.min(LONGEST_NUMBER, window.fileLength() - position);
+    Damage.check(available > 0, "it ends too early");
+    int at = window.load(position, available);
+    numbers.reset(window.bytes(), at, at + available);
+    long number = numbers.readLong();
+    position += numbers.position() - at;
+    return number;
+  }
+
+  private byte[] read(long count) throws IOException {
+    int at = window.load(position, count);
+    position += count;
+    return Arrays.copyOfRange(window.bytes(), at, at + (int) count);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.screed.columnar;
+
+/** Reads Avro's binary encoding from an array that has {@link Words#SLACK} after its limit. */
+final class AvroCursor {
+  private static final long CONTINUATION_BITS = 0x8080808080808080L;
+
+  private byte[] bytes = new byte[0];
+  private int position;
+  private int limit;
+
+  void reset(byte[] array, int from, int to) {
+    bytes = array;
+    position = from;
+    limit = to;
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int position() {
+    return position;
+  }
+
+  int remaining() {
+    return limit - position;
+  }
+
+  /** Moves past {@code count} bytes, and returns where they start. */
+  int take(long count) {
+    Damage.check(count >= 0 && count <= limit - position, "a value is longer than its block");
+    position += (int) count;
+    return position - (int) count;
+  }
+
+  int readInt() {
+    long value = readLong();
+    Damage.check(value == (int) value, "an integer is out of range");
+    return (int) value;
+  }
+
+  long readLong() {
+    long word = Words.getLong(bytes, position);
+    long stops = ~word & CONTINUATION_BITS;
+    if (stops == 0) {
+      return readLongest();
+    }
+    take((Long.numberOfTrailingZeros(stops) + 1) >>> 3);
+    // Squeezes out the continuation bits of up to eight bytes at once, with no branch per byte.
+    word &= (stops ^ (stops - 1)) & ~CONTINUATION_BITS;
+    word = (word & 0x007F007F007F007FL) | (word & 0x7F007F007F007F00L) >>> 1;
+    word = (word & 0x00003FFF00003FFFL) | (word & 0x3FFF00003FFF0000L) >>> 2;
+    word = (word & 0x000000000FFFFFFFL) | (word & 0x0FFFFFFF00000000L) >>> 4;
+    return (word >>> 1) ^ -(word & 1);
+  }
+
+  /** A union's branch among the first 64, which takes one byte. */
+  int readBranch() {
+    int zigzag = bytes[take(1)];
+    Damage.check((zigzag & 0x81) == 0, "a union's branch is out of range");
+    return zigzag >>> 1;
+  }
+
+  /** The number of items in the next block of an array or a map, or zero at its end. */
+  long readItemCount() {
+    long count = readLong();
+    if (count < 0) {
+      readLong();
+    }
+    // Every item takes a byte at least, so a larger count is damage and not work to be done.
+    Damage.check(
+        count != Long.MIN_VALUE && Math.abs(count) <= remaining(),
+        "a list is longer than its block");
+    return Math.abs(count);
+  }
+
+  private long readLongest() {
+    long zigzag = 0;
+    for (int shift = 0, part = -1; part < 0; shift += 7) {
+      Damage.check(shift < Long.SIZE, "a number is too long");
+      part = bytes[take(1)];
+      zigzag |= (part & 0x7FL) << shift;
+    }
+    return (zigzag >>> 1) ^ -(zigzag & 1);
+  }
+}

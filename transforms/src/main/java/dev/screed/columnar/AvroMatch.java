@@ -1,0 +1,192 @@
+package dev.screed.columnar;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+
+/** Builds the tree of nodes that shreds an Avro file's rows into the output's leaf columns. */
+final class AvroMatch {
+  private static final String FIELD_ID = "field-id";
+
+  /**
+   * How to read a file.
+   *
+   * @param fed the output leaves that its rows fill; the others get a fill or nulls
+   */
+  record Reading(AvroNode row, BitSet fed) {}
+
+  /** Where an output field stands: its first leaf, and its parent's levels. */
+  private record Place(int firstLeaf, int repetition, int definition) {}
+
+  private final BitSet fed = new BitSet();
+  private final List<ColumnBatch> batches;
+  private final Binding binding;
+  private final boolean hasIds;
+
+  private AvroMatch(List<ColumnBatch> batches, Binding binding, boolean hasIds) {
+    this.batches = batches;
+    this.binding = binding;
+    this.hasIds = hasIds;
+  }
+
+  /** Empty if the file needs the library's reader. */
+  static Optional<Reading> of(
+      Schema input, MessageType output, Binding binding, List<ColumnBatch> batches) {
+    if (input.getType() != Schema.Type.RECORD || input.getFields().isEmpty()) {
+      return Optional.empty();
+    }
+    boolean hasIds =
+        input.getFields().stream().anyMatch(field -> field.getObjectProp(FIELD_ID) != null);
+    if (!hasIds && binding.needsIds()) {
+      return Optional.empty();
+    }
+    AvroMatch match = new AvroMatch(batches, binding, hasIds);
+    return match.record(input, output, new Place(0, 0, 0)).map(row -> new Reading(row, match.fed));
+  }
+
+  private Optional<AvroNode> record(Schema input, GroupType target, Place place) {
+    List<FieldMatch.Candidate> candidates =
+        input.getFields().stream()
+            .map(
+                field ->
+                    new FieldMatch.Candidate(
+                        field.name(),
+                        field.getObjectProp(FIELD_ID) instanceof Integer id ? id : null,
+                        hasIds))
+            .toList();
+    boolean topLevel = target instanceof MessageType;
+    Map<Integer, Optional<AvroNode>> readers = new HashMap<>();
+    int leaf = place.firstLeaf;
+    for (Type member : target.getFields()) {
+      int found =
+          topLevel ? binding.source(candidates, member) : binding.match().find(candidates, member);
+      if (found < 0 ? !topLevel || !binding.supplies(member) : readers.containsKey(found)) {
+        return Optional.empty();
+      }
+      if (found >= 0) {
+        readers.put(
+            found,
+            field(
+                input.getFields().get(found).schema(),
+                member,
+                new Place(leaf, place.repetition, place.definition)));
+      }
+      leaf += ParquetMatch.leaves(member);
+    }
+    return sequence(
+        input.getFields().stream()
+            .map(
+                field ->
+                    readers.containsKey(field.pos())
+                        ? readers.get(field.pos())
+                        : AvroSkips.of(field.schema()))
+            .toList());
+  }
+
+  private Optional<AvroNode> field(Schema input, Type target, Place place) {
+    if (target.isRepetition(Type.Repetition.REPEATED)) {
+      return Optional.empty();
+    }
+    boolean optional = target.isRepetition(Type.Repetition.OPTIONAL);
+    Place own = new Place(place.firstLeaf, place.repetition, place.definition + (optional ? 1 : 0));
+    if (input.getType() != Schema.Type.UNION) {
+      return value(input, target, own);
+    }
+    int nullBranch =
+        input.getTypes().stream().map(Schema::getType).toList().indexOf(Schema.Type.NULL);
+    if (input.getTypes().size() != 2 || nullBranch < 0) {
+      return Optional.empty();
+    }
+    AvroNode ifNull =
+        optional
+            ? absent(target, place)
+            : (in, repetition) -> {
+              throw new IllegalArgumentException(
+                  "the field " + target.getName() + " holds a null, but is required.");
+            };
+    return value(input.getTypes().get(1 - nullBranch), target, own)
+        .map(node -> AvroNode.nullable(nullBranch, ifNull, node));
+  }
+
+  private Optional<AvroNode> value(Schema input, Type target, Place place) {
+    if (target.isPrimitive()) {
+      fed.set(place.firstLeaf);
+      return AvroLeaves.of(input, target.asPrimitiveType(), batches.get(place.firstLeaf));
+    }
+    if (target.getLogicalTypeAnnotation() == null) {
+      return input.getType() == Schema.Type.RECORD
+          ? record(input, target.asGroupType(), place)
+          : Optional.empty();
+    }
+    boolean list =
+        target.getLogicalTypeAnnotation()
+            instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation;
+    boolean map =
+        target.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation;
+    List<Schema> item = list || map ? itemOf(input, list) : List.of();
+    if (item.isEmpty() || !ParquetMatch.hasThreeLevels(target.asGroupType())) {
+      return Optional.empty();
+    }
+    List<Type> members = target.asGroupType().getType(0).asGroupType().getFields();
+    if (members.size() != item.size()) {
+      return Optional.empty();
+    }
+    List<Optional<AvroNode>> nodes = new ArrayList<>();
+    for (int i = 0, leaf = place.firstLeaf;
+        i < members.size();
+        leaf += ParquetMatch.leaves(members.get(i++))) {
+      nodes.add(
+          field(
+              item.get(i),
+              members.get(i),
+              new Place(leaf, place.repetition + 1, place.definition + 1)));
+    }
+    return sequence(nodes)
+        .map(node -> AvroNode.repeated(place.repetition + 1, absent(target, place), node));
+  }
+
+  /** The element of a list, or the key and value of a map. None if the input is something else. */
+  private static List<Schema> itemOf(Schema input, boolean list) {
+    if (input.getType() == Schema.Type.MAP && !list) {
+      return List.of(Schema.create(Schema.Type.STRING), input.getValueType());
+    }
+    if (input.getType() != Schema.Type.ARRAY) {
+      return List.of();
+    }
+    Schema element = input.getElementType();
+    if (list) {
+      return List.of(element);
+    }
+    // Avro's maps have only string keys, so tables write other maps as arrays of pairs.
+    boolean pairs =
+        element.getType() == Schema.Type.RECORD
+            && element.getFields().stream()
+                .map(Schema.Field::name)
+                .toList()
+                .equals(List.of("key", "value"));
+    return pairs ? element.getFields().stream().map(Schema.Field::schema).toList() : List.of();
+  }
+
+  private AvroNode absent(Type target, Place place) {
+    return AvroNode.absent(
+        batches.subList(place.firstLeaf, place.firstLeaf + ParquetMatch.leaves(target)),
+        place.definition);
+  }
+
+  private static Optional<AvroNode> sequence(List<Optional<AvroNode>> nodes) {
+    if (nodes.stream().anyMatch(Optional::isEmpty)) {
+      return Optional.empty();
+    }
+    return nodes.size() == 1
+        ? nodes.get(0)
+        : Optional.of(AvroNode.sequence(nodes.stream().map(Optional::orElseThrow).toList()));
+  }
+}

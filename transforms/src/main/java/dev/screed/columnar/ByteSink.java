@@ -1,0 +1,58 @@
+package dev.screed.columnar;
+
+import java.util.Arrays;
+
+/** A growing byte buffer that is used again and again, with {@link Words#SLACK} at its end. */
+final class ByteSink {
+  private byte[] bytes = new byte[64];
+  private int size;
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int size() {
+    return size;
+  }
+
+  void clear() {
+    size = 0;
+  }
+
+  void truncate(int newSize) {
+    size = newSize;
+  }
+
+  /** Adds {@code count} bytes for the caller to fill, and returns where they start. */
+  int extend(int count) {
+    long needed = (long) size + count + Words.SLACK;
+    if (needed > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Words.grown(bytes.length, needed));
+    }
+    size += count;
+    return size - count;
+  }
+
+  void write(byte[] from, int offset, int count) {
+    int at = extend(count);
+    System.arraycopy(from, offset, bytes, at, count);
+  }
+
+  void writeByte(int value) {
+    int at = extend(1);
+    bytes[at] = (byte) value;
+  }
+
+  void writeInt(int value) {
+    int at = extend(Integer.BYTES);
+    Words.putInt(bytes, at, value);
+  }
+
+  void writeVarInt(int value) {
+    int rest = value;
+    for (; (rest & ~0x7F) != 0; rest >>>= 7) {
+      writeByte(rest | 0x80);
+    }
+    writeByte(rest);
+  }
+}

@@ -1,0 +1,224 @@
+package dev.screed.columnar;
+
+import java.math.BigInteger;
+import java.util.Arrays;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.column.values.ValuesWriter;
+import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/** Byte strings, back to back in Parquet's plain layout, so that a page is one copy away. */
+final class ByteValues extends Values {
+  private static final int INT96_BYTES = 12;
+
+  private final ByteSink data = new ByteSink();
+  private final PrimitiveType type;
+
+  /** The bytes of length before each value: four, or none in a column of fixed width. */
+  private final int prefix;
+
+  private final int fixedLength;
+  private int[] offsets = new int[16];
+  private int size;
+
+  ByteValues(PrimitiveType type) {
+    this.type = type;
+    this.prefix = type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY ? Integer.BYTES : 0;
+    this.fixedLength =
+        type.getPrimitiveTypeName() == PrimitiveTypeName.INT96 ? INT96_BYTES : type.getTypeLength();
+  }
+
+  byte[] bytes() {
+    return data.bytes();
+  }
+
+  int start(int index) {
+    return offsets[index] + prefix;
+  }
+
+  int end(int index) {
+    return offsets[index + 1];
+  }
+
+  void add(byte[] bytes, int offset, int length) {
+    int at = extend(length);
+    System.arraycopy(bytes, offset, data.bytes(), at, length);
+  }
+
+  /** Adds a value for the caller to fill, and returns where its bytes start. */
+  private int extend(int length) {
+    int at = data.extend(prefix + length);
+    if (prefix > 0) {
+      Words.putInt(data.bytes(), at, length);
+    }
+    if (size + 2 > offsets.length) {
+      offsets = Words.withRoom(offsets, size + 2);
+    }
+    offsets[++size] = data.size();
+    return at + prefix;
+  }
+
+  @Override
+  int size() {
+    return size;
+  }
+
+  @Override
+  void truncate(int newSize) {
+    size = newSize;
+    data.truncate(offsets[size]);
+  }
+
+  @Override
+  long plainBytes() {
+    return data.size();
+  }
+
+  @Override
+  long plainBytes(int[] ids, int from, int to) {
+    long bytes = 0;
+    for (int i = from; i < to; i++) {
+      bytes += offsets[ids[i] + 1] - offsets[ids[i]];
+    }
+    return bytes;
+  }
+
+  @Override
+  void append(Values source, int from, int to) {
+    ByteValues other = (ByteValues) source;
+    int shift = data.size() - other.offsets[from];
+    data.write(other.bytes(), other.offsets[from], other.offsets[to] - other.offsets[from]);
+    offsets = Words.withRoom(offsets, size + to - from + 1);
+    for (int i = 1; i <= to - from; i++) {
+      offsets[size + i] = other.offsets[from + i] + shift;
+    }
+    size += to - from;
+  }
+
+  @Override
+  void gather(Values source, int[] ids, int from, int to) {
+    ByteValues other = (ByteValues) source;
+    for (int i = from; i < to; i++) {
+      add(other.bytes(), other.start(ids[i]), other.end(ids[i]) - other.start(ids[i]));
+    }
+  }
+
+  @Override
+  void addTwosComplement(byte[] bytes, int offset, int length) {
+    if (prefix > 0) {
+      add(bytes, offset, length);
+    } else if (length > fixedLength) {
+      byte[] shortest = new BigInteger(bytes, offset, length).toByteArray();
+      Damage.check(shortest.length <= fixedLength, "a decimal exceeds its precision");
+      addTwosComplement(shortest, 0, shortest.length);
+    } else {
+      int at = extend(fixedLength);
+      int padding = fixedLength - length;
+      Arrays.fill(
+          data.bytes(), at, at + padding, (byte) (length > 0 && bytes[offset] < 0 ? -1 : 0));
+      System.arraycopy(bytes, offset, data.bytes(), at + padding, length);
+    }
+  }
+
+  @Override
+  void readPlain(byte[] bytes, int from, int end, int count) {
+    Damage.check(
+        (long) count * (prefix > 0 ? prefix : fixedLength) <= end - from, "a page ends too early");
+    offsets = Words.withRoom(offsets, size + count + 1);
+    int shift = data.size() - from;
+    int at = from;
+    for (int i = 1; i <= count; i++) {
+      int length = prefix > 0 ? Words.getInt(bytes, at) : fixedLength;
+      Damage.check(length >= 0 && length <= end - at - prefix, "a value is longer than its page");
+      at += prefix + length;
+      offsets[size + i] = at + shift;
+    }
+    data.write(bytes, from, at - from);
+    size += count;
+  }
+
+  @Override
+  void writePlain(ByteSink out) {
+    out.write(data.bytes(), 0, data.size());
+  }
+
+  @Override
+  void read(ValuesReader reader, int count) {
+    for (int i = 0; i < count; i++) {
+      byte[] value = reader.readBytes().getBytesUnsafe();
+      Damage.check(prefix > 0 || value.length == fixedLength, "a value has the wrong width");
+      add(value, 0, value.length);
+    }
+  }
+
+  @Override
+  void write(ValuesWriter writer) {
+    for (int i = 0; i < size; i++) {
+      writer.writeBytes(binary(i));
+    }
+  }
+
+  @Override
+  void addTo(Statistics<?> statistics) {
+    LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
+    boolean decimal = logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+    if ((decimal && prefix > 0)
+        || logical instanceof LogicalTypeAnnotation.Float16LogicalTypeAnnotation
+        || type.getPrimitiveTypeName() == PrimitiveTypeName.INT96) {
+      // These do not sort by their bytes.
+      for (int i = 0; i < size; i++) {
+        statistics.updateStats(binary(i));
+      }
+    } else if (size > 0) {
+      addExtremesTo(statistics, decimal ? 0 : Long.MIN_VALUE);
+    }
+  }
+
+  /** Most values are settled by their first eight bytes, compared as one signed word. */
+  private void addExtremesTo(Statistics<?> statistics, long signFlip) {
+    int least = 0;
+    int most = 0;
+    long leastHead = head(0) ^ signFlip;
+    long mostHead = leastHead;
+    for (int i = 1; i < size; i++) {
+      long head = head(i) ^ signFlip;
+      if (head < leastHead || (head == leastHead && compare(i, least) < 0)) {
+        least = i;
+        leastHead = head;
+      } else if (head > mostHead || (head == mostHead && compare(i, most) > 0)) {
+        most = i;
+        mostHead = head;
+      }
+    }
+    statistics.updateStats(binary(least));
+    statistics.updateStats(binary(most));
+  }
+
+  private long head(int index) {
+    return Long.reverseBytes(Words.getPrefix(bytes(), start(index), end(index) - start(index)));
+  }
+
+  private int compare(int one, int other) {
+    return Arrays.compareUnsigned(bytes(), start(one), end(one), bytes(), start(other), end(other));
+  }
+
+  @Override
+  void addTo(BloomFilter filter) {
+    for (int i = 0; i < size; i++) {
+      filter.insertHash(filter.hash(binary(i)));
+    }
+  }
+
+  private Binary binary(int index) {
+    return Binary.fromReusedByteArray(bytes(), start(index), end(index) - start(index));
+  }
+
+  @Override
+  DictionaryBuilder newDictionary() {
+    return new DictionaryBuilder.OfBytes(new ByteValues(type));
+  }
+}

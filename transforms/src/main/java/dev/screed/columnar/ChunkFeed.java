@@ -1,0 +1,119 @@
+package dev.screed.columnar;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds a column from an input chunk: by copying pages where it can, and by decoding the rest. */
+final class ChunkFeed extends ColumnFeed {
+  private final InputChunk chunk;
+  private final PageDecoder decoder;
+  private final Fill.@Nullable IfNull fill;
+  private final boolean copies;
+  private final Supplier<List<PageSummary>> index;
+  private final boolean pagesStartOnRows;
+  private @Nullable List<PageSummary> summaries;
+  private long position;
+  private int next;
+
+  /**
+   * A feed that starts at row {@code position} of its file.
+   *
+   * @param copies whether pages may be copied at all
+   * @param index gives each page's summary from the file's indexes, or none if they will not do
+   */
+  ChunkFeed(
+      ChunkWriter out,
+      ColumnBatch batch,
+      InputChunk chunk,
+      Workspace workspace,
+      @Nullable Fill fill,
+      long position,
+      boolean copies,
+      Supplier<List<PageSummary>> index)
+      throws IOException {
+    super(out, batch);
+    this.chunk = chunk;
+    this.decoder = new PageDecoder(chunk.column(), chunk.codec(), chunk.dictionary(), workspace);
+    this.fill = fill instanceof Fill.IfNull ifNull && !chunk.hasNoNulls() ? ifNull : null;
+    this.position = position;
+    this.index = index;
+    this.pagesStartOnRows =
+        chunk.promisesWholeRows() || eachPageStartsOnARow(chunk, decoder, batch);
+    this.copies =
+        copies
+            && pagesStartOnRows
+            && this.fill == null
+            && chunk.column().getMaxDefinitionLevel() == out.column().getMaxDefinitionLevel();
+    batch.clear();
+  }
+
+  @Override
+  int refill(int copyLimit) throws IOException {
+    Damage.check(next < chunk.pages().size(), "a column has fewer rows than its row group");
+    ColumnBatch batch = batch();
+    batch.clear();
+    StoredPage page = chunk.pages().get(next++);
+    boolean mayCopy = copies && copyLimit > 0 && out().mayCopy(page);
+    PageSummary summary = mayCopy ? indexed(next - 1) : null;
+    if (summary == null || summary.rows() > copyLimit || out().needsValues()) {
+      decode(page);
+    }
+    if (mayCopy && summary == null && batch.rowsLeft() <= copyLimit) {
+      summary =
+          PageSummary.of(
+              out().column().getPrimitiveType(),
+              batch.levels(),
+              batch.values(),
+              batch.values().plainBytes());
+    }
+    if (summary != null
+        && summary.rows() <= copyLimit
+        && out().copy(page, summary, batch.values())) {
+      batch.clear();
+      return summary.rows();
+    }
+    return 0;
+  }
+
+  void checkUsedUp() {
+    Damage.check(
+        next == chunk.pages().size() && batch().rowsLeft() == 0,
+        "a column has more rows than its row group");
+  }
+
+  private void decode(StoredPage page) throws IOException {
+    ColumnBatch batch = batch();
+    decoder.decode(page, batch);
+    // Rows that run across pages are only whole in the whole chunk.
+    while (!pagesStartOnRows && next < chunk.pages().size()) {
+      decoder.decode(chunk.pages().get(next++), batch);
+    }
+    Damage.check(batch.levels().rowsIn(0, 1) == 1, "a page starts inside a row");
+    if (fill != null) {
+      batch.fillNulls(fill, position);
+      position += batch.levels().size();
+    }
+    batch.seal();
+  }
+
+  private @Nullable PageSummary indexed(int page) {
+    if (summaries == null) {
+      summaries = index.get();
+    }
+    return summaries.isEmpty() ? null : summaries.get(page);
+  }
+
+  private static boolean eachPageStartsOnARow(
+      InputChunk chunk, PageDecoder decoder, ColumnBatch scratch) throws IOException {
+    for (StoredPage page : chunk.pages().subList(1, chunk.pages().size())) {
+      scratch.clear();
+      decoder.decode(page, scratch);
+      if (scratch.levels().rowsIn(0, 1) == 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

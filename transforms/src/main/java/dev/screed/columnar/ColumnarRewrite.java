@@ -1,0 +1,163 @@
+package dev.screed.columnar;
+
+import dev.screed.table.Bytes;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Failure;
+import dev.screed.table.FilePart;
+import dev.screed.table.LiveFile;
+import dev.screed.table.NewFile;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Rewritten;
+import dev.screed.table.SizeRules;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rewrites a piece into Parquet on the fast paths. A file that they cannot take goes through the
+ * library's reader and writer into memory, and is spliced from there. So one odd file costs only
+ * its own time, and a piece of mixed files still ends in evenly sized outputs.
+ */
+public final class ColumnarRewrite<R> {
+  /** How much the library writes into memory before it is spliced. */
+  private static final long CONVERTED_BYTES = 32 << 20;
+
+  /** How a table kind reaches a piece's files. {@code R} is its library's row. */
+  public interface Inputs<R> extends RowSource<R> {
+    Source open(FilePart part) throws IOException;
+
+    /** Empty where only the library knows what the file means. */
+    Optional<Binding> bind(FilePart part);
+
+    /** The positions, in the whole file, of the part's deleted rows. */
+    BitSet deletedRows(FilePart part) throws IOException;
+
+    /** The library's Parquet writer on an array, with exactly the output's schema. */
+    MemoryFile<R> newMemoryFile() throws IOException;
+  }
+
+  /** A file in memory. {@code content} is asked for once the rows are finished. */
+  public record MemoryFile<R>(RowFile<R> rows, Supplier<byte[]> content) {}
+
+  private final Inputs<R> inputs;
+  private final Workspace workspace;
+  private final Projection projection;
+  private final Splicer splicer;
+  private final Transcoder transcoder;
+
+  private ColumnarRewrite(
+      Inputs<R> inputs, Workspace workspace, Projection projection, ParquetOutput output) {
+    this.inputs = inputs;
+    this.workspace = workspace;
+    this.projection = projection;
+    List<ColumnBatch> batches =
+        output.columns().stream().map(column -> new ColumnBatch(column.column())).toList();
+    this.splicer = new Splicer(output, workspace, batches);
+    this.transcoder = new Transcoder(output, workspace, batches);
+  }
+
+  /** If it throws, the caller removes the destinations that it gave out. */
+  public static <R> Rewritten run(
+      ParquetLayout layout,
+      SizeRules sizes,
+      List<FilePart> parts,
+      Inputs<R> inputs,
+      Supplier<Destination> destinations,
+      Function<WrittenFile, NewFile> describe)
+      throws IOException {
+    Projection projection = new Projection(parts);
+    try (Workspace workspace = new Workspace(layout);
+        ParquetOutput output =
+            new ParquetOutput(layout, sizes, projection, workspace, destinations)) {
+      ColumnarRewrite<R> rewrite = new ColumnarRewrite<>(inputs, workspace, projection, output);
+      List<RewritePath> paths = new ArrayList<>();
+      for (FilePart part : parts) {
+        try {
+          paths.add(rewrite.add(part));
+        } catch (IOException | RuntimeException e) {
+          throw Failure.rewriting(part.file().location(), e);
+        }
+      }
+      List<NewFile> files = output.finish().stream().map(describe).toList();
+      return new Rewritten(
+          projection.rowsRead(), projection.rowsDropped(), files, paths, Bytes.EMPTY);
+    }
+  }
+
+  private RewritePath add(FilePart part) throws IOException {
+    Optional<Binding> binding =
+        part.file().path() == RewritePath.ROWS ? Optional.empty() : inputs.bind(part);
+    if (binding.isPresent()) {
+      try (Source source = inputs.open(part)) {
+        workspace.window.attach(source);
+        DeletedRows deleted = () -> inputs.deletedRows(part);
+        Optional<RewritePath> path =
+            part.file().format() == DataFormat.AVRO
+                ? transcoder.add(part, binding.get(), deleted)
+                : splicer.add(part, binding.get(), deleted);
+        if (path.isPresent()) {
+          return path.get();
+        }
+      }
+    }
+    Conversion conversion = new Conversion();
+    inputs.read(part, conversion);
+    conversion.splice();
+    return RewritePath.ROWS;
+  }
+
+  private final class Conversion implements RowSink<R> {
+    private static final int ROWS_BETWEEN_CHECKS = 256;
+
+    private @Nullable MemoryFile<R> file;
+    private long rows;
+
+    @Override
+    public void keep(R row) throws IOException {
+      if (file == null) {
+        file = inputs.newMemoryFile();
+      }
+      file.rows.write(row);
+      if (++rows % ROWS_BETWEEN_CHECKS == 0 && file.rows.estimatedBytes() >= CONVERTED_BYTES) {
+        splice();
+      }
+    }
+
+    @Override
+    public void drop() {
+      projection.dropped(1);
+    }
+
+    void splice() throws IOException {
+      if (file == null) {
+        return;
+      }
+      String location = file.rows.finish().location();
+      byte[] content = file.content.get();
+      workspace.window.attach(Source.of(location, content));
+      LiveFile converted =
+          new LiveFile(
+              location,
+              DataFormat.PARQUET,
+              content.length,
+              rows,
+              0,
+              content.length,
+              0,
+              RewritePath.SPLICE,
+              List.of(),
+              List.of(),
+              Bytes.EMPTY);
+      if (splicer.add(FilePart.whole(converted), Binding.BY_NAME, BitSet::new).isEmpty()) {
+        throw new IllegalStateException("The library wrote another schema than the output has.");
+      }
+      file = null;
+      rows = 0;
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.screed.columnar;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.hadoop.CodecFactory;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.xerial.snappy.Snappy;
+
+/** Compresses and decompresses whole pages. One writer's thread uses it. */
+final class Compression implements AutoCloseable {
+  private static final int ZSTD_DEFAULT_LEVEL = 3;
+
+  private final CompressionCodecName codec;
+  private final CodecFactory library;
+
+  // The library's codecs set up a stream and a native context for every page; these are kept.
+  private final ZstdCompressCtx zstdOut = new ZstdCompressCtx();
+  private final ZstdDecompressCtx zstdIn = new ZstdDecompressCtx();
+
+  Compression(ParquetLayout layout) {
+    this.codec = layout.codecName();
+    Integer level = layout.level();
+    zstdOut.setLevel(
+        level != null && codec == CompressionCodecName.ZSTD ? level : ZSTD_DEFAULT_LEVEL);
+    this.library = new CodecFactory(new Configuration(false), 0);
+  }
+
+  /** Appends the compressed form of {@code from} to {@code out}. */
+  void compress(ByteSink from, ByteSink out) throws IOException {
+    switch (codec) {
+      case UNCOMPRESSED -> out.write(from.bytes(), 0, from.size());
+      case ZSTD -> {
+        int bound = (int) Zstd.compressBound(from.size());
+        int at = out.extend(bound);
+        out.truncate(
+            at + zstdOut.compressByteArray(out.bytes(), at, bound, from.bytes(), 0, from.size()));
+      }
+      case SNAPPY -> {
+        int at = out.extend(Snappy.maxCompressedLength(from.size()));
+        out.truncate(at + Snappy.compress(from.bytes(), 0, from.size(), out.bytes(), at));
+      }
+      default -> {
+        BytesInput compressed =
+            library.getCompressor(codec).compress(BytesInput.from(from.bytes(), 0, from.size()));
+        copy(compressed, (int) compressed.size(), out);
+      }
+    }
+  }
+
+  /** Appends exactly {@code size} decompressed bytes to {@code out}. */
+  void decompress(
+      CompressionCodecName with, byte[] bytes, int offset, int length, int size, ByteSink out)
+      throws IOException {
+    if (size == 0) {
+      return;
+    }
+    switch (with) {
+      case UNCOMPRESSED -> {
+        Damage.check(length == size, "a page has the wrong size");
+        out.write(bytes, offset, length);
+      }
+      case ZSTD -> {
+        int at = out.extend(size);
+        Damage.check(
+            zstdIn.decompressByteArray(out.bytes(), at, size, bytes, offset, length) == size,
+            "a page has the wrong size");
+      }
+      case SNAPPY -> {
+        // Snappy writes as many bytes as the page claims, so the claim is checked first.
+        Damage.check(
+            Snappy.uncompressedLength(bytes, offset, length) == size, "a page has the wrong size");
+        int at = out.extend(size);
+        Snappy.uncompress(bytes, offset, length, out.bytes(), at);
+      }
+      default ->
+          copy(
+              library
+                  .getDecompressor(with)
+                  .decompress(BytesInput.from(bytes, offset, length), size),
+              size,
+              out);
+    }
+  }
+
+  ZstdDecompressCtx zstd() {
+    return zstdIn;
+  }
+
+  static void copy(BytesInput from, int size, ByteSink out) throws IOException {
+    int at = out.extend(size);
+    Damage.check(
+        from.toInputStream().readNBytes(out.bytes(), at, size) == size,
+        "a page has the wrong size");
+  }
+
+  @Override
+  public void close() {
+    zstdOut.close();
+    zstdIn.close();
+    library.release();
+  }
+}

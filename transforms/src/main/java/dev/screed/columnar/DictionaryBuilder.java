@@ -1,0 +1,141 @@
+package dev.screed.columnar;
+
+/** The dictionary of one output chunk: its entries, and an open-addressed table over them. */
+abstract class DictionaryBuilder {
+  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+
+  /**
+   * Each slot holds an entry's hash in its upper half and its id plus one in the lower, or zero.
+   */
+  private long[] slots = new long[64];
+
+  abstract Values entries();
+
+  abstract int hash(Values source, int index);
+
+  abstract boolean holds(int id, Values source, int index);
+
+  /** Writes the ids of a range of values. Each kind has its own loop, so that its calls inline. */
+  abstract void encode(Values source, int from, int to, int[] ids, int offset);
+
+  /** The id of one value, which is added if it is new. */
+  final int idOf(Values source, int index) {
+    int hash = hash(source, index);
+    int mask = slots.length - 1;
+    for (int slot = hash & mask; slots[slot] != 0; slot = (slot + 1) & mask) {
+      if ((int) (slots[slot] >>> 32) == hash && holds((int) slots[slot] - 1, source, index)) {
+        return (int) slots[slot] - 1;
+      }
+    }
+    return add(hash, source, index);
+  }
+
+  private int add(int hash, Values source, int index) {
+    entries().append(source, index, index + 1);
+    int size = entries().size();
+    if (size * 2 > slots.length) {
+      long[] old = slots;
+      slots = new long[old.length * 4];
+      for (long entry : old) {
+        if (entry != 0) {
+          place(entry);
+        }
+      }
+    }
+    place((long) hash << 32 | size);
+    return size - 1;
+  }
+
+  private void place(long entry) {
+    int mask = slots.length - 1;
+    int slot = (int) (entry >>> 32) & mask;
+    while (slots[slot] != 0) {
+      slot = (slot + 1) & mask;
+    }
+    slots[slot] = entry;
+  }
+
+  private static long mix(long hash, long word) {
+    long mixed = (hash ^ word) * GOLDEN;
+    return mixed ^ (mixed >>> 32);
+  }
+
+  static final class OfLongs extends DictionaryBuilder {
+    private final LongValues entries;
+
+    OfLongs(LongValues entries) {
+      this.entries = entries;
+    }
+
+    @Override
+    Values entries() {
+      return entries;
+    }
+
+    @Override
+    int hash(Values source, int index) {
+      return (int) mix(mix(0, ((LongValues) source).data()[index]), 0);
+    }
+
+    @Override
+    boolean holds(int id, Values source, int index) {
+      return entries.data()[id] == ((LongValues) source).data()[index];
+    }
+
+    @Override
+    void encode(Values source, int from, int to, int[] ids, int offset) {
+      for (int i = from; i < to; i++) {
+        ids[offset + i - from] = idOf(source, i);
+      }
+    }
+  }
+
+  static final class OfBytes extends DictionaryBuilder {
+    private final ByteValues entries;
+
+    OfBytes(ByteValues entries) {
+      this.entries = entries;
+    }
+
+    @Override
+    Values entries() {
+      return entries;
+    }
+
+    @Override
+    int hash(Values source, int index) {
+      ByteValues values = (ByteValues) source;
+      int end = values.end(index);
+      long hash = (long) end - values.start(index);
+      for (int at = values.start(index); at < end; at += Long.BYTES) {
+        hash = mix(hash * GOLDEN, Words.getPrefix(values.bytes(), at, end - at));
+      }
+      return (int) mix(hash, 0);
+    }
+
+    @Override
+    boolean holds(int id, Values source, int index) {
+      ByteValues values = (ByteValues) source;
+      int start = values.start(index);
+      int length = values.end(index) - start;
+      int entry = entries.start(id);
+      if (entries.end(id) - entry != length) {
+        return false;
+      }
+      for (int at = 0; at < length; at += Long.BYTES) {
+        if (Words.getPrefix(values.bytes(), start + at, length - at)
+            != Words.getPrefix(entries.bytes(), entry + at, length - at)) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    @Override
+    void encode(Values source, int from, int to, int[] ids, int offset) {
+      for (int i = from; i < to; i++) {
+        ids[offset + i - from] = idOf(source, i);
+      }
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.screed.columnar;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pages of one column of an input row group, with their checksums verified.
+ *
+ * @param pages the data pages that hold anything
+ */
+record InputChunk(
+    ColumnDescriptor column,
+    ColumnChunk footer,
+    @Nullable StoredPage dictionary,
+    List<StoredPage> pages) {
+  static long startOf(ColumnMetaData chunk) {
+    // Some writers record a dictionary offset of zero for "none".
+    boolean dictionaryFirst =
+        chunk.dictionary_page_offset > 0 && chunk.dictionary_page_offset < chunk.data_page_offset;
+    return dictionaryFirst ? chunk.dictionary_page_offset : chunk.data_page_offset;
+  }
+
+  /** Reads the page headers of a chunk that lies in {@code bytes} from {@code offset}. */
+  static InputChunk read(
+      ColumnDescriptor column, ColumnChunk footer, long rows, byte[] bytes, int offset)
+      throws IOException {
+    ColumnMetaData chunk = footer.meta_data;
+    Damage.check(
+        column.getMaxRepetitionLevel() > 0 || chunk.num_values == rows,
+        "a column and its row group differ in rows");
+    int end = offset + (int) chunk.total_compressed_size;
+    ByteArrayInputStream in = new ByteArrayInputStream(bytes, offset, end - offset);
+    StoredPage dictionary = null;
+    List<StoredPage> pages = new ArrayList<>();
+    for (long left = chunk.num_values; left > 0; ) {
+      StoredPage page = new StoredPage(readHeader(in), bytes, end - in.available());
+      PageHeader header = page.header();
+      Damage.check(
+          page.length() >= 0 && in.skip(page.length()) == page.length(),
+          "a page is longer than its column");
+      Damage.check(
+          header.uncompressed_page_size >= 0
+              && header.uncompressed_page_size <= chunk.total_uncompressed_size,
+          "a page has the wrong size");
+      verifyChecksum(page);
+      if (header.type == PageType.DICTIONARY_PAGE) {
+        Damage.check(
+            dictionary == null
+                && header.isSetDictionary_page_header()
+                && header.dictionary_page_header.num_values >= 0,
+            "a dictionary is not valid");
+        dictionary = page;
+      } else if (header.type != PageType.INDEX_PAGE) {
+        Damage.check(
+            page.isV2() ? header.isSetData_page_header_v2() : header.isSetData_page_header(),
+            "a page's header is incomplete");
+        Damage.check(
+            page.entries() >= 0 && page.entries() <= left,
+            "a page has more values than its column");
+        left -= page.entries();
+        if (page.entries() > 0) {
+          pages.add(page);
+        }
+      }
+    }
+    Damage.check(!pages.isEmpty(), "a column is empty");
+    return new InputChunk(column, footer, dictionary, pages);
+  }
+
+  CompressionCodecName codec() {
+    return CompressionCodecName.fromParquet(footer.meta_data.codec);
+  }
+
+  boolean hasNoNulls() {
+    org.apache.parquet.format.Statistics statistics = footer.meta_data.statistics;
+    return statistics != null && statistics.isSetNull_count() && statistics.null_count == 0;
+  }
+
+  /** The format requires pages to start on a row only where there is an offset index. */
+  boolean promisesWholeRows() {
+    return column.getMaxRepetitionLevel() == 0 || footer.isSetOffset_index_offset();
+  }
+
+  private static PageHeader readHeader(ByteArrayInputStream in) {
+    try {
+      return Util.readPageHeader(in);
+    } catch (IOException | RuntimeException e) {
+      throw new Damage("a page's header cannot be read");
+    }
+  }
+
+  private static void verifyChecksum(StoredPage page) {
+    if (page.header().isSetCrc()) {
+      CRC32 crc = new CRC32();
+      crc.update(page.bytes(), page.offset(), page.length());
+      Damage.check((int) crc.getValue() == page.header().crc, "a page fails its checksum");
+    }
+  }
+}

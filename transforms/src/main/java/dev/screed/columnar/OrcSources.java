@@ -1,0 +1,69 @@
+package dev.screed.columnar;
+
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
+import org.apache.orc.util.StreamWrapperFileSystem;
+
+/** Opens ORC's own reader on a {@link Source}. */
+public final class OrcSources {
+  private OrcSources() {}
+
+  public static Reader open(Source source, Configuration configuration) throws IOException {
+    Path path = new Path("input.orc");
+    StreamWrapperFileSystem files =
+        new StreamWrapperFileSystem(
+            new FSDataInputStream(new SourceStream(source)), path, source.length(), configuration);
+    return OrcFile.createReader(
+        path,
+        OrcFile.readerOptions(configuration)
+            .filesystem(files)
+            .maxLength(source.length())
+            .useUTCTimestamp(true));
+  }
+
+  private static final class SourceStream extends FSInputStream {
+    private final Source source;
+    private long position;
+
+    SourceStream(Source source) {
+      this.source = source;
+    }
+
+    @Override
+    public void seek(long to) {
+      position = to;
+    }
+
+    @Override
+    public long getPos() {
+      return position;
+    }
+
+    @Override
+    public boolean seekToNewSource(long target) {
+      return false;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int wanted) throws IOException {
+      int count = (int) Math.min(wanted, source.length() - position);
+      if (count <= 0) {
+        return wanted == 0 ? 0 : -1;
+      }
+      source.readFully(position, into, offset, count);
+      position += count;
+      return count;
+    }
+  }
+}

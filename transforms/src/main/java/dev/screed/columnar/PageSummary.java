@@ -1,0 +1,50 @@
+package dev.screed.columnar;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.column.statistics.SizeStatistics;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+
+/** What a page's index entries say of it. {@code sizes} is null where they do not say. */
+record PageSummary(int rows, Statistics<?> statistics, @Nullable SizeStatistics sizes) {
+  /**
+   * Summarizes a whole page.
+   *
+   * @param distinct holds each of the page's values at least once, and each NaN as often as it
+   *     occurs
+   * @param plainBytes the plain size of all of the page's values
+   */
+  static PageSummary of(PrimitiveType type, Levels levels, Values distinct, long plainBytes) {
+    int values = levels.valuesIn(0, levels.size());
+    Statistics<?> statistics = Statistics.createStats(type);
+    distinct.addTo(statistics);
+    statistics.incrementNumNulls(levels.size() - values);
+    boolean variable = type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
+    SizeStatistics sizes =
+        new SizeStatistics(
+            type,
+            variable ? plainBytes - (long) values * Integer.BYTES : 0,
+            histogram(levels.repetitions(), levels.size(), repetitionBins(levels.maxRepetition())),
+            histogram(levels.definitions(), levels.size(), definitionBins(levels.maxDefinition())));
+    return new PageSummary(levels.rowsIn(0, levels.size()), statistics, sizes);
+  }
+
+  static int repetitionBins(int maxRepetition) {
+    return maxRepetition > 0 ? maxRepetition + 1 : 0;
+  }
+
+  /** With two levels the null count says it all, and the format leaves the histogram out. */
+  static int definitionBins(int maxDefinition) {
+    return maxDefinition > 1 ? maxDefinition + 1 : 0;
+  }
+
+  private static List<Long> histogram(int[] levels, int count, int bins) {
+    List<Long> histogram = new ArrayList<>();
+    for (int level = 0; level < bins; level++) {
+      histogram.add((long) Levels.count(levels, 0, count, level));
+    }
+    return histogram;
+  }
+}

@@ -1,0 +1,157 @@
+package dev.screed.columnar;
+
+import dev.screed.table.SizeRules;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a piece's Parquet files, evenly sized and in evenly sized row groups, with no runt. */
+final class ParquetOutput implements Closeable {
+  /** A chunk's entry in the footer. */
+  private static final int CHUNK_OVERHEAD = 110;
+
+  /** How far from its goal, as a share of a row group, one may end. */
+  private static final double TOLERANCE = 0.03;
+
+  /** Where the open row group should end. The last one of a piece ends with its rows. */
+  private record Goal(long room, boolean endsFile, boolean last) {}
+
+  private final List<WrittenFile> finished = new ArrayList<>();
+  private final List<ChunkWriter> columns;
+  private final ParquetLayout layout;
+  private final SizeRules sizes;
+  private final Projection projection;
+  private final Supplier<Destination> destinations;
+  private final long footerBytes;
+  private @Nullable OpenParquetFile file;
+  private long rowGroupRows;
+
+  ParquetOutput(
+      ParquetLayout layout,
+      SizeRules sizes,
+      Projection projection,
+      Workspace workspace,
+      Supplier<Destination> destinations) {
+    this.layout = layout;
+    this.sizes = sizes;
+    this.projection = projection;
+    this.destinations = destinations;
+    this.columns =
+        layout.schema().getColumns().stream()
+            .map(column -> new ChunkWriter(column, layout, workspace))
+            .toList();
+    long metadata =
+        layout.properties().getExtraMetaData().values().stream().mapToLong(String::length).sum();
+    this.footerBytes =
+        Math.min(sizes.target() / 2, metadata + (long) CHUNK_OVERHEAD * columns.size());
+  }
+
+  ParquetLayout layout() {
+    return layout;
+  }
+
+  List<ChunkWriter> columns() {
+    return columns;
+  }
+
+  /** The size of a full row group. */
+  long rowGroupBytes() {
+    return Math.min(layout.rowGroupBytes(), sizes.target());
+  }
+
+  /** The bytes that the open row group still has room for. */
+  long room() {
+    return Math.max(1, goal().room);
+  }
+
+  /** Zero until a row has been written. */
+  double bytesPerRow() {
+    return projection.bytesPerRow(flushedBytes() + bufferedBytes());
+  }
+
+  /** Tells that every column has been given the same rows, and ends what is full. */
+  void advance(long rowsKept, long rowsDropped) throws IOException {
+    projection.kept(rowsKept);
+    projection.dropped(rowsDropped);
+    rowGroupRows += rowsKept;
+    if (rowGroupRows == 0 || !isFull(goal(), TOLERANCE / 2)) {
+      return;
+    }
+    // Pending pages were only estimated. Compressed, they may leave room after all.
+    for (ChunkWriter column : columns) {
+      column.settle();
+    }
+    Goal goal = goal();
+    if (isFull(goal, TOLERANCE)) {
+      finishRowGroup();
+      if (goal.endsFile) {
+        finishFile();
+      }
+    }
+  }
+
+  List<WrittenFile> finish() throws IOException {
+    finishRowGroup();
+    finishFile();
+    return finished;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.abandon();
+    }
+  }
+
+  private boolean isFull(Goal goal, double tolerance) {
+    return !goal.last && goal.room <= tolerance * rowGroupBytes();
+  }
+
+  private Goal goal() {
+    long flushed = flushedBytes();
+    long buffered = bufferedBytes();
+    long remaining = projection.remainingBytes(flushed + buffered);
+    long files = sizes.filesFor(remaining);
+    long leftInFile = remaining / files - flushed;
+    // A row group may be a quarter over its size, rather than leave a small one after it.
+    long rowGroups =
+        Math.max(1, (long) Math.ceil((double) leftInFile / layout.rowGroupBytes() - 0.25));
+    long room = leftInFile / rowGroups - buffered;
+    boolean last = files == 1 && rowGroups == 1;
+    return new Goal(last ? Math.max(room, rowGroupBytes() / 8) : room, rowGroups == 1, last);
+  }
+
+  private long flushedBytes() {
+    return footerBytes + (file == null ? 0 : file.bytes());
+  }
+
+  private long bufferedBytes() {
+    long bytes = 0;
+    for (ChunkWriter column : columns) {
+      bytes += column.bufferedBytes();
+    }
+    return bytes;
+  }
+
+  private void finishRowGroup() throws IOException {
+    if (rowGroupRows > 0) {
+      if (file == null) {
+        file = new OpenParquetFile(destinations.get(), layout);
+      }
+      file.writeRowGroup(rowGroupRows, columns);
+      rowGroupRows = 0;
+    }
+  }
+
+  private void finishFile() throws IOException {
+    if (file != null) {
+      WrittenFile written = file.finish();
+      file = null;
+      finished.add(written);
+      projection.finishedFile(written.bytes());
+    }
+  }
+}

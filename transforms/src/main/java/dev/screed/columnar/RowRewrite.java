@@ -1,0 +1,165 @@
+package dev.screed.columnar;
+
+import dev.screed.table.Bytes;
+import dev.screed.table.Failure;
+import dev.screed.table.FilePart;
+import dev.screed.table.NewFile;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Rewritten;
+import dev.screed.table.SizeRules;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code rows} path: a library's reader and writer, with evenly sized outputs. A library can
+ * misjudge an open file's size several times over, and files of the wrong size would be rewritten
+ * by every later run. So each finished file corrects the estimate, and if the first one is far off
+ * the piece starts again.
+ */
+public final class RowRewrite<R> implements RowSink<R> {
+  private static final int MOST_RESTARTS = 3;
+  private static final int MOST_ROWS_BETWEEN_CHECKS = 1000;
+
+  /** How far the estimate from row counts may stray from the library's corrected one. */
+  private static final double DRIFT = 1.5;
+
+  /** What the last finished file showed. */
+  private record Measure(double bytesPerRow, double bytesPerEstimated) {}
+
+  private static final class Restart extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final List<NewFile> finished = new ArrayList<>();
+  private final SizeRules sizes;
+  private final Projection projection;
+  private final RowFile.Opener<R> opener;
+  private final boolean mayRestart;
+  private @Nullable Measure measure;
+  private @Nullable RowFile<R> file;
+  private long fileRows;
+  private long nextCheck;
+  private long largestEstimate;
+
+  private RowRewrite(
+      SizeRules sizes,
+      List<FilePart> parts,
+      RowFile.Opener<R> opener,
+      @Nullable Measure measure,
+      boolean mayRestart) {
+    this.sizes = sizes;
+    this.projection = new Projection(parts);
+    this.opener = opener;
+    this.measure = measure;
+    this.mayRestart = mayRestart;
+  }
+
+  /** {@code deleteAll} removes every file that the opener has made so far. */
+  public static <R> Rewritten run(
+      SizeRules sizes,
+      List<FilePart> parts,
+      RowSource<R> source,
+      RowFile.Opener<R> opener,
+      Runnable deleteAll)
+      throws IOException {
+    Measure measure = null;
+    for (int restarts = 0; ; restarts++) {
+      RowRewrite<R> attempt =
+          new RowRewrite<>(sizes, parts, opener, measure, restarts < MOST_RESTARTS);
+      if (attempt.readAll(parts, source)) {
+        attempt.finishFile();
+        Projection counts = attempt.projection;
+        return new Rewritten(
+            counts.rowsRead(),
+            counts.rowsDropped(),
+            attempt.finished,
+            Collections.nCopies(parts.size(), RewritePath.ROWS),
+            Bytes.EMPTY);
+      }
+      measure = attempt.measure;
+      deleteAll.run();
+    }
+  }
+
+  @Override
+  public void keep(R row) throws IOException {
+    if (file != null && fileRows >= nextCheck && isFull(file)) {
+      finishFile();
+      NewFile first = finished.get(0);
+      boolean farOff =
+          first.bytes() <= sizes.undersized()
+              || (first.bytes() > sizes.oversized() && first.rows() > 1);
+      if (farOff && mayRestart && finished.size() == 1) {
+        throw new Restart();
+      }
+    }
+    if (file == null) {
+      file = opener.open();
+    }
+    file.write(row);
+    fileRows++;
+    projection.kept(1);
+  }
+
+  @Override
+  public void drop() {
+    projection.dropped(1);
+  }
+
+  private boolean readAll(List<FilePart> parts, RowSource<R> source) {
+    for (FilePart part : parts) {
+      try {
+        source.read(part, this);
+      } catch (Restart e) {
+        return false;
+      } catch (IOException | RuntimeException e) {
+        releaseFile(e);
+        throw Failure.rewriting(part.file().location(), e);
+      }
+    }
+    return true;
+  }
+
+  private boolean isFull(RowFile<R> open) {
+    nextCheck = fileRows + Math.min(MOST_ROWS_BETWEEN_CHECKS, fileRows / 64 + 1);
+    // The library's figure drops whenever it compresses a page.
+    largestEstimate = Math.max(largestEstimate, open.estimatedBytes());
+    double bytes = largestEstimate;
+    if (measure != null) {
+      double corrected = largestEstimate * measure.bytesPerEstimated;
+      bytes =
+          Math.max(corrected / DRIFT, Math.min(corrected * DRIFT, fileRows * measure.bytesPerRow));
+    }
+    long remaining = projection.remainingBytes((long) bytes);
+    long files = sizes.filesFor(remaining);
+    return files > 1 && bytes >= (double) remaining / files;
+  }
+
+  private void finishFile() throws IOException {
+    if (file != null) {
+      RowFile<R> open = file;
+      file = null;
+      NewFile done = open.finish();
+      finished.add(done);
+      projection.finishedFile(done.bytes());
+      measure =
+          new Measure(
+              (double) done.bytes() / fileRows,
+              (double) done.bytes() / Math.max(1, largestEstimate));
+      fileRows = 0;
+      nextCheck = 0;
+      largestEstimate = 0;
+    }
+  }
+
+  private void releaseFile(Exception failure) {
+    try {
+      finishFile();
+    } catch (IOException | RuntimeException e) {
+      failure.addSuppressed(e);
+    }
+  }
+}

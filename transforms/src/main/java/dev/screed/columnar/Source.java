@@ -1,0 +1,35 @@
+package dev.screed.columnar;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** A file of known length, read by position. */
+public interface Source extends Closeable {
+  String location();
+
+  long length();
+
+  void readFully(long position, byte[] into, int offset, int count) throws IOException;
+
+  static Source of(String location, byte[] bytes) {
+    return new Source() {
+      @Override
+      public String location() {
+        return location;
+      }
+
+      @Override
+      public long length() {
+        return bytes.length;
+      }
+
+      @Override
+      public void readFully(long position, byte[] into, int offset, int count) {
+        System.arraycopy(bytes, (int) position, into, offset, count);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+}

@@ -1,0 +1,197 @@
+package dev.screed.columnar;
+
+import dev.screed.table.FilePart;
+import dev.screed.table.RewritePath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves Parquet files into the output a column at a time. Row groups are joined whole, their pages
+ * copied, unless one is too large for the room that is left, has deleted rows, or has another
+ * codec.
+ */
+final class Splicer {
+  /** How far an input row group may run past the goal, as a share of a row group, to stay whole. */
+  private static final double OVERSHOOT = 0.12;
+
+  /** The most rows to re-encode before looking at the output's size again. */
+  private static final int RECODE_STEP = 20_000;
+
+  /** The schema that was matched last. A piece's files mostly share one. */
+  private record Matched(
+      List<SchemaElement> elements,
+      FieldMatch match,
+      Set<String> filled,
+      List<ColumnDescriptor> columns,
+      List<Integer> sources) {}
+
+  private final ParquetOutput output;
+  private final Workspace workspace;
+  private final List<ColumnBatch> batches;
+  private @Nullable Matched matched;
+
+  Splicer(ParquetOutput output, Workspace workspace, List<ColumnBatch> batches) {
+    this.output = output;
+    this.workspace = workspace;
+    this.batches = batches;
+  }
+
+  /** Reads the file that the window is on. Empty, with nothing written, if it needs the library. */
+  Optional<RewritePath> add(FilePart part, Binding binding, DeletedRows deletedRows)
+      throws IOException {
+    ParquetFooter footer = ParquetFooter.read(workspace.window);
+    Matched columns = footer.isPlain() ? match(footer, binding) : null;
+    if (columns == null) {
+      return Optional.empty();
+    }
+    Damage.check(
+        footer.rowGroups().stream()
+            .allMatch(
+                group -> group.num_rows >= 0 && group.columns.size() == columns.columns.size()),
+        "a row group does not fit the schema");
+    part.checkRows(footer.rowGroups().stream().mapToLong(group -> group.num_rows).sum());
+    BitSet deleted = deletedRows.find();
+    boolean copiedAll = true;
+    long position = 0;
+    for (RowGroup group : footer.rowGroups()) {
+      if (group.num_rows > 0 && ParquetFooter.owns(part, group)) {
+        int firstDeleted = position >= deleted.length() ? -1 : deleted.nextSetBit((int) position);
+        boolean copies =
+            (firstDeleted < 0 || firstDeleted >= position + group.num_rows)
+                && group.columns.stream()
+                    .allMatch(
+                        chunk ->
+                            chunk.meta_data.codec
+                                == output.layout().codecName().getParquetCompressionCodec());
+        move(new Input(footer, group, position, copies), columns, binding, deleted);
+        copiedAll &= copies;
+      }
+      position += group.num_rows;
+    }
+    return Optional.of(copiedAll ? RewritePath.SPLICE : RewritePath.RECODE);
+  }
+
+  private record Input(ParquetFooter footer, RowGroup group, long position, boolean copies) {}
+
+  private @Nullable Matched match(ParquetFooter footer, Binding binding) throws IOException {
+    Set<String> filled =
+        binding.fills().entrySet().stream()
+            .map(fill -> fill.getKey() + fill.getValue().getClass())
+            .collect(Collectors.toSet());
+    if (matched == null
+        || !matched.match.equals(binding.match())
+        || !matched.filled.equals(filled)
+        || !matched.elements.equals(footer.schemaElements())) {
+      MessageType schema = footer.schema();
+      matched =
+          ParquetMatch.of(schema, output.layout().schema(), binding)
+              .map(
+                  sources ->
+                      new Matched(
+                          footer.schemaElements(),
+                          binding.match(),
+                          filled,
+                          schema.getColumns(),
+                          sources))
+              .orElse(null);
+    }
+    return matched;
+  }
+
+  private void move(Input input, Matched columns, Binding binding, BitSet deleted)
+      throws IOException {
+    long rows = input.group.num_rows;
+    long bytes =
+        input.copies
+            ? ParquetFooter.bytesOf(input.group)
+            : input.group.columns.stream()
+                .mapToLong(chunk -> chunk.meta_data.total_uncompressed_size)
+                .sum();
+    double inputBytesPerRow = (double) Math.max(1, bytes) / rows;
+    boolean whole = input.copies && step(rows, inputBytesPerRow, true) == rows;
+    List<ColumnFeed> feeds = feeds(input, columns, binding, whole);
+    for (long done = 0; done < rows; ) {
+      int step = step(rows - done, inputBytesPerRow, input.copies);
+      ColumnFeed.move(feeds, input.position + done, step, deleted, output);
+      done += step;
+    }
+    for (ColumnFeed feed : feeds) {
+      if (feed instanceof ChunkFeed chunk) {
+        chunk.checkUsedUp();
+      }
+    }
+  }
+
+  /** How many of the rows to move at once. */
+  private int step(long rows, double inputBytesPerRow, boolean copies) {
+    double bytesPerRow = Math.max(inputBytesPerRow, copies ? 0 : output.bytesPerRow());
+    long room = output.room();
+    boolean fits = copies && rows * bytesPerRow <= room + OVERSHOOT * output.rowGroupBytes();
+    long wanted = fits ? rows : Math.min(rows, 1 + (long) (room / bytesPerRow));
+    return (int) Math.min(wanted, copies ? Integer.MAX_VALUE : RECODE_STEP);
+  }
+
+  private List<ColumnFeed> feeds(Input input, Matched columns, Binding binding, boolean whole)
+      throws IOException {
+    List<ColumnMetaData> used =
+        columns.sources.stream()
+            .filter(source -> source != ParquetMatch.NONE)
+            .map(source -> input.group.columns.get(source).meta_data)
+            .toList();
+    Damage.check(
+        used.stream().allMatch(chunk -> chunk.total_compressed_size >= 0),
+        "a column has a negative size");
+    long start = used.stream().mapToLong(InputChunk::startOf).min().orElse(0);
+    long end =
+        used.stream()
+            .mapToLong(chunk -> InputChunk.startOf(chunk) + chunk.total_compressed_size)
+            .max()
+            .orElse(0);
+    int offset = workspace.window.load(start, end - start);
+    List<ColumnFeed> feeds = new ArrayList<>();
+    for (ChunkWriter out : output.columns()) {
+      ColumnBatch batch = batches.get(feeds.size());
+      int source = columns.sources.get(feeds.size());
+      Fill fill = binding.fillOf(out.column());
+      if (source == ParquetMatch.NONE) {
+        feeds.add(new FillFeed(out, batch, fill, input.position));
+        continue;
+      }
+      ColumnChunk footer = input.group.columns.get(source);
+      int at = offset + (int) (InputChunk.startOf(footer.meta_data) - start);
+      InputChunk chunk =
+          InputChunk.read(
+              columns.columns.get(source),
+              footer,
+              input.group.num_rows,
+              workspace.window.bytes(),
+              at);
+      PrimitiveType type = out.column().getPrimitiveType();
+      // Shortened bounds become exact only in the sum over a whole chunk.
+      boolean indexWillDo = whole || type.getPrimitiveTypeName().javaType != Binary.class;
+      Supplier<List<PageSummary>> index =
+          () ->
+              indexWillDo
+                  ? input.footer.summaries(chunk, source, input.group.num_rows, type)
+                  : List.of();
+      feeds.add(
+          new ChunkFeed(out, batch, chunk, workspace, fill, input.position, input.copies, index));
+    }
+    return feeds;
+  }
+}

@@ -1,0 +1,147 @@
+package dev.screed.columnar;
+
+import dev.screed.table.FilePart;
+import dev.screed.table.RewritePath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+
+/** Decodes Avro files straight into column batches, with no object per row or value. */
+final class Transcoder {
+  /** A batch of this much Avro stays in the processor's cache until it is encoded. */
+  private static final int BATCH_BYTES = 256 << 10;
+
+  private final AvroCursor cursor = new AvroCursor();
+  private final Map<String, Schema> schemas = new HashMap<>();
+  private final ParquetOutput output;
+  private final Workspace workspace;
+  private final List<ColumnBatch> batches;
+  private final AvroDecompressor decompressor;
+
+  Transcoder(ParquetOutput output, Workspace workspace, List<ColumnBatch> batches) {
+    this.output = output;
+    this.workspace = workspace;
+    this.batches = batches;
+    this.decompressor = new AvroDecompressor(workspace.compression.zstd());
+  }
+
+  /** Reads the file that the window is on. Empty, with nothing written, if it needs the library. */
+  Optional<RewritePath> add(FilePart part, Binding binding, DeletedRows deletedRows)
+      throws IOException {
+    AvroBlocks blocks = new AvroBlocks(workspace.window);
+    Schema schema =
+        schemas.computeIfAbsent(
+            blocks.schemaJson(),
+            json ->
+                new Schema.Parser(NameValidator.NO_VALIDATION)
+                    .setValidateDefaults(false)
+                    .parse(json));
+    Optional<AvroMatch.Reading> reading =
+        AvroMatch.of(schema, output.layout().schema(), binding, batches);
+    if (reading.isEmpty()) {
+      return Optional.empty();
+    }
+    BitSet deleted = deletedRows.find();
+    long first = 0;
+    if (deleted.isEmpty()
+        && binding.fills().values().stream().noneMatch(Fill.IfNull.class::isInstance)) {
+      blocks.seek(part.start());
+    }
+    // Where positions matter, the rows before the part must be counted.
+    while (blocks.nextMarker() < part.start() && blocks.next()) {
+      first += blocks.rows();
+    }
+    Pass pass = new Pass(reading.get(), binding, deleted, first);
+    while (blocks.nextMarker() < part.end() && blocks.next()) {
+      blocks.open(decompressor, cursor);
+      Damage.check(blocks.rows() <= cursor.remaining(), "a block has more rows than bytes");
+      pass.read((int) blocks.rows());
+      Damage.check(cursor.remaining() == 0, "a block is longer than its rows");
+    }
+    pass.flush();
+    part.checkRows(pass.position - first);
+    return Optional.of(RewritePath.TRANSCODE);
+  }
+
+  /** One file's rows on their way through the batches. */
+  private final class Pass {
+    private final List<ColumnFeed> feeds = new ArrayList<>();
+    private final AvroMatch.Reading reading;
+    private final Binding binding;
+    private final BitSet deleted;
+    private long position;
+    private int rows;
+    private long bytesLeft;
+
+    Pass(AvroMatch.Reading reading, Binding binding, BitSet deleted, long position) {
+      this.reading = reading;
+      this.binding = binding;
+      this.deleted = deleted;
+      this.position = position;
+      for (ChunkWriter out : output.columns()) {
+        ColumnBatch batch = batches.get(feeds.size());
+        feeds.add(
+            reading.fed().get(feeds.size())
+                ? new Decoded(out, batch)
+                : new FillFeed(out, batch, binding.fillOf(out.column()), position));
+      }
+      startBatch();
+    }
+
+    void read(int blockRows) throws IOException {
+      AvroNode row = reading.row();
+      for (int left = blockRows; left > 0; ) {
+        int start = cursor.position();
+        long stop = start + bytesLeft;
+        int before = left;
+        do {
+          row.read(cursor, 0);
+        } while (--left > 0 && cursor.position() < stop);
+        rows += before - left;
+        bytesLeft -= cursor.position() - start;
+        if (bytesLeft <= 0) {
+          flush();
+        }
+      }
+    }
+
+    void flush() throws IOException {
+      for (int leaf = reading.fed().nextSetBit(0);
+          leaf >= 0;
+          leaf = reading.fed().nextSetBit(leaf + 1)) {
+        if (binding.fillOf(output.columns().get(leaf).column()) instanceof Fill.IfNull fill) {
+          batches.get(leaf).fillNulls(fill, position);
+        }
+        batches.get(leaf).seal();
+      }
+      ColumnFeed.move(feeds, position, rows, deleted, output);
+      position += rows;
+      startBatch();
+    }
+
+    /** Uncompressed Avro is seldom smaller than Parquet, so this much of it will about fit. */
+    private void startBatch() {
+      reading.fed().stream().forEach(leaf -> batches.get(leaf).clear());
+      rows = 0;
+      bytesLeft = Math.min(BATCH_BYTES, output.room());
+    }
+  }
+
+  /** Feeds from a batch that already holds every row that will be asked for. */
+  private static final class Decoded extends ColumnFeed {
+    Decoded(ChunkWriter out, ColumnBatch batch) {
+      super(out, batch);
+    }
+
+    @Override
+    int refill(int copyLimit) {
+      throw new IllegalStateException("A column of an Avro batch is short of rows.");
+    }
+  }
+}

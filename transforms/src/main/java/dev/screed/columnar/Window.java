@@ -1,0 +1,47 @@
+package dev.screed.columnar;
+
+import java.io.IOException;
+
+/** Reads a file in few large requests: a small one whole, a large one a stretch at a time. */
+final class Window {
+  private static final int WHOLE_FILE = 16 << 20;
+  private static final int READ_AHEAD = 8 << 20;
+
+  private final ByteSink buffer = new ByteSink();
+  private Source source = Source.of("", new byte[0]);
+  private long start;
+
+  void attach(Source next) {
+    source = next;
+    start = 0;
+    buffer.clear();
+  }
+
+  long fileLength() {
+    return source.length();
+  }
+
+  /** Valid until the next {@link #load}. */
+  byte[] bytes() {
+    return buffer.bytes();
+  }
+
+  /** Makes a range of the file available, and returns its offset in {@link #bytes}. */
+  int load(long position, long count) throws IOException {
+    Damage.check(
+        position >= 0 && count >= 0 && count <= source.length() - position, "it ends too early");
+    if (position < start || position + count > start + buffer.size()) {
+      boolean whole = source.length() <= WHOLE_FILE;
+      // Near the end it reads backwards instead, which brings a footer and its indexes at once.
+      start = whole ? 0 : Math.min(position, source.length() - READ_AHEAD / 8);
+      long end =
+          whole
+              ? source.length()
+              : Math.min(source.length(), position + Math.max(count, READ_AHEAD));
+      buffer.clear();
+      buffer.extend(Math.toIntExact(end - start));
+      source.readFully(start, buffer.bytes(), 0, buffer.size());
+    }
+    return (int) (position - start);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.screed.iceberg;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.screed.store.Stores;
+import dev.screed.table.Codec;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Labelled;
+import dev.screed.table.Pin;
+import dev.screed.table.Policy;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.Refusal;
+import dev.screed.table.Settings;
+import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.encryption.PlaintextEncryptionManager;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a table can be compacted safely, and pins it if so. */
+final class Admission {
+  private static final int NEWEST_FORMAT_VERSION = 3;
+  private static final Pattern FIXED_PROPERTIES =
+      Pattern.compile("format-version|schema\\..*|encryption\\..*");
+
+  private Admission() {}
+
+  static Pin pin(TableRef ref, Settings settings) throws IOException {
+    try (LoadedTable loaded = LoadedTable.load(ref)) {
+      Table table = loaded.table();
+      check(ref, table);
+      String branch = requireNonNullElse(settings.branch(), SnapshotRef.MAIN_BRANCH);
+      Snapshot snapshot = head(ref, table, branch);
+      Map<String, String> properties = withOverrides(table.properties(), settings.tableOptions());
+      DataFormat format = outputFormat(ref, properties, settings);
+      chooseCodec(properties, format, settings.compression());
+      checkTypes(ref, table.schema(), format);
+      Policy policy =
+          Policy.of(
+              settings,
+              properties,
+              PropertyUtil.propertyAsLong(
+                  properties,
+                  TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+                  TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT));
+      PinnedState state =
+          new PinnedState(
+              PinnedState.uuidOf(table),
+              branch,
+              snapshot == null ? null : snapshot.snapshotId(),
+              snapshot == null ? 0 : snapshot.sequenceNumber(),
+              SchemaParser.toJson(table.schema()),
+              TableUtil.supportsRowLineage(table),
+              format,
+              properties);
+      return new Pin(
+          snapshot == null ? null : Long.toString(snapshot.snapshotId()),
+          policy,
+          policy.warningsFor(format),
+          RecordCodec.encode(state));
+    }
+  }
+
+  private static void check(TableRef ref, Table table) throws IOException {
+    if (!(table instanceof BaseTable)) {
+      throw new Refusal(ref.name() + " is a metadata table. Name the table itself.");
+    }
+    int version = TableUtil.formatVersion(table);
+    if (version > NEWEST_FORMAT_VERSION) {
+      throw new Refusal(
+          "%s has Iceberg format version %d, and Screed compacts versions 1 to %d. Use a newer Screed."
+              .formatted(ref.name(), version, NEWEST_FORMAT_VERSION));
+    }
+    if (ref.catalog() == null && !Stores.samePlace(ref.name(), table.location())) {
+      throw new Refusal(
+          "%s records its location as %s, so it was copied or moved, and its metadata still names the files there. Compact it at that location, or rewrite its paths first."
+              .formatted(ref.name(), table.location()));
+    }
+    if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)
+        && table.encryption() instanceof PlaintextEncryptionManager) {
+      throw new Refusal(
+          "%s is encrypted, and was opened without its keys, so new files would be written in the clear. Open it through a catalog that has its key service."
+              .formatted(ref.name()));
+    }
+  }
+
+  private static @Nullable Snapshot head(TableRef ref, Table table, String branch) {
+    SnapshotRef head = table.refs().get(branch);
+    if (head == null ? !branch.equals(SnapshotRef.MAIN_BRANCH) : !head.isBranch()) {
+      List<String> branches =
+          table.refs().entrySet().stream()
+              .filter(entry -> entry.getValue().isBranch())
+              .map(Map.Entry::getKey)
+              .sorted()
+              .toList();
+      throw new Refusal(
+          "%s has no branch '%s'. Its branches are %s.".formatted(ref.name(), branch, branches));
+    }
+    return table.snapshot(branch);
+  }
+
+  private static Map<String, String> withOverrides(
+      Map<String, String> own, Map<String, String> overrides) {
+    for (String key : overrides.keySet()) {
+      if (FIXED_PROPERTIES.matcher(key).matches()) {
+        throw new Refusal(
+            "--tableOption cannot set %s, because it changes what the table's files mean. Leave it out."
+                .formatted(key));
+      }
+    }
+    Map<String, String> properties = new HashMap<>(own);
+    properties.putAll(overrides);
+    return properties;
+  }
+
+  private static DataFormat outputFormat(
+      TableRef ref, Map<String, String> properties, Settings settings) {
+    String own =
+        properties.getOrDefault(
+            TableProperties.DEFAULT_FILE_FORMAT, TableProperties.DEFAULT_FILE_FORMAT_DEFAULT);
+    return Optional.ofNullable(settings.outputFormat())
+        .or(() -> Labelled.find(DataFormat.class, own))
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "%s is written as '%s', which Screed cannot write. Set --outputFormat to parquet or orc."
+                        .formatted(ref.name(), own)));
+  }
+
+  private static void chooseCodec(
+      Map<String, String> properties, DataFormat format, @Nullable String flag) {
+    String prefix = "write." + format.label() + ".compression-";
+    String own = properties.getOrDefault(prefix + "codec", "gzip");
+    String chosen = Codec.of(requireNonNullElse(flag, own), format).nameIn(format);
+    if (flag != null && !chosen.equalsIgnoreCase(own)) {
+      // A level belongs to the codec that it was chosen for.
+      properties.remove(prefix + "level");
+    }
+    properties.put(prefix + "codec", chosen);
+  }
+
+  private static void checkTypes(TableRef ref, Schema schema, DataFormat format) {
+    for (Types.NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
+      Type.TypeID type = field.type().typeId();
+      if (format == DataFormat.ORC
+          && (type == Type.TypeID.GEOMETRY || type == Type.TypeID.GEOGRAPHY)) {
+        throw new Refusal(
+            "The column %s of %s is a %s, which Iceberg cannot write to ORC. Use --outputFormat=parquet."
+                .formatted(schema.findColumnName(field.fieldId()), ref.name(), field.type()));
+      }
+    }
+  }
+}

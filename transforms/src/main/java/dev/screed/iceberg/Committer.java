@@ -1,0 +1,201 @@
+package dev.screed.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.table.Committed;
+import dev.screed.table.Failure;
+import dev.screed.table.Group;
+import dev.screed.table.LiveDelete;
+import dev.screed.table.NewFile;
+import dev.screed.table.Outcome;
+import dev.screed.table.Replacement;
+import dev.screed.table.Verdict;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces the groups' inputs in one snapshot. Before each attempt and after each failure it asks
+ * the table what this run has committed, so that a retry commits nothing twice and deletes nothing
+ * that is live.
+ */
+final class Committer {
+  private static final String FILES_HASH = "screed.files-sha256";
+
+  private final List<Verdict> verdicts = new ArrayList<>();
+  private final Set<String> snapshotIds = new LinkedHashSet<>();
+  private final List<String> warnings = new ArrayList<>();
+  private final Table table;
+  private final PinnedState state;
+  private final String runId;
+
+  Committer(TableView view) {
+    this.table = CheckedOperations.around(view.table());
+    this.state = view.state();
+    this.runId = view.settings().runId();
+  }
+
+  Committed commit(List<Replacement> groups) throws IOException {
+    List<Replacement> pending = settle(groups, group -> null);
+    while (!pending.isEmpty()) {
+      try {
+        snapshotIds.add(Long.toString(attempt(pending)));
+        pending.forEach(group -> verdicts.add(new Verdict(group.group(), Outcome.COMMITTED, null)));
+        break;
+      } catch (RuntimeException failure) {
+        pending = settle(pending, blame(pending, failure));
+      }
+    }
+    return new Committed(verdicts, List.copyOf(snapshotIds), warnings);
+  }
+
+  /** Gives a verdict to at least one group, so that every round of the commit has fewer. */
+  private Function<Group, @Nullable Verdict> blame(
+      List<Replacement> groups, RuntimeException failure) throws IOException {
+    String cause = Failure.describe(failure);
+    if (failure instanceof CommitStateUnknownException) {
+      return group ->
+          new Verdict(
+              group,
+              Outcome.UNKNOWN,
+              "The commit may still land, so its new files are kept: " + cause);
+    }
+    if (failure instanceof ValidationException) {
+      table.refresh();
+      Map<Group, String> conflicts =
+          table.snapshot(state.branch()) == null ? Map.of() : Conflicts.find(table, state, groups);
+      if (!conflicts.isEmpty()) {
+        return group ->
+            conflicts.containsKey(group)
+                ? new Verdict(group, Outcome.CONFLICTED, conflicts.get(group))
+                : null;
+      }
+    }
+    // A failed commit with a cause is the store's fault; without one it lost a race.
+    boolean lostRace =
+        failure instanceof ValidationException
+            || (failure instanceof CommitFailedException
+                && !(failure.getCause() instanceof IOException));
+    return group ->
+        new Verdict(
+            group,
+            lostRace ? Outcome.CONFLICTED : Outcome.FAILED,
+            "The commit was not accepted: " + cause);
+  }
+
+  /** Decides the groups that have landed already or that are blamed, and returns the others. */
+  private List<Replacement> settle(
+      List<Replacement> groups, Function<Group, @Nullable Verdict> blame) {
+    RunHistory history = RunHistory.read(table, state, runId);
+    List<Replacement> pending = new ArrayList<>();
+    for (Replacement group : groups) {
+      Optional<Long> landed = history.snapshotOf(group);
+      Verdict verdict =
+          landed.isPresent()
+              ? new Verdict(group.group(), Outcome.COMMITTED, null)
+              : blame.apply(group.group());
+      landed.ifPresent(id -> snapshotIds.add(id.toString()));
+      if (verdict == null) {
+        pending.add(group);
+      } else if (!history.complete() && landed.isEmpty()) {
+        verdicts.add(
+            new Verdict(
+                group.group(),
+                Outcome.UNKNOWN,
+                "Snapshots since the planned one have expired or were rolled back, so the table no"
+                    + " longer shows whether this group committed, and its new files are kept. Keep"
+                    + " snapshots for longer than a run takes (history.expire.max-snapshot-age-ms),"
+                    + " and run again."));
+      } else {
+        verdicts.add(verdict);
+        if (history.complete() && verdict.outcome() != Outcome.UNKNOWN) {
+          group.outputs().stream()
+              .map(NewFile::location)
+              .filter(file -> !history.addedFiles().contains(file))
+              .forEach(this::delete);
+        }
+      }
+    }
+    return pending;
+  }
+
+  private long attempt(List<Replacement> groups) {
+    RewriteFiles rewrite =
+        table
+            .newRewrite()
+            .toBranch(state.branch())
+            .validateFromSnapshot(requireNonNull(state.snapshotId()));
+    if (TableUtil.formatVersion(table) > 1) {
+      // With the planned snapshot's number, equality deletes committed since apply to the outputs.
+      rewrite.dataSequenceNumber(state.sequenceNumber());
+    }
+    for (Replacement group : groups) {
+      Partition partition = Partition.of(group.group());
+      PartitionSpec spec = partition.spec(table);
+      StructLike tuple = partition.tuple(spec);
+      group.inputs().forEach(file -> rewrite.deleteFile(DataHandle.rebuild(file, spec, tuple)));
+      spentDeletes(group)
+          .forEach(delete -> rewrite.deleteFile(DeleteHandle.rebuild(delete, spec, tuple)));
+      group.outputs().forEach(file -> rewrite.addFile(Outputs.dataFile(file)));
+    }
+    String hash = hash(groups);
+    rewrite.set(RunHistory.RUN_ID, runId).set(FILES_HASH, hash).commit();
+    for (Snapshot snapshot : table.snapshots()) {
+      if (snapshot.summary() != null
+          && hash.equals(snapshot.summary().get(FILES_HASH))
+          && runId.equals(snapshot.summary().get(RunHistory.RUN_ID))) {
+        return snapshot.snapshotId();
+      }
+    }
+    throw new CommitStateUnknownException(
+        new Failure("The table does not show the commit that it accepted."));
+  }
+
+  /** The position deletes that name no file but those being replaced. */
+  private static Stream<LiveDelete> spentDeletes(Replacement group) {
+    return group.inputs().stream()
+        .flatMap(file -> file.deletes().stream())
+        .filter(delete -> !delete.byKey())
+        .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()))
+        .entrySet()
+        .stream()
+        .filter(named -> named.getValue() == DeleteHandle.of(named.getKey()).namedFiles())
+        .map(Map.Entry::getKey);
+  }
+
+  private static String hash(List<Replacement> groups) {
+    return DigestUtils.sha256Hex(
+        groups.stream()
+            .flatMap(group -> group.outputs().stream())
+            .map(NewFile::location)
+            .sorted()
+            .collect(Collectors.joining("\n")));
+  }
+
+  private void delete(String location) {
+    try {
+      table.io().deleteFile(location);
+    } catch (RuntimeException e) {
+      warnings.add(
+          "The unused output %s was left behind: %s".formatted(location, Failure.describe(e)));
+    }
+  }
+}

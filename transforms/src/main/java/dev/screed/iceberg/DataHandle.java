@@ -1,0 +1,36 @@
+package dev.screed.iceberg;
+
+import dev.screed.table.Bytes;
+import dev.screed.table.LiveFile;
+import dev.screed.table.RecordCodec;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/** What a reader needs of a data file's manifest entry, beyond {@link LiveFile}. */
+record DataHandle(@Nullable Long firstRowId, @Nullable Bytes keyMetadata) {
+  static Bytes of(DataFile file) {
+    return RecordCodec.encode(
+        new DataHandle(
+            file.firstRowId(),
+            file.keyMetadata() == null ? null : Bytes.copyOf(file.keyMetadata())));
+  }
+
+  static DataHandle of(LiveFile file) {
+    return RecordCodec.decode(DataHandle.class, file.handle());
+  }
+
+  static DataFile rebuild(LiveFile file, PartitionSpec spec, StructLike tuple) {
+    Bytes key = of(file).keyMetadata;
+    return DataFiles.builder(spec)
+        .withPath(file.location())
+        .withFormat(file.format().name())
+        .withPartition(tuple)
+        .withFileSizeInBytes(file.bytes())
+        .withRecordCount(file.rows())
+        .withEncryptionKeyMetadata(key == null ? null : key.toBuffer())
+        .build();
+  }
+}

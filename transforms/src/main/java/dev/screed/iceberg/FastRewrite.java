@@ -1,0 +1,110 @@
+package dev.screed.iceberg;
+
+import dev.screed.columnar.Binding;
+import dev.screed.columnar.ColumnarRewrite;
+import dev.screed.columnar.Destination;
+import dev.screed.columnar.ParquetLayout;
+import dev.screed.columnar.RowSink;
+import dev.screed.columnar.Source;
+import dev.screed.columnar.WrittenFile;
+import dev.screed.table.FilePart;
+import dev.screed.table.NewFile;
+import dev.screed.table.Rewritten;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.FieldMetrics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.encryption.EncryptionKeyMetadata;
+import org.apache.iceberg.inmemory.InMemoryOutputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.parquet.column.statistics.Statistics;
+
+/** Binds a piece's files to the columnar writer, and gives its outputs Iceberg's metrics. */
+final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
+  private final TableView view;
+  private final RowReader reader;
+  private final Outputs outputs;
+  private final ParquetLayout layout;
+  private final Bindings bindings;
+
+  FastRewrite(TableView view, Partition partition, RowReader reader, Outputs outputs) {
+    this.view = view;
+    this.reader = reader;
+    this.outputs = outputs;
+    this.layout = ParquetLayouts.of(view.schema(), view.state().properties());
+    this.bindings = new Bindings(view, partition, layout.schema());
+  }
+
+  Rewritten run(List<FilePart> parts) throws IOException {
+    return ColumnarRewrite.run(
+        layout, view.sizes(), parts, this, this::destination, this::describe);
+  }
+
+  @Override
+  public Source open(FilePart part) {
+    return new FileSource(view.table().io(), part.file());
+  }
+
+  @Override
+  public Optional<Binding> bind(FilePart part) {
+    return bindings.of(part.file());
+  }
+
+  @Override
+  public BitSet deletedRows(FilePart part) throws IOException {
+    return reader.deletedRows(part);
+  }
+
+  @Override
+  public void read(FilePart part, RowSink<Record> sink) throws IOException {
+    reader.read(part, sink);
+  }
+
+  @Override
+  public ColumnarRewrite.MemoryFile<Record> newMemoryFile() throws IOException {
+    InMemoryOutputFile file = new InMemoryOutputFile();
+    return new ColumnarRewrite.MemoryFile<>(
+        outputs.rowFile(EncryptedFiles.encryptedOutput(file, EncryptionKeyMetadata.empty())),
+        file::toByteArray);
+  }
+
+  private Destination destination() {
+    OutputFile file = outputs.create().encryptingOutputFile();
+    return new Destination(file.location(), file.create());
+  }
+
+  private NewFile describe(WrittenFile file) {
+    Stream<FieldMetrics<?>> floats =
+        file.columns().stream().flatMap(column -> floatMetrics(column).stream());
+    return outputs.describe(
+        outputs
+            .builder()
+            .withPath(file.location())
+            .withFileSizeInBytes(file.bytes())
+            .withMetrics(ParquetUtil.footerMetrics(file.footer(), floats, view.metrics()))
+            .withSplitOffsets(ParquetUtil.getSplitOffsets(file.footer()))
+            .build());
+  }
+
+  /** Iceberg takes NaN counts, and bounds without NaN, from its writer rather than the footer. */
+  private static Optional<FieldMetrics<?>> floatMetrics(WrittenFile.Column column) {
+    Statistics<?> statistics = column.statistics();
+    if (!statistics.isNanCountSet()) {
+      return Optional.empty();
+    }
+    boolean bounded = column.values() > statistics.getNumNulls() + statistics.getNanCount();
+    return Optional.of(
+        new FieldMetrics<Object>(
+            statistics.type().getId().intValue(),
+            column.values(),
+            statistics.getNumNulls(),
+            statistics.getNanCount(),
+            bounded ? statistics.genericGetMin() : null,
+            bounded ? statistics.genericGetMax() : null));
+  }
+}

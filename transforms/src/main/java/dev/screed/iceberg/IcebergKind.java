@@ -1,0 +1,68 @@
+package dev.screed.iceberg;
+
+import dev.screed.store.CatalogFile;
+import dev.screed.store.Stores;
+import dev.screed.table.Pin;
+import dev.screed.table.PinnedTable;
+import dev.screed.table.Refusal;
+import dev.screed.table.Settings;
+import dev.screed.table.TableKind;
+import dev.screed.table.TableRef;
+import dev.screed.table.TableSession;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+
+/** Apache Iceberg tables, by path or in a catalog. */
+public final class IcebergKind implements TableKind {
+  @Override
+  public String name() {
+    return "iceberg";
+  }
+
+  @Override
+  public boolean recognizes(TableRef table) throws IOException {
+    return table.catalog() == null
+        ? !metadataFiles(table.name()).isEmpty()
+        : CatalogFile.read(table.catalog()).format().equals(name());
+  }
+
+  @Override
+  public Pin pin(TableRef table, Settings settings) throws IOException {
+    if (table.catalog() == null) {
+      checkPathOwnsTable(table.name(), settings);
+    }
+    return Admission.pin(table, settings);
+  }
+
+  @Override
+  public TableSession connect(PinnedTable table, Settings settings) throws IOException {
+    return IcebergSession.open(table, settings);
+  }
+
+  private static void checkPathOwnsTable(String location, Settings settings) throws IOException {
+    Optional<String> foreign =
+        metadataFiles(location).stream().filter(name -> name.matches("\\d+-.*")).findFirst();
+    if (foreign.isPresent()) {
+      throw new Refusal(
+          "%s belongs to a catalog (it has metadata/%s), which would not see a commit made by path. Name it as --catalog=FILE --table=db.name."
+              .formatted(location, foreign.get()));
+    }
+    if (!settings.noOtherWriters()
+        && !settings.dryRun()
+        && !Stores.hasAtomicRename(new Path(location))) {
+      throw new Refusal(
+          "%s is on a store with no atomic rename, where two commits can erase each other. Use its catalog (--catalog), or add --noOtherWriters if nothing else writes to it."
+              .formatted(location));
+    }
+  }
+
+  private static List<String> metadataFiles(String location) throws IOException {
+    return Stores.list(new Path(location, "metadata")).stream()
+        .map(file -> file.getPath().getName())
+        .filter(name -> name.endsWith(".metadata.json") || name.endsWith(".metadata.json.gz"))
+        .sorted()
+        .toList();
+  }
+}

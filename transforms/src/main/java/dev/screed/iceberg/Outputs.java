@@ -1,0 +1,106 @@
+package dev.screed.iceberg;
+
+import dev.screed.columnar.RowFile;
+import dev.screed.table.Bytes;
+import dev.screed.table.NewFile;
+import dev.screed.table.Piece;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.util.SerializationUtil;
+
+/** Names and describes the new files of one attempt at one piece, in the group's own spec. */
+final class Outputs {
+  private final List<String> created = new ArrayList<>();
+  private final TableView view;
+  private final PartitionSpec spec;
+  private final StructLike tuple;
+  private final FileFormat format;
+  private final OutputFileFactory names;
+
+  Outputs(TableView view, Partition partition, Piece piece) {
+    this.view = view;
+    this.spec = partition.spec(view.table());
+    this.tuple = partition.tuple(spec);
+    this.format = FileFormat.valueOf(view.state().outputFormat().name());
+    // A fresh operation id, so that no attempt can write over another's files.
+    this.names =
+        OutputFileFactory.builderFor(view.table(), piece.shard(), piece.index())
+            .format(format)
+            .operationId(UUID.randomUUID().toString())
+            .build();
+  }
+
+  EncryptedOutputFile create() {
+    EncryptedOutputFile file =
+        spec.isUnpartitioned() ? names.newOutputFile() : names.newOutputFile(spec, tuple);
+    created.add(file.encryptingOutputFile().location());
+    return file;
+  }
+
+  /** Iceberg's own writer, with the table's write properties. */
+  RowFile<Record> rowFile(EncryptedOutputFile file) throws IOException {
+    DataWriter<Record> writer =
+        FormatModelRegistry.<Record, Schema>dataWriteBuilder(format, Record.class, file)
+            .schema(view.schema())
+            .spec(spec)
+            .partition(tuple)
+            .setAll(view.state().properties())
+            .metricsConfig(view.metrics())
+            .keyMetadata(file.keyMetadata())
+            .build();
+    UnaryOperator<Record> fit = RowFit.of(view.schema(), format);
+    return new RowFile<>() {
+      @Override
+      public void write(Record row) {
+        writer.write(fit.apply(row));
+      }
+
+      @Override
+      public long estimatedBytes() {
+        return writer.length();
+      }
+
+      @Override
+      public NewFile finish() throws IOException {
+        writer.close();
+        return describe(writer.toDataFile());
+      }
+    };
+  }
+
+  DataFiles.Builder builder() {
+    return DataFiles.builder(spec).withFormat(format).withPartition(tuple);
+  }
+
+  NewFile describe(DataFile file) {
+    return new NewFile(
+        file.location(),
+        view.state().outputFormat(),
+        file.fileSizeInBytes(),
+        file.recordCount(),
+        Bytes.wrap(SerializationUtil.serializeToBytes(file)));
+  }
+
+  static DataFile dataFile(NewFile file) {
+    return SerializationUtil.deserializeFromBytes(file.handle().toArray());
+  }
+
+  void deleteAll() {
+    created.forEach(view.table().io()::deleteFile);
+    created.clear();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.screed.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.table.Bytes;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Group;
+import dev.screed.table.Layout;
+import dev.screed.table.RecordCodec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** A spec and a partition tuple, typed and comparable by bytes. */
+record Partition(int specId, List<Value> values) {
+  /** One field's value in Iceberg's single-value encoding. */
+  record Value(@Nullable Bytes bytes) {
+    @Nullable Object as(Type type) {
+      Object value = bytes == null ? null : Conversions.fromByteBuffer(type, bytes.toBuffer());
+      return value instanceof CharSequence text ? text.toString() : value;
+    }
+  }
+
+  static Partition of(Group group) {
+    return RecordCodec.decode(Partition.class, group.identity());
+  }
+
+  static Partition of(PartitionSpec spec, StructLike tuple) {
+    List<Value> values = new ArrayList<>();
+    for (Types.NestedField field : spec.partitionType().fields()) {
+      Object value = tuple.get(values.size(), Object.class);
+      values.add(
+          new Value(
+              value == null ? null : Bytes.copyOf(Conversions.toByteBuffer(field.type(), value))));
+    }
+    return new Partition(spec.specId(), values);
+  }
+
+  PartitionSpec spec(Table table) {
+    return requireNonNull(table.specs().get(specId));
+  }
+
+  StructLike tuple(PartitionSpec spec) {
+    PartitionData tuple = new PartitionData(spec.partitionType());
+    for (int i = 0; i < values.size(); i++) {
+      tuple.set(i, values.get(i).as(tuple.getType(i)));
+    }
+    return tuple;
+  }
+
+  /** The spec's first bucket field is the group's bucket; its other fields are the partition. */
+  Group toGroup(PartitionSpec spec, int table, DataFormat outputFormat) {
+    StringJoiner label = new StringJoiner("/");
+    Integer bucket = null;
+    for (int i = 0; i < values.size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      Type type = spec.partitionType().fields().get(i).type();
+      Object value = values.get(i).as(type);
+      if (bucket == null
+          && value instanceof Integer number
+          && field.transform().toString().startsWith("bucket[")) {
+        bucket = number;
+      } else if (!field.transform().isVoid()) {
+        label.add(field.name() + "=" + humanString(field.transform(), type, value));
+      }
+    }
+    return new Group(
+        table,
+        RecordCodec.encode(this),
+        label.toString(),
+        bucket,
+        label.toString().hashCode(),
+        Layout.UNORDERED,
+        outputFormat);
+  }
+
+  /** The columns whose values a reader takes from the partition, in Iceberg's internal form. */
+  Map<Types.NestedField, Optional<Object>> identityValues(PartitionSpec spec, Schema schema) {
+    Map<Types.NestedField, Optional<Object>> constants = new HashMap<>();
+    for (int i = 0; i < values.size(); i++) {
+      Types.NestedField source = schema.findField(spec.fields().get(i).sourceId());
+      if (source != null && spec.fields().get(i).transform().isIdentity()) {
+        constants.put(source, Optional.ofNullable(values.get(i).as(source.type())));
+      }
+    }
+    return constants;
+  }
+
+  @SuppressWarnings("unchecked") // The value was decoded as the transform's result type.
+  private static <T> String humanString(
+      Transform<?, T> transform, Type type, @Nullable Object value) {
+    return transform.toHumanString(type, (T) value);
+  }
+}

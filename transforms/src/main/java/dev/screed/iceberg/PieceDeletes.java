@@ -1,0 +1,112 @@
+package dev.screed.iceberg;
+
+import dev.screed.table.FilePart;
+import dev.screed.table.LiveDelete;
+import dev.screed.table.LiveFile;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.data.BaseDeleteLoader;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.roaringbitmap.longlong.Roaring64Bitmap;
+
+/** The deletes that apply to one piece's files. Each delete file is read once. */
+final class PieceDeletes {
+  private static final Roaring64Bitmap NONE = new Roaring64Bitmap();
+
+  private final Map<List<Integer>, EqualityDeletes> byKeyColumns = new HashMap<>();
+  private final Map<String, Map<String, Roaring64Bitmap>> positionsByDeleteFile = new HashMap<>();
+  private final TableView view;
+  private final PartitionSpec spec;
+  private final StructLike tuple;
+  private final Set<String> dataFiles;
+
+  PieceDeletes(TableView view, PartitionSpec spec, StructLike tuple, List<FilePart> parts) {
+    this.view = view;
+    this.spec = spec;
+    this.tuple = tuple;
+    this.dataFiles = parts.stream().map(part -> part.file().location()).collect(Collectors.toSet());
+  }
+
+  /** The rows that position deletes and deletion vectors remove from a file. */
+  BitSet positions(LiveFile file) {
+    BitSet deleted = new BitSet();
+    LongConsumer delete =
+        position -> {
+          if (position >= 0 && position < file.rows()) {
+            deleted.set(Math.toIntExact(position));
+          }
+        };
+    FileIO io = view.table().io();
+    for (LiveDelete live : file.deletes()) {
+      DeleteFile deleteFile = live.byKey() ? null : DeleteHandle.rebuild(live, spec, tuple);
+      if (deleteFile != null && ContentFileUtil.isDV(deleteFile)) {
+        new BaseDeleteLoader(io::newInputFile)
+            .loadPositionDeletes(List.of(deleteFile), file.location())
+            .forEach(delete);
+      } else if (deleteFile != null) {
+        positionsByDeleteFile
+            .computeIfAbsent(live.location(), location -> read(deleteFile))
+            .getOrDefault(file.location(), NONE)
+            .forEach(delete::accept);
+      }
+    }
+    return deleted;
+  }
+
+  /** The columns by which equality deletes match a file's rows. */
+  static Set<Integer> keyIds(LiveFile file) {
+    return file.deletes().stream()
+        .flatMap(delete -> DeleteHandle.of(delete).equalityIds().stream())
+        .collect(Collectors.toSet());
+  }
+
+  /** Tests a file's rows, read with {@code schema}, against its equality deletes. */
+  Predicate<Record> byKey(LiveFile file, Schema schema) {
+    Set<EqualityDeletes> applying = new LinkedHashSet<>();
+    for (LiveDelete live : file.deletes()) {
+      if (live.byKey()) {
+        DeleteHandle handle = DeleteHandle.of(live);
+        EqualityDeletes keys =
+            byKeyColumns.computeIfAbsent(
+                handle.equalityIds(), ids -> new EqualityDeletes(schema, ids));
+        keys.load(view.table().io(), DeleteHandle.rebuild(live, spec, tuple), handle.sequence());
+        applying.add(keys);
+      }
+    }
+    return applying.stream()
+        .map(keys -> keys.deletes(schema, file.sequence()))
+        .reduce(Predicate::or)
+        .orElse(row -> false);
+  }
+
+  private Map<String, Roaring64Bitmap> read(DeleteFile file) {
+    Map<String, Roaring64Bitmap> positions = new HashMap<>();
+    DeleteRows.forEach(
+        view.table().io(),
+        file,
+        DeleteSchemaUtil.pathPosSchema(),
+        row -> {
+          String dataFile = row.get(0).toString();
+          if (dataFiles.contains(dataFile)) {
+            positions
+                .computeIfAbsent(dataFile, location -> new Roaring64Bitmap())
+                .addLong(row.get(1, Long.class));
+          }
+        });
+    return positions;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.screed.iceberg;
+
+import dev.screed.columnar.OrcLimits;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a row fit the writer, where files and formats differ from the table about timestamps. */
+final class RowFit {
+  private RowFit() {}
+
+  static UnaryOperator<Record> of(Schema schema, FileFormat format) {
+    UnaryOperator<Object> fit = fitter(schema.asStruct(), format == FileFormat.ORC);
+    return fit == null ? row -> row : row -> (Record) fit.apply(row);
+  }
+
+  /** Null for a type that holds no timestamp. Containers are changed in place. */
+  private static @Nullable UnaryOperator<Object> fitter(Type type, boolean orc) {
+    return switch (type.typeId()) {
+      case TIMESTAMP -> timestamp(((Types.TimestampType) type).shouldAdjustToUTC(), orc);
+      case TIMESTAMP_NANO -> timestamp(((Types.TimestampNanoType) type).shouldAdjustToUTC(), orc);
+      case STRUCT -> struct(type.asStructType(), orc);
+      case LIST -> {
+        UnaryOperator<Object> element = fitter(type.asListType().elementType(), orc);
+        yield element == null
+            ? null
+            : list ->
+                ((List<?>) list)
+                    .stream()
+                        .map(item -> apply(element, item))
+                        .collect(Collectors.toCollection(ArrayList::new));
+      }
+      case MAP ->
+          map(fitter(type.asMapType().keyType(), orc), fitter(type.asMapType().valueType(), orc));
+      default -> null;
+    };
+  }
+
+  private static @Nullable UnaryOperator<Object> struct(Types.StructType type, boolean orc) {
+    record Member(int position, UnaryOperator<Object> fitter) {}
+    List<Member> members = new ArrayList<>();
+    for (int i = 0; i < type.fields().size(); i++) {
+      UnaryOperator<Object> fitter = fitter(type.fields().get(i).type(), orc);
+      if (fitter != null) {
+        members.add(new Member(i, fitter));
+      }
+    }
+    if (members.isEmpty()) {
+      return null;
+    }
+    return value -> {
+      Record row = (Record) value;
+      for (Member member : members) {
+        row.set(member.position, apply(member.fitter, row.get(member.position)));
+      }
+      return row;
+    };
+  }
+
+  private static @Nullable UnaryOperator<Object> map(
+      @Nullable UnaryOperator<Object> key, @Nullable UnaryOperator<Object> value) {
+    if (key == null && value == null) {
+      return null;
+    }
+    return map -> {
+      Map<@Nullable Object, @Nullable Object> fitted = new LinkedHashMap<>();
+      ((Map<?, ?>) map).forEach((k, v) -> fitted.put(apply(key, k), apply(value, v)));
+      return fitted;
+    };
+  }
+
+  private static @Nullable Object apply(
+      @Nullable UnaryOperator<Object> fitter, @Nullable Object value) {
+    return fitter == null || value == null ? value : fitter.apply(value);
+  }
+
+  /** Readers follow the file's zone flag (INT96 always has one), and writers the table's. */
+  private static UnaryOperator<Object> timestamp(boolean zoned, boolean orc) {
+    return value -> {
+      LocalDateTime time =
+          value instanceof OffsetDateTime offset ? offset.toLocalDateTime() : (LocalDateTime) value;
+      if (orc) {
+        OrcLimits.checkTimestamp(time.toInstant(ZoneOffset.UTC));
+      }
+      if (zoned == value instanceof OffsetDateTime) {
+        return value;
+      }
+      return zoned ? time.atOffset(ZoneOffset.UTC) : time;
+    };
+  }
+}

@@ -1,0 +1,57 @@
+package dev.screed.iceberg;
+
+import dev.screed.table.Replacement;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.Table;
+
+/**
+ * What a table's snapshots say that this run has committed so far.
+ *
+ * @param complete whether every snapshot since the pinned one still exists
+ * @param snapshotByRemovedFile the snapshot of this run that removed each data file
+ */
+record RunHistory(
+    boolean complete, Map<String, Long> snapshotByRemovedFile, Set<String> addedFiles) {
+  static final String RUN_ID = "screed.run-id";
+
+  static RunHistory read(Table table, PinnedState state, String runId) {
+    table.refresh();
+    Map<String, Long> removed = new HashMap<>();
+    Set<String> added = new HashSet<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      if (snapshot.summary() != null && runId.equals(snapshot.summary().get(RUN_ID))) {
+        SnapshotChanges changes = SnapshotChanges.builderFor(table).snapshot(snapshot).build();
+        changes
+            .removedDataFiles()
+            .forEach(file -> removed.put(file.location(), snapshot.snapshotId()));
+        changes.addedDataFiles().forEach(file -> added.add(file.location()));
+      }
+    }
+    return new RunHistory(reachesPin(table, state), removed, added);
+  }
+
+  /** The snapshot in which this run, in whichever attempt, replaced the group's inputs. */
+  Optional<Long> snapshotOf(Replacement group) {
+    return Optional.ofNullable(snapshotByRemovedFile.get(group.inputs().get(0).location()));
+  }
+
+  private static boolean reachesPin(Table table, PinnedState state) {
+    Snapshot snapshot = table.snapshot(state.branch());
+    while (snapshot != null) {
+      Long parent = snapshot.parentId();
+      if (Objects.equals(snapshot.snapshotId(), state.snapshotId())
+          || Objects.equals(parent, state.snapshotId())) {
+        return true;
+      }
+      snapshot = parent == null ? null : table.snapshot(parent);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.screed.iceberg;
+
+import dev.screed.table.DataFormat;
+import dev.screed.table.PinnedTable;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Settings;
+import dev.screed.table.SizeRules;
+import java.util.EnumSet;
+import java.util.Set;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.encryption.PlaintextEncryptionManager;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A loaded table, seen with the schema and the properties that the run pinned. */
+final class TableView {
+  /** Types whose statistics the columnar writer does not compute. */
+  private static final Set<Type.TypeID> ROWS_ONLY =
+      EnumSet.of(
+          Type.TypeID.VARIANT, Type.TypeID.GEOMETRY, Type.TypeID.GEOGRAPHY, Type.TypeID.UNKNOWN);
+
+  private final Table table;
+  private final PinnedTable pinned;
+  private final PinnedState state;
+  private final Settings settings;
+  private final Schema schema;
+  private final @Nullable NameMapping nameMapping;
+  private final MetricsConfig metrics;
+  private final boolean fastPaths;
+
+  TableView(Table table, PinnedTable pinned, PinnedState state, Settings settings) {
+    this.table = table;
+    this.pinned = pinned;
+    this.state = state;
+    this.settings = settings;
+    Schema declared = SchemaParser.fromJson(state.schemaJson());
+    this.schema = state.rowLineage() ? MetadataColumns.schemaWithRowLineage(declared) : declared;
+    String mapping = state.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+    this.nameMapping = mapping == null ? null : NameMappingParser.fromJson(mapping);
+    this.metrics = MetricsConfig.from(state.properties(), declared, table.sortOrder());
+    this.fastPaths =
+        settings.fastPaths()
+            && state.outputFormat() == DataFormat.PARQUET
+            && table.encryption() instanceof PlaintextEncryptionManager
+            && TypeUtil.find(schema, type -> ROWS_ONLY.contains(type.typeId())) == null;
+  }
+
+  Table table() {
+    return table;
+  }
+
+  int index() {
+    return pinned.index();
+  }
+
+  SizeRules sizes() {
+    return pinned.policy().sizes();
+  }
+
+  PinnedState state() {
+    return state;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  /** The columns that outputs hold: the table's, and its row lineage if it has any. */
+  Schema schema() {
+    return schema;
+  }
+
+  @Nullable NameMapping nameMapping() {
+    return nameMapping;
+  }
+
+  MetricsConfig metrics() {
+    return metrics;
+  }
+
+  /** The path that a file takes unless its own schema turns out to need the library's reader. */
+  RewritePath expectedPath(DataFormat format, boolean hasDeletes) {
+    return fastPaths ? RewritePath.toParquet(format, hasDeletes) : RewritePath.ROWS;
+  }
+}

@@ -1,0 +1,2 @@
+/** Iceberg tables. Imports {@code table}, {@code store} and {@code columnar}, and no other kind. */
+package dev.screed.iceberg;

@@ -1,0 +1,15 @@
+package dev.screed.plan;
+
+import dev.screed.table.Group;
+import java.util.List;
+
+/** The weights of a group's tasks, in their order. */
+public record GroupWeight(Group group, List<TaskWeight> tasks) {
+  public long bytes() {
+    return tasks.stream().mapToLong(TaskWeight::bytes).sum();
+  }
+
+  public long micros() {
+    return tasks.stream().mapToLong(TaskWeight::micros).sum();
+  }
+}

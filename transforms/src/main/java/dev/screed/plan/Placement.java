@@ -1,0 +1,10 @@
+package dev.screed.plan;
+
+import dev.screed.table.Group;
+
+/**
+ * Sends a group's tasks from {@code firstTask} up to {@code endTask} to a shard.
+ *
+ * @param weight in the distribution's own unit: microseconds under cost-aware, otherwise bytes
+ */
+public record Placement(Group group, int firstTask, int endTask, int shard, long weight) {}

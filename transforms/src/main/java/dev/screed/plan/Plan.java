@@ -1,0 +1,55 @@
+package dev.screed.plan;
+
+import dev.screed.table.Distribution;
+import dev.screed.table.Group;
+import dev.screed.table.Piece;
+import dev.screed.table.Selection;
+import dev.screed.table.Task;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Where every piece of a run goes.
+ *
+ * @param placements ordered by group, then by task
+ */
+public record Plan(
+    Distribution distribution, int shards, List<Placement> placements, List<String> warnings) {
+  /** Cuts a group's tasks into the pieces that this plan gives it. */
+  public List<Piece> pieces(Group group, Selection selection) {
+    int first = firstOf(group);
+    int end = first;
+    while (end < placements.size() && placements.get(end).group().equals(group)) {
+      end++;
+    }
+    List<Piece> pieces = new ArrayList<>();
+    for (Placement placement : placements.subList(first, end)) {
+      List<Task> tasks = selection.tasks().subList(placement.firstTask(), placement.endTask());
+      pieces.add(
+          new Piece(
+              group,
+              selection.reason(),
+              pieces.size(),
+              end - first,
+              placement.shard(),
+              placement.weight(),
+              tasks));
+    }
+    return pieces;
+  }
+
+  /** Each shard's total weight. */
+  public long[] loads() {
+    long[] loads = new long[shards];
+    placements.forEach(placement -> loads[placement.shard()] += placement.weight());
+    return loads;
+  }
+
+  private int firstOf(Group group) {
+    int found =
+        Collections.binarySearch(
+            placements, new Placement(group, 0, 0, 0, 0), Planner.BY_GROUP_AND_TASK);
+    return found < 0 ? placements.size() : found;
+  }
+}

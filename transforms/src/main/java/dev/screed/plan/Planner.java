@@ -1,0 +1,145 @@
+package dev.screed.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.screed.table.Group;
+import dev.screed.table.Layout;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+/** Assigns groups to shards. Ties break by key, so the same groups always give the same plan. */
+public final class Planner {
+  static final Comparator<Placement> BY_GROUP_AND_TASK =
+      Comparator.comparing(Placement::group).thenComparingInt(Placement::firstTask);
+
+  private Planner() {}
+
+  public static Plan plan(List<GroupWeight> groups, int shards, DistributionChoice choice) {
+    List<Placement> placements =
+        switch (choice.distribution()) {
+          case LINEAR -> linear(groups, shards);
+          case SIZE_AWARE_BATCH -> wholeGroups(groups, GroupWeight::bytes, new Loads(shards));
+          case COST_AWARE -> byCost(groups, shards);
+        };
+    return new Plan(
+        choice.distribution(),
+        shards,
+        placements.stream().sorted(BY_GROUP_AND_TASK).toList(),
+        choice.warnings());
+  }
+
+  private static List<Placement> linear(List<GroupWeight> groups, int shards) {
+    return groups.stream()
+        .map(weight -> whole(weight, linearShard(weight.group(), shards), weight.bytes()))
+        .toList();
+  }
+
+  private static int linearShard(Group group, int shards) {
+    // Paimon's channel computer takes the hash with no absolute value for the largest.
+    int hash =
+        group.partitionHash() == Integer.MIN_VALUE
+            ? Integer.MAX_VALUE
+            : Math.abs(group.partitionHash());
+    return Math.floorMod((long) (hash % shards) + requireNonNullElse(group.bucket(), 0), shards);
+  }
+
+  private static List<Placement> wholeGroups(
+      List<GroupWeight> groups, ToLongFunction<GroupWeight> weigh, Loads loads) {
+    List<Placement> placements = new ArrayList<>();
+    for (GroupWeight group : heaviestFirst(groups, weigh)) {
+      long weight = weigh.applyAsLong(group);
+      placements.add(whole(group, loads.addToLightest(weight), weight));
+    }
+    return placements;
+  }
+
+  /**
+   * Places the groups that cannot be divided, then pours the others into the lightest shard up to
+   * the mean. A task starts only on a shard at or below the mean, so none ends more than a task
+   * over.
+   */
+  private static List<Placement> byCost(List<GroupWeight> groups, int shards) {
+    double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / shards;
+    Predicate<GroupWeight> divisible =
+        weight -> weight.group().layout() == Layout.UNORDERED && weight.tasks().size() > 1;
+    // Light groups go last, where they level what the coarser tasks left uneven.
+    long largestTask =
+        groups.stream()
+            .filter(divisible)
+            .flatMap(weight -> weight.tasks().stream())
+            .mapToLong(TaskWeight::micros)
+            .max()
+            .orElse(0);
+    Predicate<GroupWeight> light = weight -> weight.micros() < largestTask;
+    Loads loads = new Loads(shards);
+    List<Placement> placements =
+        wholeGroups(
+            groups.stream().filter(divisible.or(light).negate()).toList(),
+            GroupWeight::micros,
+            loads);
+    for (GroupWeight group :
+        heaviestFirst(groups.stream().filter(divisible).toList(), GroupWeight::micros)) {
+      List<TaskWeight> tasks = group.tasks();
+      for (int first = 0, end; first < tasks.size(); first = end) {
+        double room = mean - loads.lightest();
+        long weight = tasks.get(first).micros();
+        for (end = first + 1;
+            end < tasks.size() && weight + tasks.get(end).micros() / 2.0 <= room;
+            end++) {
+          weight += tasks.get(end).micros();
+        }
+        placements.add(
+            new Placement(group.group(), first, end, loads.addToLightest(weight), weight));
+      }
+    }
+    placements.addAll(
+        wholeGroups(
+            groups.stream().filter(divisible.negate().and(light)).toList(),
+            GroupWeight::micros,
+            loads));
+    return placements;
+  }
+
+  private static List<GroupWeight> heaviestFirst(
+      List<GroupWeight> groups, ToLongFunction<GroupWeight> weigh) {
+    record Weighed(long weight, GroupWeight group) {}
+    return groups.stream()
+        .map(group -> new Weighed(weigh.applyAsLong(group), group))
+        .sorted(
+            Comparator.comparingLong(Weighed::weight)
+                .reversed()
+                .thenComparing(weighed -> weighed.group.group()))
+        .map(Weighed::group)
+        .toList();
+  }
+
+  private static Placement whole(GroupWeight group, int shard, long weight) {
+    return new Placement(group.group(), 0, group.tasks().size(), shard, weight);
+  }
+
+  private static final class Loads {
+    private record Load(long weight, int shard) {}
+
+    private final PriorityQueue<Load> queue =
+        new PriorityQueue<>(Comparator.comparingLong(Load::weight).thenComparingInt(Load::shard));
+
+    Loads(int shards) {
+      IntStream.range(0, shards).forEach(shard -> queue.add(new Load(0, shard)));
+    }
+
+    long lightest() {
+      return queue.element().weight;
+    }
+
+    int addToLightest(long weight) {
+      Load lightest = queue.remove();
+      queue.add(new Load(lightest.weight + weight, lightest.shard));
+      return lightest.shard;
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package dev.screed.table;
+
+/** What a table kind allows to be done with the files of a group. */
+public enum Layout {
+  /** Any files may be merged, and several writers may share the group. */
+  UNORDERED,
+  /** Row order matters: only neighbours are merged, and by one writer. */
+  ORDERED,
+  /** Files are sorted runs of a merge tree. The kind picks them, and one writer merges them. */
+  SORTED_RUNS
+}

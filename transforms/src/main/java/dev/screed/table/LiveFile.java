@@ -1,0 +1,34 @@
+package dev.screed.table;
+
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * A data file of the pinned snapshot.
+ *
+ * @param deletedRows how many of its rows position deletes and deletion vectors remove
+ * @param outputBytes an estimate of its size once rewritten
+ * @param sequence its age within the group; lower is older
+ * @param path the rewrite path that it is expected to take
+ * @param cuts the offsets at which it can be divided among writers, if it is large
+ * @param handle what else the table kind needs to read and to replace it
+ */
+public record LiveFile(
+    String location,
+    DataFormat format,
+    long bytes,
+    long rows,
+    long deletedRows,
+    long outputBytes,
+    long sequence,
+    RewritePath path,
+    List<Long> cuts,
+    List<LiveDelete> deletes,
+    Bytes handle) {
+  public static final Comparator<LiveFile> OLDEST_FIRST =
+      Comparator.comparingLong(LiveFile::sequence).thenComparing(LiveFile::location);
+
+  public boolean hasDeletes() {
+    return deletedRows > 0 || !deletes.isEmpty();
+  }
+}

@@ -1,0 +1,12 @@
+package dev.screed.table;
+
+/** What became of a group. */
+public enum Outcome implements Labelled {
+  PLANNED,
+  COMMITTED,
+  /** Another writer changed the group's files first. A rerun is enough. */
+  CONFLICTED,
+  FAILED,
+  /** The commit may or may not have landed, so nothing was deleted. */
+  UNKNOWN
+}

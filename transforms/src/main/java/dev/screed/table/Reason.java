@@ -1,0 +1,15 @@
+package dev.screed.table;
+
+/** Why a group is rewritten, or left alone. */
+public enum Reason implements Labelled {
+  REWRITE_ALL,
+  AVRO,
+  DELETES,
+  OVERSIZED,
+  SMALL_FILES,
+  SORTED_RUNS,
+  /** Nothing in the group can be improved. */
+  HEALTHY,
+  /** A full run would rewrite it; this mode's triggers are not reached. */
+  BELOW_TRIGGER
+}

@@ -1,0 +1,249 @@
+package dev.screed.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes records of numbers, strings, enums, {@link Bytes}, lists, string-keyed maps and other
+ * records. Equal values give equal bytes, as Beam's keys require. The encoding lives for one run
+ * and is never stored.
+ */
+public final class RecordCodec {
+  /** A record that one element may hold many times over. It is written once per element. */
+  public interface Shared {}
+
+  private static final ClassValue<Field> RECORDS =
+      new ClassValue<>() {
+        @Override
+        protected Field computeValue(Class<?> type) {
+          return Shared.class.isAssignableFrom(type) ? shared(record(type)) : record(type);
+        }
+      };
+
+  private RecordCodec() {}
+
+  public static Bytes encode(Record value) {
+    return Bytes.wrap(toArray(value));
+  }
+
+  public static <R extends Record> R decode(Class<R> type, Bytes bytes) {
+    return fromArray(type, bytes.toArray());
+  }
+
+  public static byte[] toArray(Record value) {
+    Output out = new Output();
+    RECORDS.get(value.getClass()).writer.accept(out, value);
+    return Arrays.copyOf(out.bytes, out.size);
+  }
+
+  public static <R extends Record> R fromArray(Class<R> type, byte[] bytes) {
+    return type.cast(RECORDS.get(type).reader.apply(new Input(bytes)));
+  }
+
+  private record Field(BiConsumer<Output, Object> writer, Function<Input, Object> reader) {}
+
+  private static Field field(Type generic) {
+    if (generic instanceof ParameterizedType container) {
+      Type[] arguments = container.getActualTypeArguments();
+      Field element = field(arguments[arguments.length - 1]);
+      return container.getRawType() == List.class ? list(element) : map(element);
+    }
+    Class<?> type = (Class<?>) generic;
+    if (type == long.class || type == Long.class) {
+      return new Field((out, value) -> out.number((Long) value), Input::number);
+    } else if (type == int.class || type == Integer.class) {
+      return new Field((out, value) -> out.number((Integer) value), Input::count);
+    } else if (type == boolean.class) {
+      return new Field((out, value) -> out.number((Boolean) value ? 1 : 0), in -> in.count() == 1);
+    } else if (type == double.class) {
+      return new Field(
+          (out, value) -> out.number(Double.doubleToLongBits((Double) value)),
+          in -> Double.longBitsToDouble(in.number()));
+    } else if (type == String.class) {
+      return new Field((out, value) -> out.text((String) value), Input::text);
+    } else if (type == Bytes.class) {
+      return new Field(
+          (out, value) -> out.array(((Bytes) value).toArray()), in -> Bytes.wrap(in.array()));
+    } else if (type.isEnum()) {
+      List<?> constants = List.of(type.getEnumConstants());
+      return new Field(
+          (out, value) -> out.number(constants.indexOf(value)), in -> constants.get(in.count()));
+    } else if (type.isRecord()) {
+      return RECORDS.get(type);
+    }
+    throw new IllegalArgumentException("No encoding for " + type);
+  }
+
+  private static Field list(Field element) {
+    return new Field(
+        (out, value) -> {
+          out.number(((List<?>) value).size());
+          ((List<?>) value).forEach(item -> element.writer.accept(out, item));
+        },
+        in -> {
+          Object[] items = new Object[in.count()];
+          Arrays.setAll(items, i -> element.reader.apply(in));
+          return List.of(items);
+        });
+  }
+
+  private static Field map(Field element) {
+    return new Field(
+        (out, value) -> {
+          out.number(((Map<?, ?>) value).size());
+          new TreeMap<Object, Object>((Map<?, ?>) value)
+              .forEach(
+                  (key, item) -> {
+                    out.text((String) key);
+                    element.writer.accept(out, item);
+                  });
+        },
+        in -> {
+          Map<String, Object> entries = new TreeMap<>();
+          for (int left = in.count(); left > 0; left--) {
+            entries.put(in.text(), element.reader.apply(in));
+          }
+          return Collections.unmodifiableMap(entries);
+        });
+  }
+
+  private static Field shared(Field record) {
+    return new Field(
+        (out, value) -> {
+          Integer earlier = out.shared.putIfAbsent(value, out.shared.size());
+          out.number(earlier == null ? -1 : earlier);
+          if (earlier == null) {
+            record.writer.accept(out, value);
+          }
+        },
+        in -> {
+          int earlier = in.count();
+          if (earlier < 0) {
+            in.shared.add(record.reader.apply(in));
+          }
+          return in.shared.get(earlier < 0 ? in.shared.size() - 1 : earlier);
+        });
+  }
+
+  private static Field record(Class<?> type) {
+    RecordComponent[] components = type.getRecordComponents();
+    Field[] fields =
+        Arrays.stream(components).map(c -> field(c.getGenericType())).toArray(Field[]::new);
+    Method[] accessors =
+        Arrays.stream(components).map(RecordComponent::getAccessor).toArray(Method[]::new);
+    Class<?>[] types =
+        Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
+    Constructor<?> constructor = reflect(() -> type.getDeclaredConstructor(types));
+    constructor.setAccessible(true);
+    Method.setAccessible(accessors, true);
+    return new Field(
+        (out, value) -> {
+          for (int i = 0; i < fields.length; i++) {
+            Method accessor = accessors[i];
+            Object component = reflect(() -> accessor.invoke(value));
+            out.number(component == null ? 0 : 1);
+            if (component != null) {
+              fields[i].writer.accept(out, component);
+            }
+          }
+        },
+        in -> {
+          @Nullable Object[] values = new Object[fields.length];
+          for (int i = 0; i < fields.length; i++) {
+            values[i] = in.count() == 0 ? null : fields[i].reader.apply(in);
+          }
+          return reflect(() -> constructor.newInstance(values));
+        });
+  }
+
+  private static <T> T reflect(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot encode or decode a record", e);
+    }
+  }
+
+  private static final class Output {
+    private final Map<Object, Integer> shared = new HashMap<>();
+    private byte[] bytes = new byte[64];
+    private int size;
+
+    void number(long value) {
+      reserve(10);
+      long zigzag = (value << 1) ^ (value >> 63);
+      for (; (zigzag & ~0x7FL) != 0; zigzag >>>= 7) {
+        bytes[size++] = (byte) (zigzag | 0x80);
+      }
+      bytes[size++] = (byte) zigzag;
+    }
+
+    void text(String value) {
+      array(value.getBytes(UTF_8));
+    }
+
+    void array(byte[] value) {
+      number(value.length);
+      reserve(value.length);
+      System.arraycopy(value, 0, bytes, size, value.length);
+      size += value.length;
+    }
+
+    private void reserve(int more) {
+      if (size + more > bytes.length) {
+        bytes = Arrays.copyOf(bytes, Math.max(size + more, bytes.length * 2));
+      }
+    }
+  }
+
+  private static final class Input {
+    private final List<Object> shared = new ArrayList<>();
+    private final byte[] bytes;
+    private int position;
+
+    Input(byte[] bytes) {
+      this.bytes = bytes;
+    }
+
+    long number() {
+      long zigzag = 0;
+      for (int shift = 0; ; shift += 7) {
+        byte next = bytes[position++];
+        zigzag |= (next & 0x7FL) << shift;
+        if (next >= 0) {
+          return (zigzag >>> 1) ^ -(zigzag & 1);
+        }
+      }
+    }
+
+    int count() {
+      return (int) number();
+    }
+
+    String text() {
+      return new String(array(), UTF_8);
+    }
+
+    byte[] array() {
+      int length = count();
+      position += length;
+      return Arrays.copyOfRange(bytes, position - length, position);
+    }
+  }
+}

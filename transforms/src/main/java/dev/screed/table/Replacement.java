@@ -1,0 +1,31 @@
+package dev.screed.table;
+
+import java.util.List;
+import java.util.Optional;
+
+/** All the inputs of a group, and all that was written to replace them. */
+public record Replacement(Group group, List<LiveFile> inputs, List<Rewritten> pieces) {
+  public List<NewFile> outputs() {
+    return pieces.stream().flatMap(piece -> piece.files().stream()).toList();
+  }
+
+  /** Says what is wrong with the row counts, if anything. A commit itself checks little. */
+  public Optional<String> rowMismatch() {
+    long recorded = inputs.stream().mapToLong(LiveFile::rows).sum();
+    long read = pieces.stream().mapToLong(Rewritten::rowsRead).sum();
+    long deleted = pieces.stream().mapToLong(Rewritten::rowsDeleted).sum();
+    long written = pieces.stream().mapToLong(Rewritten::rowsWritten).sum();
+    if (read != recorded) {
+      return Optional.of(
+          "The table records %d rows in these files, but %d were read. A file or the table's metadata is damaged."
+              .formatted(recorded, read));
+    }
+    boolean balanced =
+        group.layout() == Layout.SORTED_RUNS ? written <= read : written == read - deleted;
+    return balanced
+        ? Optional.empty()
+        : Optional.of(
+            "%d rows were read and %d deleted, but %d were written. This is a fault in Screed; --fastPaths=false may avoid it."
+                .formatted(read, deleted, written));
+  }
+}

@@ -1,0 +1,22 @@
+package dev.screed.table;
+
+/** How a file's rows get into the output. */
+public enum RewritePath implements Labelled {
+  /** Parquet pages are copied as they are. */
+  SPLICE,
+  /** Avro blocks are decoded straight into column batches. */
+  TRANSCODE,
+  /** Parquet is re-encoded a column at a time, to drop deleted rows or to change the codec. */
+  RECODE,
+  /** The format library's own readers and writers. */
+  ROWS;
+
+  /** The path that a file is expected to take into Parquet, where fast paths are allowed. */
+  public static RewritePath toParquet(DataFormat input, boolean hasDeletes) {
+    return switch (input) {
+      case AVRO -> TRANSCODE;
+      case PARQUET -> hasDeletes ? RECODE : SPLICE;
+      case ORC -> ROWS;
+    };
+  }
+}

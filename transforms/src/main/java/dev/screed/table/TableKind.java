@@ -1,0 +1,24 @@
+package dev.screed.table;
+
+import java.io.IOException;
+
+/**
+ * A kind of table, found through {@link java.util.ServiceLoader}. An implementation must load
+ * without its table library, so that a user can leave that library out.
+ */
+public interface TableKind {
+  /** The name in reports and in catalog files. */
+  String name();
+
+  boolean recognizes(TableRef table) throws IOException;
+
+  /**
+   * Pins the table's current state. Writes nothing.
+   *
+   * @throws Refusal if the table cannot be compacted safely with these settings
+   */
+  Pin pin(TableRef table, Settings settings) throws IOException;
+
+  /** Opens the table again on a worker, as it was when pinned. */
+  TableSession connect(PinnedTable table, Settings settings) throws IOException;
+}

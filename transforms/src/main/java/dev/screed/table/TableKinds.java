@@ -1,0 +1,37 @@
+package dev.screed.table;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.Collectors;
+
+/** The table kinds on the class path. */
+public final class TableKinds {
+  private static final List<TableKind> ALL =
+      ServiceLoader.load(TableKind.class, TableKind.class.getClassLoader()).stream()
+          .map(ServiceLoader.Provider::get)
+          .toList();
+
+  private TableKinds() {}
+
+  /** Detects the table's kind and pins it. */
+  public static PinnedTable pin(int index, TableRef ref, Settings settings) throws IOException {
+    for (TableKind kind : ALL) {
+      if (kind.recognizes(ref)) {
+        return new PinnedTable(index, ref, kind.name(), kind.pin(ref, settings));
+      }
+    }
+    String kinds = ALL.stream().map(TableKind::name).collect(Collectors.joining(", "));
+    throw new Refusal(
+        "%s is not a table of a kind that Screed compacts (%s). Give the table's root folder."
+            .formatted(ref.name(), kinds));
+  }
+
+  public static TableSession connect(PinnedTable table, Settings settings) throws IOException {
+    return ALL.stream()
+        .filter(kind -> kind.name().equals(table.kind()))
+        .findFirst()
+        .orElseThrow()
+        .connect(table, settings);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.screed.table;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** One thread's access to a pinned table. */
+public interface TableSession extends Closeable {
+  /** Lists the live data files of the pinned snapshot, each with its group. */
+  void expand(BiConsumer<Group, LiveFile> files) throws IOException;
+
+  /** Chooses among the files of a {@link Layout#SORTED_RUNS} group, where sizes do not decide. */
+  default Selection pick(Group group, List<LiveFile> files) {
+    throw new IllegalStateException("This table kind has no sorted runs.");
+  }
+
+  /** Writes a piece's outputs under fresh names. If it throws, it has removed them again. */
+  Rewritten rewrite(Piece piece) throws IOException;
+
+  /**
+   * Replaces exactly these inputs with these outputs, dropping the groups that conflict. It may be
+   * called again with the same arguments, and commits them once.
+   */
+  Committed commit(List<Replacement> groups) throws IOException;
+
+  /** Removes outputs that were never handed to {@link #commit}. */
+  void discard(List<NewFile> files);
+
+  /** Does the table's housekeeping, after all commits and also when there were none. */
+  default Committed tidy() throws IOException {
+    return Committed.NOTHING;
+  }
+}

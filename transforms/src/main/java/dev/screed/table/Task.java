@@ -1,0 +1,14 @@
+package dev.screed.table;
+
+import java.util.List;
+
+/** Work that is never divided: about one target file's worth, or all that one writer must see. */
+public record Task(List<FilePart> parts) {
+  public static Task of(List<LiveFile> files) {
+    return new Task(files.stream().map(FilePart::whole).toList());
+  }
+
+  public long bytes() {
+    return parts.stream().mapToLong(FilePart::bytes).sum();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.screed.transforms;
+
+import dev.screed.table.Settings;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionView;
+
+/** Commits each table's rewritten groups. */
+final class Commit
+    extends PTransform<PCollection<KV<Integer, Iterable<PieceResult>>>, PCollection<TableResult>> {
+  private static final long serialVersionUID = 1L;
+
+  private final Run run;
+  private final PCollectionView<Iterable<OpenTable>> tables;
+
+  Commit(Run run, PCollectionView<Iterable<OpenTable>> tables) {
+    this.run = run;
+    this.tables = tables;
+  }
+
+  @Override
+  public PCollection<TableResult> expand(PCollection<KV<Integer, Iterable<PieceResult>>> results) {
+    return results
+        .apply("Replace", ParDo.of(new CommitFn(run.settings(), tables)).withSideInputs(tables))
+        .setCoder(RecordCoder.of(TableResult.class));
+  }
+
+  static final class CommitFn extends DoFn<KV<Integer, Iterable<PieceResult>>, TableResult> {
+    private static final long serialVersionUID = 1L;
+
+    private final Settings settings;
+    private final PCollectionView<Iterable<OpenTable>> tables;
+
+    CommitFn(Settings settings, PCollectionView<Iterable<OpenTable>> tables) {
+      this.settings = settings;
+      this.tables = tables;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      OpenTable table = OpenTable.find(context.sideInput(tables), context.element().getKey());
+      try (Sessions sessions = new Sessions(settings)) {
+        TableCommit commit = new TableCommit(table, sessions, context.element().getValue());
+        context.output(settings.dryRun() ? commit.planned() : commit.commit());
+      }
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package dev.screed.transforms;
+
+import dev.screed.plan.Plan;
+import dev.screed.report.Report;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Distribution;
+import dev.screed.table.Mode;
+import dev.screed.table.Settings;
+import dev.screed.table.TableRef;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.Impulse;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.PCollectionView;
+
+/**
+ * Compacts tables, and emits one {@link Report}. Refusals and failures are values in the report;
+ * they do not fail the job unless {@link #withJobFailure} is set.
+ *
+ * <pre>{@code
+ * pipeline.apply(Compact.tables(TableRef.path("hdfs://lake/events")).withRewriteAllAvro(true));
+ * }</pre>
+ */
+public final class Compact extends PTransform<PBegin, PCollection<Report>> {
+  private static final long serialVersionUID = 1L;
+
+  /** The namespace of the Beam counters that carry the run's status and totals. */
+  public static final String METRICS = "screed";
+
+  private final Run run;
+
+  private Compact(Run run) {
+    this.run = run;
+  }
+
+  public static Compact tables(TableRef... tables) {
+    return tables(List.of(tables));
+  }
+
+  public static Compact tables(List<TableRef> tables) {
+    if (tables.isEmpty()) {
+      throw new IllegalArgumentException("Give at least one table to compact.");
+    }
+    return new Compact(Run.of(tables.stream().distinct().toList()));
+  }
+
+  @Override
+  public PCollection<Report> expand(PBegin begin) {
+    Run run = this.run.started();
+    PCollection<byte[]> start = begin.apply("Start", Impulse.create());
+
+    PCollectionTuple expanded = start.apply(new Open(run)).apply(new Expand(run));
+    PCollection<OpenTable> opened = expanded.get(Expand.TABLES);
+    PCollectionView<Iterable<OpenTable>> tables = opened.apply("Tables", View.asIterable());
+
+    PCollectionTuple selected =
+        expanded
+            .get(Expand.FILES)
+            .apply("ByGroup", GroupByKey.create())
+            .apply(new Select(run, tables));
+    PCollection<SelectedGroup> groups = selected.get(Select.GROUPS);
+
+    PCollectionView<Plan> plan = groups.apply(new Weigh()).apply(new MakePlan(run, start, tables));
+
+    PCollection<TableResult> results =
+        groups
+            .apply(new Assign(run, plan))
+            .apply("ByShard", GroupByKey.create())
+            .apply(new Rewrite(run, tables))
+            // Fixes the outputs, so that a retried commit sees the same files.
+            .apply("ByTable", GroupByKey.create())
+            .apply(new Commit(run, tables));
+
+    return opened
+        .apply(new Tidy(run, results, selected.get(Select.SURVEYS)))
+        .apply(new Summarize(run, start, plan));
+  }
+
+  /** Defaults to {@link Mode#FULL}. */
+  public Compact withMode(Mode mode) {
+    return with(settings -> settings.mode(mode));
+  }
+
+  /** Defaults to the tables' property, and then to {@link Distribution#COST_AWARE}. */
+  public Compact withDistribution(Distribution distribution) {
+    return with(settings -> settings.distribution(distribution));
+  }
+
+  /** Rewrites healthy files too. */
+  public Compact withRewriteAll(boolean rewriteAll) {
+    return with(settings -> settings.rewriteAll(rewriteAll));
+  }
+
+  /** Converts every Avro data file, whatever its size. Defaults to the table's property. */
+  public Compact withRewriteAllAvro(boolean rewriteAllAvro) {
+    return with(settings -> settings.rewriteAllAvro(rewriteAllAvro));
+  }
+
+  /** In major mode, rewrites a file to which this many delete files apply. Defaults to 12. */
+  public Compact withDeleteFileThreshold(int deleteFiles) {
+    requirePositive(deleteFiles, "The delete file threshold");
+    return with(settings -> settings.deleteFileThreshold(deleteFiles));
+  }
+
+  /** Parquet or ORC. Defaults to the table's own format. */
+  public Compact withOutputFormat(DataFormat format) {
+    if (format == DataFormat.AVRO) {
+      throw new IllegalArgumentException("The output format must be Parquet or ORC.");
+    }
+    return with(settings -> settings.outputFormat(format));
+  }
+
+  /** A codec such as {@code zstd}. Defaults to the table's own. */
+  public Compact withCompression(String codec) {
+    return with(settings -> settings.compression(codec));
+  }
+
+  /** Defaults to the table's own target size. */
+  public Compact withTargetFileSize(long bytes) {
+    requirePositive(bytes, "The target file size");
+    return with(settings -> settings.targetFileSize(bytes));
+  }
+
+  /** With false, every file goes through the table library's own reader and writer. */
+  public Compact withFastPaths(boolean fastPaths) {
+    return with(settings -> settings.fastPaths(fastPaths));
+  }
+
+  /** Promises that nothing else writes, on a store where two commits could erase each other. */
+  public Compact withNoOtherWriters(boolean noOtherWriters) {
+    return with(settings -> settings.noOtherWriters(noOtherWriters));
+  }
+
+  /** Plans and reports, and writes nothing to the tables. */
+  public Compact withDryRun(boolean dryRun) {
+    return with(settings -> settings.dryRun(dryRun));
+  }
+
+  /** Compacts this branch and leaves the main one alone. */
+  public Compact withBranch(String branch) {
+    return with(settings -> settings.branch(branch));
+  }
+
+  /** Overrides table properties for this run only. Keys that would change results are refused. */
+  public Compact withTableOptions(Map<String, String> options) {
+    return with(settings -> settings.tableOptions(Map.copyOf(options)));
+  }
+
+  /** A local folder on each worker. Defaults to the temporary folder. */
+  public Compact withSpillDir(String folder) {
+    return with(settings -> settings.spillDir(folder));
+  }
+
+  /** The number of writers. Defaults to the launcher's cores. */
+  public Compact withShards(int shards) {
+    requirePositive(shards, "The number of shards");
+    return new Compact(run.toBuilder().shards(shards).build());
+  }
+
+  /** Steers shards to the runner's slots. {@code screed-runners-config} has one for each runner. */
+  public Compact withPlacement(ShardPlacement placement) {
+    return new Compact(run.toBuilder().placement(placement).build());
+  }
+
+  /** Also writes the report as JSON: with status {@code running} at the start, and at the end. */
+  public Compact withReport(String location) {
+    return new Compact(run.toBuilder().report(location).build());
+  }
+
+  /** Fails the job, after the report, if anything failed or was refused. For unattended jobs. */
+  public Compact withJobFailure(boolean jobFailure) {
+    return new Compact(run.toBuilder().jobFailure(jobFailure).build());
+  }
+
+  private Compact with(UnaryOperator<Settings.Builder> change) {
+    return new Compact(
+        run.toBuilder().settings(change.apply(run.settings().toBuilder()).build()).build());
+  }
+
+  private static void requirePositive(long value, String what) {
+    if (value < 1) {
+      throw new IllegalArgumentException(what + " must be at least 1, and is " + value + ".");
+    }
+  }
+}

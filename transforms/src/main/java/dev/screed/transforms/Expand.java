@@ -1,0 +1,101 @@
+package dev.screed.transforms;
+
+import dev.screed.table.Group;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Settings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
+
+/**
+ * Lists each table's files, keyed by group. A table comes out again when its listing is over, with
+ * a problem if it broke off, so that no step acts on half a listing.
+ */
+final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> {
+  private static final long serialVersionUID = 1L;
+
+  static final TupleTag<KV<Group, FileBatch>> FILES = new TupleTag<>("files");
+  static final TupleTag<OpenTable> TABLES = new TupleTag<>("tables");
+
+  /** Files travel in batches, because runners charge by the element. */
+  private static final int MOST_BUFFERED = 250_000;
+
+  /** Some files of one group. */
+  record FileBatch(List<LiveFile> files) {}
+
+  private final Run run;
+
+  Expand(Run run) {
+    this.run = run;
+  }
+
+  @Override
+  public PCollectionTuple expand(PCollection<OpenTable> tables) {
+    PCollectionTuple expanded =
+        tables.apply(
+            "List",
+            ParDo.of(new ExpandFn(run.settings())).withOutputTags(FILES, TupleTagList.of(TABLES)));
+    expanded.get(FILES).setCoder(RecordCoder.byGroup(FileBatch.class));
+    expanded.get(TABLES).setCoder(RecordCoder.of(OpenTable.class));
+    return expanded;
+  }
+
+  static final class ExpandFn extends DoFn<OpenTable, KV<Group, FileBatch>> {
+    private static final long serialVersionUID = 1L;
+
+    private final Settings settings;
+
+    ExpandFn(Settings settings) {
+      this.settings = settings;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      OpenTable table = context.element();
+      context.output(
+          TABLES,
+          Problem.guard(
+              () -> table.usable().isPresent() ? list(table, context) : table,
+              problem ->
+                  new OpenTable(
+                      table.index(),
+                      table.ref(),
+                      table.pinned(),
+                      problem.during("Cannot list " + table.ref().name()))));
+    }
+
+    private OpenTable list(OpenTable table, ProcessContext context) throws IOException {
+      Map<Group, List<LiveFile>> buffered = new HashMap<>();
+      Runnable flush =
+          () -> {
+            buffered.forEach((group, files) -> context.output(KV.of(group, new FileBatch(files))));
+            buffered.clear();
+          };
+      AtomicLong count = new AtomicLong();
+      try (Sessions sessions = new Sessions(settings)) {
+        sessions
+            .of(table)
+            .expand(
+                (group, file) -> {
+                  buffered.computeIfAbsent(group, key -> new ArrayList<>()).add(file);
+                  if (count.incrementAndGet() % MOST_BUFFERED == 0) {
+                    flush.run();
+                  }
+                });
+      }
+      flush.run();
+      return table;
+    }
+  }
+}

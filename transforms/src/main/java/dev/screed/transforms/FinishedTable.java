@@ -1,0 +1,78 @@
+package dev.screed.transforms;
+
+import dev.screed.report.Report;
+import dev.screed.report.Status;
+import dev.screed.table.Committed;
+import dev.screed.table.Outcome;
+import dev.screed.table.PinnedTable;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** All that happened to one table. */
+record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, Committed tidied) {
+  List<TableResult.Row> rows() {
+    return results.stream().flatMap(result -> result.rows().stream()).toList();
+  }
+
+  List<String> warnings() {
+    return Stream.of(
+            table.usable().map(pinned -> pinned.pin().warnings()).orElse(List.of()),
+            results.stream().flatMap(result -> result.warnings().stream()).toList(),
+            tidied.warnings())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  Report.TableRow toRow() {
+    List<Report.GroupRow> pieces = rows().stream().map(TableResult.Row::piece).toList();
+    List<String> snapshotIds =
+        Stream.concat(
+                results.stream().flatMap(result -> result.snapshotIds().stream()),
+                tidied.snapshotIds().stream())
+            .toList();
+    Report.Files after = survey.files();
+    for (TableResult result : results) {
+      after = after.minus(result.removed()).plus(result.added());
+    }
+    PinnedTable pinned = table.pinned();
+    Problem problem = table.problem();
+    return new Report.TableRow(
+        table.ref().name(),
+        pinned == null ? null : pinned.kind(),
+        status(pieces),
+        problem == null ? survey.error() : problem.message(),
+        pinned == null ? null : pinned.pin().snapshotId(),
+        snapshotIds,
+        0,
+        survey.skipped(),
+        survey.files(),
+        after);
+  }
+
+  private Status status(List<Report.GroupRow> pieces) {
+    Problem problem = table.problem();
+    if (problem != null) {
+      return problem.refusal() ? Status.REFUSED : Status.FAILED;
+    }
+    Set<Status> statuses = EnumSet.noneOf(Status.class);
+    pieces.forEach(piece -> statuses.add(statusOf(piece.outcome())));
+    if (survey.error() != null) {
+      statuses.add(Status.FAILED);
+    }
+    if (!tidied.snapshotIds().isEmpty()) {
+      statuses.add(Status.COMPACTED);
+    }
+    return Status.overall(statuses);
+  }
+
+  private static Status statusOf(Outcome outcome) {
+    return switch (outcome) {
+      case PLANNED -> Status.PLANNED;
+      case COMMITTED -> Status.COMPACTED;
+      case CONFLICTED -> Status.CONFLICTED;
+      case FAILED, UNKNOWN -> Status.FAILED;
+    };
+  }
+}

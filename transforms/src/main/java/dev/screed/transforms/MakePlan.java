@@ -1,0 +1,83 @@
+package dev.screed.transforms;
+
+import dev.screed.plan.DistributionChoice;
+import dev.screed.plan.GroupWeight;
+import dev.screed.plan.Plan;
+import dev.screed.plan.Planner;
+import dev.screed.plan.TaskWeight;
+import dev.screed.table.Group;
+import dev.screed.table.Policy;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.options.StreamingOptions;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionView;
+
+/** Makes one plan for all tables, also when there is nothing to do. */
+final class MakePlan
+    extends PTransform<PCollection<KV<Group, List<TaskWeight>>>, PCollectionView<Plan>> {
+  private static final long serialVersionUID = 1L;
+
+  private final Run run;
+  private final transient PCollection<byte[]> start;
+  private final PCollectionView<Iterable<OpenTable>> tables;
+
+  MakePlan(Run run, PCollection<byte[]> start, PCollectionView<Iterable<OpenTable>> tables) {
+    this.run = run;
+    this.start = start;
+    this.tables = tables;
+  }
+
+  @Override
+  public PCollectionView<Plan> expand(PCollection<KV<Group, List<TaskWeight>>> weighed) {
+    PCollectionView<Iterable<KV<Group, List<TaskWeight>>>> weights =
+        weighed.apply("Weights", View.asIterable());
+    boolean streaming = start.getPipeline().getOptions().as(StreamingOptions.class).isStreaming();
+    return start
+        .apply(
+            "Pack",
+            ParDo.of(new PlanFn(run, streaming, tables, weights)).withSideInputs(tables, weights))
+        .setCoder(RecordCoder.of(Plan.class))
+        .apply("Share", View.asSingleton());
+  }
+
+  static final class PlanFn extends DoFn<byte[], Plan> {
+    private static final long serialVersionUID = 1L;
+
+    private final Run run;
+    private final boolean streaming;
+    private final PCollectionView<Iterable<OpenTable>> tables;
+    private final PCollectionView<Iterable<KV<Group, List<TaskWeight>>>> weights;
+
+    PlanFn(
+        Run run,
+        boolean streaming,
+        PCollectionView<Iterable<OpenTable>> tables,
+        PCollectionView<Iterable<KV<Group, List<TaskWeight>>>> weights) {
+      this.run = run;
+      this.streaming = streaming;
+      this.tables = tables;
+      this.weights = weights;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      List<Policy> policies = new ArrayList<>();
+      context
+          .sideInput(tables)
+          .forEach(table -> table.usable().ifPresent(pinned -> policies.add(pinned.policy())));
+      List<GroupWeight> groups = new ArrayList<>();
+      context
+          .sideInput(weights)
+          .forEach(group -> groups.add(new GroupWeight(group.getKey(), group.getValue())));
+      context.output(
+          Planner.plan(
+              groups, run.shards(), DistributionChoice.of(run.settings(), policies, streaming)));
+    }
+  }
+}

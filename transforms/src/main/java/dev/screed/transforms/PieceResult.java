@@ -1,0 +1,31 @@
+package dev.screed.transforms;
+
+import dev.screed.table.FilePart;
+import dev.screed.table.NewFile;
+import dev.screed.table.Piece;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Rewritten;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A piece after its writer: rewritten, or failed, or in a dry run neither. */
+record PieceResult(
+    Piece piece, @Nullable Rewritten rewritten, @Nullable String error, @Nullable Effort effort) {
+  List<NewFile> outputs() {
+    return rewritten == null ? List.of() : rewritten.files();
+  }
+
+  /** The path that most of the piece's bytes took, or are expected to take. */
+  RewritePath mainPath() {
+    List<FilePart> parts = piece.parts();
+    Map<RewritePath, Long> bytes = new EnumMap<>(RewritePath.class);
+    for (int i = 0; i < parts.size(); i++) {
+      RewritePath path = rewritten == null ? parts.get(i).file().path() : rewritten.paths().get(i);
+      bytes.merge(path, parts.get(i).bytes(), Long::sum);
+    }
+    return Collections.max(bytes.entrySet(), Map.Entry.comparingByValue()).getKey();
+  }
+}

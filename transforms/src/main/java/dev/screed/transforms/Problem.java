@@ -1,0 +1,32 @@
+package dev.screed.transforms;
+
+import dev.screed.table.Failure;
+import dev.screed.table.Refusal;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A refusal or a failure, travelling as a value so that other tables and groups go on.
+ *
+ * @param refusal whether Screed declined before writing anything
+ */
+record Problem(boolean refusal, String message) {
+  private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
+
+  /** Runs the work, and turns whatever stops it into a result. */
+  static <T> T guard(Callable<T> work, Function<Problem, T> otherwise) {
+    try {
+      return work.call();
+    } catch (Exception | LinkageError | OutOfMemoryError | StackOverflowError e) {
+      LOG.warn("A step stopped", e);
+      return otherwise.apply(new Problem(e instanceof Refusal, Failure.describe(e)));
+    }
+  }
+
+  /** Says what was being done, unless the message is a refusal, which says so itself. */
+  Problem during(String action) {
+    return refusal ? this : new Problem(false, action + ": " + message);
+  }
+}

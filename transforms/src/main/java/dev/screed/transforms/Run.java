@@ -1,0 +1,81 @@
+package dev.screed.transforms;
+
+import com.google.auto.value.AutoValue;
+import dev.screed.report.Report;
+import dev.screed.report.ReportJson;
+import dev.screed.store.Stores;
+import dev.screed.table.Settings;
+import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** All that the steps know before the job starts. */
+@AutoValue
+abstract class Run implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  static Run of(List<TableRef> tables) {
+    return new AutoValue_Run.Builder()
+        .tables(tables)
+        .settings(Settings.builder().build())
+        .startedAt("")
+        .shards(Runtime.getRuntime().availableProcessors())
+        .placement(shard -> shard)
+        .jobFailure(false)
+        .build();
+  }
+
+  abstract List<TableRef> tables();
+
+  abstract Settings settings();
+
+  abstract String startedAt();
+
+  abstract int shards();
+
+  abstract ShardPlacement placement();
+
+  abstract @Nullable String report();
+
+  abstract boolean jobFailure();
+
+  abstract Builder toBuilder();
+
+  /** The id is fixed with the graph, so that a runner's retries share it. */
+  Run started() {
+    return toBuilder()
+        .settings(settings().toBuilder().runId(UUID.randomUUID().toString()).build())
+        .startedAt(Instant.now().toString())
+        .build();
+  }
+
+  void publish(Report report) throws IOException {
+    String location = report();
+    if (location != null) {
+      Stores.overwrite(location, ReportJson.write(report));
+    }
+  }
+
+  @AutoValue.Builder
+  abstract static class Builder {
+    abstract Builder tables(List<TableRef> value);
+
+    abstract Builder settings(Settings value);
+
+    abstract Builder startedAt(String value);
+
+    abstract Builder shards(int value);
+
+    abstract Builder placement(ShardPlacement value);
+
+    abstract Builder report(@Nullable String value);
+
+    abstract Builder jobFailure(boolean value);
+
+    abstract Run build();
+  }
+}

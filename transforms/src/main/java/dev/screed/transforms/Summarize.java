@@ -1,0 +1,131 @@
+package dev.screed.transforms;
+
+import dev.screed.plan.Plan;
+import dev.screed.report.Report;
+import dev.screed.report.ScreedVersion;
+import dev.screed.report.Status;
+import dev.screed.table.Failure;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionView;
+
+/** Builds the report, writes it, and counts the outcome for a launcher that cannot read it. */
+final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection<Report>> {
+  private static final long serialVersionUID = 1L;
+
+  private final Run run;
+  private final transient PCollection<byte[]> start;
+  private final PCollectionView<Plan> plan;
+
+  Summarize(Run run, PCollection<byte[]> start, PCollectionView<Plan> plan) {
+    this.run = run;
+    this.start = start;
+    this.plan = plan;
+  }
+
+  @Override
+  public PCollection<Report> expand(PCollection<FinishedTable> finished) {
+    PCollectionView<Iterable<FinishedTable>> tables = finished.apply("Finished", View.asIterable());
+    return start
+        .apply("Report", ParDo.of(new ReportFn(run, plan, tables)).withSideInputs(plan, tables))
+        .setCoder(RecordCoder.of(Report.class));
+  }
+
+  static final class ReportFn extends DoFn<byte[], Report> {
+    private static final long serialVersionUID = 1L;
+
+    private final Run run;
+    private final PCollectionView<Plan> plan;
+    private final PCollectionView<Iterable<FinishedTable>> tables;
+
+    ReportFn(Run run, PCollectionView<Plan> plan, PCollectionView<Iterable<FinishedTable>> tables) {
+      this.run = run;
+      this.plan = plan;
+      this.tables = tables;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) throws IOException {
+      List<FinishedTable> finished = new ArrayList<>();
+      context.sideInput(tables).forEach(finished::add);
+      finished.sort(Comparator.comparingInt(table -> table.table().index()));
+      Report report = report(context.sideInput(plan), finished);
+      run.publish(report);
+      Metrics.counter(Compact.METRICS, report.status().label()).inc();
+      Metrics.counter(Compact.METRICS, "filesRemoved").inc(report.totals().filesRemoved());
+      Metrics.counter(Compact.METRICS, "filesAdded").inc(report.totals().filesAdded());
+      if (run.jobFailure()
+          && (report.status() == Status.FAILED || report.status() == Status.REFUSED)) {
+        throw new Failure(
+            "The run ended as " + report.status().label() + ". Its report gives the causes.");
+      }
+      context.output(report);
+    }
+
+    private Report report(Plan plan, List<FinishedTable> finished) {
+      List<Report.TableRow> tableRows = finished.stream().map(FinishedTable::toRow).toList();
+      List<TableResult.Row> pieces =
+          finished.stream().flatMap(table -> table.rows().stream()).toList();
+      List<String> warnings = new ArrayList<>(plan.warnings());
+      for (FinishedTable table : finished) {
+        String prefix = finished.size() > 1 ? table.table().ref().name() + ": " : "";
+        table.warnings().forEach(warning -> warnings.add(prefix + warning));
+      }
+      return new Report(
+          Report.VERSION,
+          ScreedVersion.get(),
+          run.settings().runId(),
+          Status.overall(tableRows.stream().map(Report.TableRow::status).toList()),
+          run.startedAt(),
+          Instant.now().toString(),
+          plan.distribution(),
+          warnings,
+          finished.stream()
+              .flatMap(table -> table.results().stream())
+              .map(TableResult::totals)
+              .reduce(Report.Totals.NONE, Report.Totals::plus),
+          tableRows,
+          shards(plan, pieces),
+          pieces.stream().map(TableResult.Row::piece).toList());
+    }
+
+    private static List<Report.ShardRow> shards(Plan plan, List<TableResult.Row> pieces) {
+      long[] weights = plan.loads();
+      long[] bytes = new long[plan.shards()];
+      Map<Integer, Effort> efforts = new HashMap<>();
+      for (TableResult.Row row : pieces) {
+        bytes[row.piece().shard()] += row.piece().inputBytes();
+        if (row.effort() != null) {
+          efforts.merge(row.piece().shard(), row.effort(), Effort::plus);
+        }
+      }
+      List<Report.ShardRow> rows = new ArrayList<>();
+      for (int shard = 0; shard < plan.shards(); shard++) {
+        Effort effort = efforts.get(shard);
+        rows.add(
+            effort == null
+                ? new Report.ShardRow(shard, weights[shard], bytes[shard], null, null, null, null)
+                : new Report.ShardRow(
+                    shard,
+                    weights[shard],
+                    bytes[shard],
+                    effort.worker(),
+                    effort.startMillis(),
+                    effort.endMillis(),
+                    effort.cpuMicros() / 1000));
+      }
+      return rows;
+    }
+  }
+}

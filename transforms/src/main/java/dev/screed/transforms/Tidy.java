@@ -1,0 +1,90 @@
+package dev.screed.transforms;
+
+import dev.screed.table.Committed;
+import dev.screed.table.Settings;
+import java.util.List;
+import java.util.stream.StreamSupport;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionView;
+
+/** Waits for the commits, and then does each table's housekeeping, whether it had work or not. */
+final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<FinishedTable>> {
+  private static final long serialVersionUID = 1L;
+
+  private final Run run;
+  private final transient PCollection<TableResult> results;
+  private final transient PCollection<KV<Integer, Survey>> surveys;
+
+  Tidy(Run run, PCollection<TableResult> results, PCollection<KV<Integer, Survey>> surveys) {
+    this.run = run;
+    this.results = results;
+    this.surveys = surveys;
+  }
+
+  @Override
+  public PCollection<FinishedTable> expand(PCollection<OpenTable> tables) {
+    PCollectionView<Iterable<TableResult>> committed = results.apply("Results", View.asIterable());
+    PCollectionView<Iterable<KV<Integer, Survey>>> surveyed =
+        surveys
+            .apply("SumSurveys", Combine.<Integer, Survey>perKey(Survey::sum))
+            .setCoder(surveys.getCoder())
+            .apply("Surveys", View.asIterable());
+    return tables
+        .apply(
+            "Housekeep",
+            ParDo.of(new TidyFn(run.settings(), committed, surveyed))
+                .withSideInputs(committed, surveyed))
+        .setCoder(RecordCoder.of(FinishedTable.class));
+  }
+
+  static final class TidyFn extends DoFn<OpenTable, FinishedTable> {
+    private static final long serialVersionUID = 1L;
+
+    private final Settings settings;
+    private final PCollectionView<Iterable<TableResult>> results;
+    private final PCollectionView<Iterable<KV<Integer, Survey>>> surveys;
+
+    TidyFn(
+        Settings settings,
+        PCollectionView<Iterable<TableResult>> results,
+        PCollectionView<Iterable<KV<Integer, Survey>>> surveys) {
+      this.settings = settings;
+      this.results = results;
+      this.surveys = surveys;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      OpenTable table = context.element();
+      List<TableResult> own =
+          StreamSupport.stream(context.sideInput(results).spliterator(), false)
+              .filter(result -> result.table() == table.index())
+              .toList();
+      Survey survey =
+          StreamSupport.stream(context.sideInput(surveys).spliterator(), false)
+              .filter(entry -> entry.getKey() == table.index())
+              .map(KV::getValue)
+              .findFirst()
+              .orElse(Survey.NOTHING);
+      context.output(new FinishedTable(table, survey, own, tidy(table)));
+    }
+
+    private Committed tidy(OpenTable table) {
+      if (settings.dryRun() || table.usable().isEmpty()) {
+        return Committed.NOTHING;
+      }
+      try (Sessions sessions = new Sessions(settings)) {
+        return Problem.guard(
+            () -> sessions.of(table).tidy(),
+            problem ->
+                Committed.warning("Housekeeping is left to the next run: " + problem.message()));
+      }
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.screed.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.plan.Selector;
+import dev.screed.table.Committed;
+import dev.screed.table.Group;
+import dev.screed.table.Layout;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Outcome;
+import dev.screed.table.Piece;
+import dev.screed.table.PinnedTable;
+import dev.screed.table.Replacement;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Selection;
+import dev.screed.table.Settings;
+import dev.screed.table.TableKinds;
+import dev.screed.table.TableRef;
+import dev.screed.table.TableSession;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * The pipeline's steps, called one by one with no runner, so that a test can act between them. It
+ * is also much quicker, for property tests. Each step opens the table anew, as a worker would.
+ */
+public final class Steps {
+  private final Map<Group, List<LiveFile>> files = new TreeMap<>();
+  private final Map<Group, Selection> selected = new TreeMap<>();
+  private final PinnedTable table;
+  private final Settings settings;
+
+  /** Pins, expands and selects. */
+  public Steps(TableRef ref, Settings.Builder settings) throws IOException {
+    this.settings = settings.runId(UUID.randomUUID().toString()).build();
+    this.table = TableKinds.pin(0, ref, this.settings);
+    Selector selector =
+        new Selector(table.policy(), this.settings.mode(), this.settings.deleteFileThreshold());
+    try (TableSession session = connect()) {
+      session.expand(
+          (group, file) -> files.computeIfAbsent(group, key -> new ArrayList<>()).add(file));
+      files.forEach(
+          (group, live) -> {
+            live.sort(LiveFile.OLDEST_FIRST);
+            Selection selection =
+                group.layout() == Layout.SORTED_RUNS
+                    ? session.pick(group, live)
+                    : selector.select(group, live);
+            if (!selection.tasks().isEmpty()) {
+              selected.put(group, selection);
+            }
+          });
+    }
+  }
+
+  /** All the steps at once, every group of which must commit. Returns what was replaced. */
+  public static List<Replacement> compact(TableRef ref, Settings.Builder settings)
+      throws IOException {
+    Steps steps = new Steps(ref, settings);
+    List<Replacement> groups = steps.rewrite();
+    assertThat(steps.commit(groups).verdicts())
+        .hasSameSizeAs(groups)
+        .allMatch(verdict -> verdict.outcome() == Outcome.COMMITTED);
+    steps.tidy();
+    return groups;
+  }
+
+  public static List<RewritePath> paths(List<Replacement> groups) {
+    return groups.stream()
+        .flatMap(group -> group.pieces().stream())
+        .flatMap(piece -> piece.paths().stream())
+        .toList();
+  }
+
+  public TableSession connect() throws IOException {
+    return TableKinds.connect(table, settings);
+  }
+
+  public Map<Group, List<LiveFile>> files() {
+    return files;
+  }
+
+  public Map<Group, Selection> selected() {
+    return selected;
+  }
+
+  /** Rewrites each selected group as one piece. */
+  public List<Replacement> rewrite() throws IOException {
+    List<Replacement> groups = new ArrayList<>();
+    try (TableSession session = connect()) {
+      for (Map.Entry<Group, Selection> group : selected.entrySet()) {
+        Piece piece =
+            new Piece(
+                group.getKey(), group.getValue().reason(), 0, 1, 0, 0, group.getValue().tasks());
+        Replacement replacement =
+            new Replacement(group.getKey(), piece.files(), List.of(session.rewrite(piece)));
+        assertThat(replacement.rowMismatch()).isEmpty();
+        groups.add(replacement);
+      }
+    }
+    return groups;
+  }
+
+  public Committed commit(List<Replacement> groups) throws IOException {
+    try (TableSession session = connect()) {
+      return groups.isEmpty() ? Committed.NOTHING : session.commit(groups);
+    }
+  }
+
+  public Committed tidy() throws IOException {
+    try (TableSession session = connect()) {
+      return session.tidy();
+    }
+  }
+}
