@@ -59,6 +59,11 @@ final class Summary {
             (reason, groups) ->
                 lines.add(
                     "  left alone %s: %s".formatted(count(groups, "group"), skipped(reason))));
+    table
+        .ignoredFiles()
+        .forEach(
+            (reason, files) ->
+                lines.add("  ignored    %s: %s".formatted(count(files, "file"), reason)));
     if (table.after().avroFiles() > 0 && table.status() != Status.PLANNED) {
       lines.add(
           "  remaining  %s; --rewriteAllAvro converts all Avro to Parquet or ORC"

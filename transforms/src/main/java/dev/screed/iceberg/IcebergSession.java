@@ -3,6 +3,7 @@ package dev.screed.iceberg;
 import dev.screed.table.Committed;
 import dev.screed.table.Failure;
 import dev.screed.table.Group;
+import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
@@ -38,11 +39,12 @@ final class IcebergSession implements TableSession {
   }
 
   @Override
-  public void expand(BiConsumer<Group, LiveFile> files) throws IOException {
+  public Listing expand(BiConsumer<Group, LiveFile> files) throws IOException {
     Long snapshotId = view.state().snapshotId();
     if (snapshotId != null) {
       new FileListing(view).list(snapshotId, files);
     }
+    return Listing.PLAIN;
   }
 
   @Override

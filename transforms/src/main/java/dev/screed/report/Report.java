@@ -95,6 +95,7 @@ public record Report(
       List<String> committedSnapshotIds,
       long remainingBytes,
       Map<String, Long> skipped,
+      Map<String, Long> ignoredFiles,
       Files before,
       Files after) {}
 

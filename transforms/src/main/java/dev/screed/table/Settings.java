@@ -21,7 +21,9 @@ public abstract class Settings implements Serializable {
         .fastPaths(true)
         .noOtherWriters(false)
         .dryRun(false)
-        .tableOptions(Map.of());
+        .tableOptions(Map.of())
+        .filter(Filter.ALL)
+        .inPlace(false);
   }
 
   /** Names the run in reports and commits. A runner's retries keep it. */
@@ -55,6 +57,16 @@ public abstract class Settings implements Serializable {
   public abstract Map<String, String> tableOptions();
 
   public abstract @Nullable String spillDir();
+
+  public abstract Filter filter();
+
+  public abstract @Nullable Long maxRewriteBytes();
+
+  /** Where a directory's compacted copy goes. */
+  public abstract @Nullable String output();
+
+  /** Whether a directory's files are replaced where they are. */
+  public abstract boolean inPlace();
 
   public abstract Builder toBuilder();
 
@@ -90,6 +102,14 @@ public abstract class Settings implements Serializable {
     public abstract Builder tableOptions(Map<String, String> value);
 
     public abstract Builder spillDir(@Nullable String value);
+
+    public abstract Builder filter(Filter value);
+
+    public abstract Builder maxRewriteBytes(@Nullable Long value);
+
+    public abstract Builder output(@Nullable String value);
+
+    public abstract Builder inPlace(boolean value);
 
     public abstract Settings build();
   }

@@ -12,6 +12,11 @@ public interface TableKind {
 
   boolean recognizes(TableRef table) throws IOException;
 
+  /** Whether this kind is asked only after all others have said no. */
+  default boolean isLastResort() {
+    return false;
+  }
+
   /**
    * Pins the table's current state. Writes nothing.
    *

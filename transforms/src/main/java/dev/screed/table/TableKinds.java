@@ -1,6 +1,7 @@
 package dev.screed.table;
 
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.stream.Collectors;
@@ -10,6 +11,7 @@ public final class TableKinds {
   private static final List<TableKind> ALL =
       ServiceLoader.load(TableKind.class, TableKind.class.getClassLoader()).stream()
           .map(ServiceLoader.Provider::get)
+          .sorted(Comparator.comparing(TableKind::isLastResort))
           .toList();
 
   private TableKinds() {}

@@ -7,8 +7,12 @@ import java.util.function.BiConsumer;
 
 /** One thread's access to a pinned table. */
 public interface TableSession extends Closeable {
-  /** Lists the live data files of the pinned snapshot, each with its group. */
-  void expand(BiConsumer<Group, LiveFile> files) throws IOException;
+  /**
+   * Lists the live data files of the groups that the run's {@link Filter} accepts, from one thread.
+   *
+   * @throws Refusal if the listing shows that the table cannot be compacted safely
+   */
+  Listing expand(BiConsumer<Group, LiveFile> files) throws IOException;
 
   /** Chooses among the files of a {@link Layout#SORTED_RUNS} group, where sizes do not decide. */
   default Selection pick(Group group, List<LiveFile> files) {

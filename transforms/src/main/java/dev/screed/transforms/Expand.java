@@ -1,6 +1,7 @@
 package dev.screed.transforms;
 
 import dev.screed.table.Group;
+import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Settings;
 import java.io.IOException;
@@ -72,6 +73,7 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
                       table.index(),
                       table.ref(),
                       table.pinned(),
+                      Listing.PLAIN,
                       problem.during("Cannot list " + table.ref().name()))));
     }
 
@@ -84,18 +86,19 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
           };
       AtomicLong count = new AtomicLong();
       try (Sessions sessions = new Sessions(settings)) {
-        sessions
-            .of(table)
-            .expand(
-                (group, file) -> {
-                  buffered.computeIfAbsent(group, key -> new ArrayList<>()).add(file);
-                  if (count.incrementAndGet() % MOST_BUFFERED == 0) {
-                    flush.run();
-                  }
-                });
+        Listing listing =
+            sessions
+                .of(table)
+                .expand(
+                    (group, file) -> {
+                      buffered.computeIfAbsent(group, key -> new ArrayList<>()).add(file);
+                      if (count.incrementAndGet() % MOST_BUFFERED == 0) {
+                        flush.run();
+                      }
+                    });
+        flush.run();
+        return new OpenTable(table.index(), table.ref(), table.pinned(), listing, null);
       }
-      flush.run();
-      return table;
     }
   }
 }

@@ -19,6 +19,7 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
   List<String> warnings() {
     return Stream.of(
             table.usable().map(pinned -> pinned.pin().warnings()).orElse(List.of()),
+            table.listing().warnings(),
             results.stream().flatMap(result -> result.warnings().stream()).toList(),
             tidied.warnings())
         .flatMap(List::stream)
@@ -47,6 +48,7 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
         snapshotIds,
         0,
         survey.skipped(),
+        table.listing().ignoredFiles(),
         survey.files(),
         after);
   }

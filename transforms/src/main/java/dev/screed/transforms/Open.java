@@ -2,6 +2,7 @@ package dev.screed.transforms;
 
 import dev.screed.report.Report;
 import dev.screed.report.Status;
+import dev.screed.table.Listing;
 import dev.screed.table.Settings;
 import dev.screed.table.TableKinds;
 import dev.screed.table.TableRef;
@@ -68,9 +69,16 @@ final class Open extends PTransform<PCollection<byte[]>, PCollection<OpenTable>>
       TableRef ref = context.element().getValue().iterator().next();
       context.output(
           Problem.guard(
-              () -> new OpenTable(index, ref, TableKinds.pin(index, ref, settings), null),
+              () ->
+                  new OpenTable(
+                      index, ref, TableKinds.pin(index, ref, settings), Listing.PLAIN, null),
               problem ->
-                  new OpenTable(index, ref, null, problem.during("Cannot open " + ref.name()))));
+                  new OpenTable(
+                      index,
+                      ref,
+                      null,
+                      Listing.PLAIN,
+                      problem.during("Cannot open " + ref.name()))));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.screed.transforms;
 
+import dev.screed.table.Listing;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.TableRef;
 import java.util.NoSuchElementException;
@@ -7,7 +8,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the run: pinned, or stopped by a problem, or both. */
-record OpenTable(int index, TableRef ref, @Nullable PinnedTable pinned, @Nullable Problem problem) {
+record OpenTable(
+    int index,
+    TableRef ref,
+    @Nullable PinnedTable pinned,
+    Listing listing,
+    @Nullable Problem problem) {
   Optional<PinnedTable> usable() {
     return problem == null ? Optional.ofNullable(pinned) : Optional.empty();
   }

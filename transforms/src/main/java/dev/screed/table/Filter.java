@@ -1,0 +1,95 @@
+package dev.screed.table;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which groups a run looks at. It picks whole groups, never files within one and never rows.
+ *
+ * @param partitions none means all
+ * @param buckets none means all
+ * @param idleSince in epoch milliseconds; partitions written after it are left alone
+ */
+public record Filter(
+    List<PartitionPattern> partitions, List<BucketRange> buckets, @Nullable Long idleSince)
+    implements Serializable {
+  public static final Filter ALL = new Filter(List.of(), List.of(), null);
+
+  private static final int EXAMPLES = 5;
+
+  /** Both ends are included. */
+  public record BucketRange(int first, int last) implements Serializable {}
+
+  public boolean acceptsPartition(List<PartitionPattern.Field> partition) {
+    return partitions.isEmpty()
+        || partitions.stream()
+            .anyMatch(
+                pattern ->
+                    pattern.terms().size() <= partition.size()
+                        && pattern.acceptsLeading(partition));
+  }
+
+  /** Whether a partition that starts with these fields can be accepted, for pruning folders. */
+  public boolean mayAcceptBelow(List<PartitionPattern.Field> leading) {
+    return partitions.isEmpty()
+        || partitions.stream().anyMatch(pattern -> pattern.acceptsLeading(leading));
+  }
+
+  /** A group with no bucket counts as bucket 0. */
+  public boolean acceptsBucket(@Nullable Integer bucket) {
+    int number = requireNonNullElse(bucket, 0);
+    return buckets.isEmpty()
+        || buckets.stream().anyMatch(range -> range.first <= number && number <= range.last);
+  }
+
+  /**
+   * Whether a partition that was last written at this time, by anything but compaction, is idle.
+   */
+  public boolean isIdle(long lastWriteMillis) {
+    return idleSince == null || lastWriteMillis <= idleSince;
+  }
+
+  /** The warning for a filter that left no group, given some of the groups that exist. */
+  public String matchesNothing(Collection<Group> existing) {
+    List<String> flags = new ArrayList<>();
+    if (!partitions.isEmpty()) {
+      flags.add("--partition");
+    }
+    if (!buckets.isEmpty()) {
+      flags.add("--buckets");
+    }
+    if (idleSince != null) {
+      flags.add("--partitionIdleTime");
+    }
+    List<String> labels =
+        existing.stream()
+            .map(Group::partition)
+            .filter(label -> !label.isEmpty())
+            .distinct()
+            .sorted(Comparator.reverseOrder())
+            .toList();
+    IntSummaryStatistics numbers =
+        existing.stream()
+            .flatMap(group -> Stream.ofNullable(group.bucket()))
+            .mapToInt(Integer::intValue)
+            .summaryStatistics();
+    return "Nothing matches %s. The table has %s, and %s."
+        .formatted(
+            String.join(" with ", flags),
+            labels.isEmpty()
+                ? "no partitions"
+                : "partitions such as "
+                    + String.join(", ", labels.subList(0, Math.min(EXAMPLES, labels.size()))),
+            numbers.getCount() == 0
+                ? "no buckets"
+                : "buckets from " + numbers.getMin() + " to " + numbers.getMax());
+  }
+}
