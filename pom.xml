@@ -357,6 +357,12 @@
 
   <profiles>
     <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Error Prone and NullAway on the source; -Dquick leaves them out. -->
       <id>static-checks</id>
       <activation>

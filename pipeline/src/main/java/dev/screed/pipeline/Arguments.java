@@ -1,20 +1,39 @@
 package dev.screed.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.table.Labelled;
 import dev.screed.table.Refusal;
 import dev.screed.table.Sizes;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The command line, split into Screed's flags and Beam's, with typed access to the former. */
 final class Arguments {
+  private static final Pattern TIME =
+      Pattern.compile("(\\d{1,9})\\s*(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)");
+  private static final Map<Character, Duration> TIME_UNITS =
+      Map.of(
+          's',
+          Duration.ofSeconds(1),
+          'm',
+          Duration.ofMinutes(1),
+          'h',
+          Duration.ofHours(1),
+          'd',
+          Duration.ofDays(1));
+
   private final Map<Flag, List<String>> values = new EnumMap<>(Flag.class);
   private final List<String> forBeam = new ArrayList<>();
 
@@ -91,6 +110,20 @@ final class Arguments {
   Optional<Long> size(Flag flag) {
     return parsed(
         flag, "a size such as 512MB", text -> Sizes.parse(text).stream().boxed().findFirst());
+  }
+
+  Optional<Duration> duration(Flag flag) {
+    return parsed(
+        flag,
+        "a time such as 90m, 2h or 7d",
+        text -> {
+          Matcher time = TIME.matcher(text.toLowerCase(Locale.ROOT));
+          return time.matches()
+              ? Optional.of(
+                  requireNonNull(TIME_UNITS.get(time.group(2).charAt(0)))
+                      .multipliedBy(Long.parseLong(time.group(1))))
+              : Optional.empty();
+        });
   }
 
   <E extends Enum<E> & Labelled> Optional<E> choice(Flag flag, Class<E> type, List<E> allowed) {

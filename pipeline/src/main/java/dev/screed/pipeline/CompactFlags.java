@@ -3,6 +3,7 @@ package dev.screed.pipeline;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Distribution;
 import dev.screed.table.Mode;
+import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import dev.screed.transforms.Compact;
 import java.util.List;
@@ -49,9 +50,30 @@ final class CompactFlags {
             set(args.size(Flag.TARGET_FILE_SIZE), Compact::withTargetFileSize),
             set(args.text(Flag.COMPRESSION), Compact::withCompression),
             set(args.text(Flag.BRANCH), Compact::withBranch),
+            set(args.text(Flag.OUTPUT).map(Locations::resolve), Compact::withOutput),
+            set(args.truth(Flag.IN_PLACE), Compact::withInPlace),
+            set(Optional.of(partitions(args)), Compact::withPartitions),
+            set(Optional.of(args.list(Flag.BUCKETS)), Compact::withBuckets),
+            set(args.duration(Flag.PARTITION_IDLE_TIME), Compact::withPartitionIdleTime),
+            set(args.size(Flag.MAX_REWRITE_BYTES), Compact::withMaxRewriteBytes),
             set(args.text(Flag.SPILL_DIR).map(Locations::resolve), Compact::withSpillDir),
             set(Optional.of(args.pairs(Flag.TABLE_OPTION)), Compact::withTableOptions))
         .reduce(Function.identity(), Function::andThen);
+  }
+
+  /** Other tools join a partition's fields with commas, which here would mean "either". */
+  private static List<String> partitions(Arguments args) {
+    List<String> partitions = args.list(Flag.PARTITION);
+    if (partitions.stream()
+            .map(partition -> partition.substring(0, partition.indexOf('=') + 1).strip())
+            .distinct()
+            .count()
+        > 1) {
+      throw new Refusal(
+          "--partition lists whole partitions, and these start with different fields. For one partition, join its fields with a slash: --partition=%s."
+              .formatted(String.join("/", partitions)));
+    }
+    return partitions;
   }
 
   private static <T> Function<Compact, Compact> set(

@@ -11,6 +11,16 @@ enum Flag {
   BRANCH("branch", "NAME", "Compact this branch instead of main."),
   TABLE_OPTION("tableOption", "KEY=VALUE", "A table property for this run only. A list."),
   DEMO("demo", null, "Build a small skewed sample table in a scratch folder, and compact it."),
+  OUTPUT("output", "FOLDER", "For a plain directory: write a compacted copy here."),
+  IN_PLACE("inPlace", null, "For a plain directory: replace its files where they are."),
+  PARTITION(
+      "partition",
+      "FIELDS",
+      "Only these: dt=2026-01-01/hh=03, or dt=2026-01-01..2026-03-31. A list."),
+  BUCKETS("buckets", "RANGE", "Only these buckets, such as 0-7. A list."),
+  PARTITION_IDLE_TIME(
+      "partitionIdleTime", "TIME", "Only partitions not written for this long, such as 2h."),
+  MAX_REWRITE_BYTES("maxRewriteBytes", "SIZE", "A budget. The groups that gain most go first."),
   MODE("mode", "MODE", "minor, major or full (default)."),
   REWRITE_ALL_AVRO("rewriteAllAvro", null, "Convert every Avro file, whatever its size."),
   REWRITE_ALL("rewriteAll", null, "Rewrite healthy files too."),

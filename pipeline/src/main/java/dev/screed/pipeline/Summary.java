@@ -29,7 +29,11 @@ final class Summary {
   }
 
   void print(PrintStream out, PrintStream err) {
-    Stream.of(report.tables().stream().flatMap(this::table), shards(), Stream.of(verdict()))
+    Stream.of(
+            report.tables().stream().flatMap(this::table),
+            shards(),
+            forecasts(),
+            Stream.of(verdict()))
         .flatMap(Function.identity())
         .forEach(line -> out.println(Terminal.plain(line)));
     report.warnings().forEach(warning -> err.println(Terminal.plain("warning: " + warning)));
@@ -64,6 +68,11 @@ final class Summary {
         .forEach(
             (reason, files) ->
                 lines.add("  ignored    %s: %s".formatted(count(files, "file"), reason)));
+    if (table.remainingBytes() > 0) {
+      lines.add(
+          "  remaining  %s for the next run; --maxRewriteBytes sets the budget"
+              .formatted(Sizes.format(table.remainingBytes())));
+    }
     if (table.after().avroFiles() > 0 && table.status() != Status.PLANNED) {
       lines.add(
           "  remaining  %s; --rewriteAllAvro converts all Avro to Parquet or ORC"
@@ -130,6 +139,25 @@ final class Summary {
     }
     lines.add("");
     return lines.stream();
+  }
+
+  private Stream<String> forecasts() {
+    if (report.status() != Status.PLANNED) {
+      return Stream.empty();
+    }
+    Stream<String> lines =
+        report.forecasts().stream()
+            .map(
+                forecast ->
+                    String.format(
+                        Locale.ROOT,
+                        "  %-17s about %.1f s, %.2f times the mean",
+                        forecast.distribution().label(),
+                        forecast.busiestShardMicros() / 1e6,
+                        (double) forecast.busiestShardMicros()
+                            / Math.max(1, forecast.meanShardMicros())));
+    return Stream.of(Stream.of("Busiest shard under each distribution"), lines, Stream.of(""))
+        .flatMap(Function.identity());
   }
 
   private String verdict() {

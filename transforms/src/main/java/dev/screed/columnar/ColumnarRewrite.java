@@ -10,12 +10,14 @@ import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
 import dev.screed.table.SizeRules;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +89,33 @@ public final class ColumnarRewrite<R> {
       return new Rewritten(
           projection.rowsRead(), projection.rowsDropped(), files, paths, Bytes.EMPTY);
     }
+  }
+
+  /** The bytes of column data that a part comes to. Nothing is stored. */
+  public static <R> long sample(ParquetLayout layout, FilePart part, Inputs<R> inputs)
+      throws IOException {
+    Function<WrittenFile, NewFile> columnsOnly =
+        file ->
+            new NewFile(
+                "",
+                DataFormat.PARQUET,
+                file.footer().getBlocks().stream()
+                    .mapToLong(BlockMetaData::getCompressedSize)
+                    .sum(),
+                file.rows(),
+                Bytes.EMPTY);
+    Supplier<Destination> nowhere = () -> new Destination("", OutputStream.nullOutputStream());
+    return run(
+            layout,
+            SizeRules.of(layout.rowGroupBytes()),
+            List.of(part),
+            inputs,
+            nowhere,
+            columnsOnly)
+        .files()
+        .stream()
+        .mapToLong(NewFile::bytes)
+        .sum();
   }
 
   private RewritePath add(FilePart part) throws IOException {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.FieldMetrics;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptionKeyMetadata;
@@ -27,22 +28,30 @@ import org.apache.parquet.column.statistics.Statistics;
 /** Binds a piece's files to the columnar writer, and gives its outputs Iceberg's metrics. */
 final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
   private final TableView view;
+  private final List<FilePart> parts;
   private final RowReader reader;
   private final Outputs outputs;
   private final ParquetLayout layout;
   private final Bindings bindings;
 
-  FastRewrite(TableView view, Partition partition, RowReader reader, Outputs outputs) {
+  FastRewrite(TableView view, Partition partition, List<FilePart> parts) {
     this.view = view;
-    this.reader = reader;
-    this.outputs = outputs;
+    this.parts = parts;
+    this.reader = new RowReader(view, partition, parts);
+    this.outputs = new Outputs(view, partition, FileFormat.PARQUET);
     this.layout = ParquetLayouts.of(view.schema(), view.state().properties());
     this.bindings = new Bindings(view, partition, layout.schema());
   }
 
-  Rewritten run(List<FilePart> parts) throws IOException {
-    return ColumnarRewrite.run(
-        layout, view.sizes(), parts, this, this::destination, this::describe);
+  Rewritten run() throws IOException {
+    return outputs.keptOnlyIf(
+        () ->
+            ColumnarRewrite.run(
+                layout, view.sizes(), parts, this, this::destination, this::describe));
+  }
+
+  long sample(FilePart part) throws IOException {
+    return ColumnarRewrite.sample(layout, part, this);
   }
 
   @Override

@@ -3,65 +3,141 @@ package dev.screed.iceberg;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.screed.columnar.OutputEstimate;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Filter;
 import dev.screed.table.Group;
-import dev.screed.table.Labelled;
+import dev.screed.table.Listing;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.orc.ORC;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Lists a snapshot through Iceberg's own planner, which attaches each file's deletes. */
 final class FileListing {
-  private final Map<Partition, Group> groups = new HashMap<>();
+  /** Enough to show what the table's partitions look like. */
+  private static final int EXAMPLE_FILES = 10_000;
+
+  private record Located(Group group, boolean accepted) {}
+
+  private final Map<Partition, Located> groups = new HashMap<>();
   private final IdentityHashMap<DeleteFile, LiveDelete> deletes = new IdentityHashMap<>();
+  private final Set<String> busyPartitions = new HashSet<>();
   private final TableView view;
+  private final Filter filter;
   private final DeleteTargets targets;
+  private final OutputEstimate estimate = new OutputEstimate();
 
   FileListing(TableView view) {
     this.view = view;
+    this.filter = view.settings().filter();
     this.targets = new DeleteTargets(view.table().io());
   }
 
   static CloseableIterable<FileScanTask> scan(Table table, long snapshotId) {
-    return table.newScan().useSnapshot(snapshotId).ignoreResiduals().planFiles();
+    return scan(table, snapshotId, Expressions.alwaysTrue());
   }
 
-  void list(long snapshotId, BiConsumer<Group, LiveFile> files) throws IOException {
-    try (CloseableIterable<FileScanTask> tasks = scan(view.table(), snapshotId)) {
+  /** With residuals ignored, the filter picks files and never hides one of their deletes. */
+  private static CloseableIterable<FileScanTask> scan(
+      Table table, long snapshotId, Expression filter) {
+    return table.newScan().useSnapshot(snapshotId).filter(filter).ignoreResiduals().planFiles();
+  }
+
+  Listing list(long snapshotId, BiConsumer<Group, LiveFile> files) throws IOException {
+    findBusyPartitions(snapshotId);
+    try (CloseableIterable<FileScanTask> tasks =
+        scan(view.table(), snapshotId, Pruning.of(view.table(), filter.partitions()))) {
       for (FileScanTask task : tasks) {
-        PartitionSpec spec = requireNonNull(view.table().specs().get(task.file().specId()));
-        Group group =
-            groups.computeIfAbsent(
-                Partition.of(spec, task.file().partition()),
-                partition -> partition.toGroup(spec, view.index(), view.state().outputFormat()));
-        files.accept(group, describe(task));
+        Located located = locate(task.file());
+        if (located.accepted) {
+          files.accept(located.group, describe(task, located.group));
+        }
       }
+    }
+    if (filter.equals(Filter.ALL) || groups.values().stream().anyMatch(Located::accepted)) {
+      return Listing.PLAIN;
+    }
+    try (CloseableIterable<FileScanTask> tasks = scan(view.table(), snapshotId)) {
+      List<Group> examples =
+          StreamSupport.stream(tasks.spliterator(), false)
+              .limit(EXAMPLE_FILES)
+              .map(task -> locate(task.file()).group)
+              .toList();
+      return new Listing(List.of(filter.matchesNothing(examples)), Map.of());
     }
   }
 
-  private LiveFile describe(FileScanTask task) {
+  /** A partition is busy if a recent snapshot, other than a compaction, added files to it. */
+  private void findBusyPartitions(long snapshotId) {
+    for (Snapshot snapshot : SnapshotUtil.ancestorsOf(snapshotId, view.table()::snapshot)) {
+      if (filter.isIdle(snapshot.timestampMillis())) {
+        break;
+      }
+      if (!DataOperations.REPLACE.equals(snapshot.operation())) {
+        SnapshotChanges changes =
+            SnapshotChanges.builderFor(view.table()).snapshot(snapshot).build();
+        changes
+            .addedDataFiles()
+            .forEach(file -> busyPartitions.add(locate(file).group.partition()));
+        changes
+            .addedDeleteFiles()
+            .forEach(file -> busyPartitions.add(locate(file).group.partition()));
+      }
+    }
+    groups.clear();
+  }
+
+  private Located locate(ContentFile<?> file) {
+    PartitionSpec spec = requireNonNull(view.specs().get(file.specId()));
+    return groups.computeIfAbsent(
+        Partition.of(spec, file.partition()),
+        partition -> {
+          Group group = partition.toGroup(spec, view.index(), view.state().outputFormat());
+          return new Located(
+              group,
+              filter.acceptsPartition(partition.fields(spec))
+                  && filter.acceptsBucket(group.bucket())
+                  && !busyPartitions.contains(group.partition()));
+        });
+  }
+
+  private LiveFile describe(FileScanTask task, Group group) {
     DataFile file = task.file();
     DataFormat format =
-        Labelled.find(DataFormat.class, file.format().name())
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        "%s is a %s file, and Screed reads Avro, Parquet and ORC."
-                            .formatted(file.location(), file.format())));
+        switch (file.format()) {
+          case AVRO -> DataFormat.AVRO;
+          case PARQUET -> DataFormat.PARQUET;
+          case ORC -> DataFormat.ORC;
+          default ->
+              throw new Refusal(
+                  "%s is a %s file, and Screed reads Avro, Parquet and ORC."
+                      .formatted(file.location(), file.format()));
+        };
     List<LiveDelete> applying = new ArrayList<>();
     long deletedRows = 0;
     for (DeleteFile delete : task.deletes()) {
@@ -74,18 +150,22 @@ final class FileListing {
       }
     }
     long bytes = file.fileSizeInBytes();
-    deletedRows = Math.min(deletedRows, file.recordCount());
-    return new LiveFile(
-        file.location(),
-        format,
-        bytes,
-        file.recordCount(),
-        deletedRows,
-        Math.round(bytes * (1 - (double) deletedRows / Math.max(1, file.recordCount()))),
-        requireNonNullElse(file.dataSequenceNumber(), 0L),
-        view.expectedPath(format, !applying.isEmpty()),
-        view.sizes().cuts(format, bytes, requireNonNullElse(file.splitOffsets(), List.of())),
-        applying,
-        DataHandle.of(file));
+    LiveFile live =
+        new LiveFile(
+            file.location(),
+            format,
+            bytes,
+            file.recordCount(),
+            Math.min(deletedRows, file.recordCount()),
+            bytes,
+            requireNonNullElse(file.dataSequenceNumber(), 0L),
+            view.expectedPath(format, !applying.isEmpty()),
+            view.sizes().cuts(format, bytes, requireNonNullElse(file.splitOffsets(), List.of())),
+            applying,
+            DataHandle.of(file));
+    return estimate.of(
+        live,
+        group.outputFormat(),
+        sample -> new FastRewrite(view, Partition.of(group), List.of(sample)).sample(sample));
   }
 }

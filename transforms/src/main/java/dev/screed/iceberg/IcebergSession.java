@@ -1,7 +1,9 @@
 package dev.screed.iceberg;
 
+import dev.screed.columnar.RowRewrite;
 import dev.screed.table.Committed;
 import dev.screed.table.Failure;
+import dev.screed.table.FilePart;
 import dev.screed.table.Group;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
@@ -10,12 +12,14 @@ import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.Replacement;
+import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
 import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.apache.iceberg.FileFormat;
 
 /** One thread's access to a pinned Iceberg table. */
 final class IcebergSession implements TableSession {
@@ -41,15 +45,27 @@ final class IcebergSession implements TableSession {
   @Override
   public Listing expand(BiConsumer<Group, LiveFile> files) throws IOException {
     Long snapshotId = view.state().snapshotId();
-    if (snapshotId != null) {
-      new FileListing(view).list(snapshotId, files);
-    }
-    return Listing.PLAIN;
+    return snapshotId == null ? Listing.PLAIN : new FileListing(view).list(snapshotId, files);
   }
 
   @Override
   public Rewritten rewrite(Piece piece) throws IOException {
-    return new PieceRewrite(view, piece).run();
+    List<FilePart> parts = piece.parts();
+    Partition partition = Partition.of(piece.group());
+    if (parts.stream().anyMatch(part -> part.file().path() != RewritePath.ROWS)) {
+      return new FastRewrite(view, partition, parts).run();
+    }
+    RowReader reader = new RowReader(view, partition, parts);
+    Outputs outputs =
+        new Outputs(view, partition, FileFormat.valueOf(view.state().outputFormat().name()));
+    return outputs.keptOnlyIf(
+        () ->
+            RowRewrite.run(
+                view.sizes(),
+                parts,
+                reader::read,
+                () -> outputs.rowFile(outputs.create()),
+                outputs::deleteAll));
   }
 
   @Override

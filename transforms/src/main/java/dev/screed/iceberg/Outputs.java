@@ -3,7 +3,7 @@ package dev.screed.iceberg;
 import dev.screed.columnar.RowFile;
 import dev.screed.table.Bytes;
 import dev.screed.table.NewFile;
-import dev.screed.table.Piece;
+import dev.screed.table.Rewritten;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,14 +31,19 @@ final class Outputs {
   private final FileFormat format;
   private final OutputFileFactory names;
 
-  Outputs(TableView view, Partition partition, Piece piece) {
+  /** Work that writes outputs. */
+  interface Writing {
+    Rewritten run() throws IOException;
+  }
+
+  Outputs(TableView view, Partition partition, FileFormat format) {
     this.view = view;
     this.spec = partition.spec(view.table());
     this.tuple = partition.tuple(spec);
-    this.format = FileFormat.valueOf(view.state().outputFormat().name());
+    this.format = format;
     // A fresh operation id, so that no attempt can write over another's files.
     this.names =
-        OutputFileFactory.builderFor(view.table(), piece.shard(), piece.index())
+        OutputFileFactory.builderFor(view.table(), 0, 0)
             .format(format)
             .operationId(UUID.randomUUID().toString())
             .build();
@@ -97,6 +102,20 @@ final class Outputs {
 
   static DataFile dataFile(NewFile file) {
     return SerializationUtil.deserializeFromBytes(file.handle().toArray());
+  }
+
+  /** Removes all that the work wrote if it does not finish. */
+  Rewritten keptOnlyIf(Writing work) throws IOException {
+    try {
+      return work.run();
+    } catch (IOException | RuntimeException | Error e) {
+      try {
+        deleteAll();
+      } catch (RuntimeException cleanUp) {
+        e.addSuppressed(cleanUp);
+      }
+      throw e;
+    }
   }
 
   void deleteAll() {

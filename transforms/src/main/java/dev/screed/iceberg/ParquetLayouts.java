@@ -1,7 +1,5 @@
 package dev.screed.iceberg;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.screed.columnar.ParquetLayout;
 import dev.screed.table.Codec;
 import dev.screed.table.DataFormat;
@@ -89,7 +87,7 @@ final class ParquetLayouts {
     return new ParquetLayout(
         type,
         builder.build(),
-        Codec.of(requireNonNull(properties.get(PREFIX + "compression-codec")), DataFormat.PARQUET),
+        Codec.of(properties.getOrDefault(PREFIX + "compression-codec", "gzip"), DataFormat.PARQUET),
         level != null && level.matches("-?\\d+") ? Integer.valueOf(level) : null,
         number.applyAsInt(
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,

@@ -6,13 +6,14 @@ import dev.screed.table.Bytes;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
+import dev.screed.table.PartitionPattern;
 import dev.screed.table.RecordCodec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -64,28 +65,45 @@ record Partition(int specId, List<Value> values) {
 
   /** The spec's first bucket field is the group's bucket; its other fields are the partition. */
   Group toGroup(PartitionSpec spec, int table, DataFormat outputFormat) {
-    StringJoiner label = new StringJoiner("/");
-    Integer bucket = null;
-    for (int i = 0; i < values.size(); i++) {
-      PartitionField field = spec.fields().get(i);
-      Type type = spec.partitionType().fields().get(i).type();
-      Object value = values.get(i).as(type);
-      if (bucket == null
-          && value instanceof Integer number
-          && field.transform().toString().startsWith("bucket[")) {
-        bucket = number;
-      } else if (!field.transform().isVoid()) {
-        label.add(field.name() + "=" + humanString(field.transform(), type, value));
-      }
-    }
+    int bucketAt = bucketPosition(spec);
+    Integer bucket =
+        bucketAt < 0 ? null : (Integer) values.get(bucketAt).as(Types.IntegerType.get());
+    String label = PartitionPattern.Field.label(fields(spec));
     return new Group(
         table,
         RecordCodec.encode(this),
-        label.toString(),
+        label,
         bucket,
-        label.toString().hashCode(),
+        label.hashCode(),
         Layout.UNORDERED,
         outputFormat);
+  }
+
+  /** The partition as people read it, without its bucket. */
+  List<PartitionPattern.Field> fields(PartitionSpec spec) {
+    List<PartitionPattern.Field> fields = new ArrayList<>();
+    int bucketAt = bucketPosition(spec);
+    for (int i = 0; i < values.size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      Type type = spec.partitionType().fields().get(i).type();
+      if (i != bucketAt && !field.transform().isVoid()) {
+        fields.add(
+            new PartitionPattern.Field(
+                field.name(), humanString(field.transform(), type, values.get(i).as(type))));
+      }
+    }
+    return fields;
+  }
+
+  /** Rows with a null key have no bucket, and stay a partition of their own. */
+  private int bucketPosition(PartitionSpec spec) {
+    return IntStream.range(0, values.size())
+        .filter(
+            i ->
+                values.get(i).bytes != null
+                    && spec.fields().get(i).transform().toString().startsWith("bucket["))
+        .findFirst()
+        .orElse(-1);
   }
 
   /** The columns whose values a reader takes from the partition, in Iceberg's internal form. */

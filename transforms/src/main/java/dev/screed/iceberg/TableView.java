@@ -6,9 +6,11 @@ import dev.screed.table.RewritePath;
 import dev.screed.table.Settings;
 import dev.screed.table.SizeRules;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
@@ -34,6 +36,7 @@ final class TableView {
   private final Schema schema;
   private final @Nullable NameMapping nameMapping;
   private final MetricsConfig metrics;
+  private final Map<Integer, PartitionSpec> specs;
   private final boolean fastPaths;
 
   TableView(Table table, PinnedTable pinned, PinnedState state, Settings settings) {
@@ -46,6 +49,7 @@ final class TableView {
     String mapping = state.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
     this.nameMapping = mapping == null ? null : NameMappingParser.fromJson(mapping);
     this.metrics = MetricsConfig.from(state.properties(), declared, table.sortOrder());
+    this.specs = table.specs();
     this.fastPaths =
         settings.fastPaths()
             && state.outputFormat() == DataFormat.PARQUET
@@ -55,6 +59,10 @@ final class TableView {
 
   Table table() {
     return table;
+  }
+
+  Map<Integer, PartitionSpec> specs() {
+    return specs;
   }
 
   int index() {

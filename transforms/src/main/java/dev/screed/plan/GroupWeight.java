@@ -10,6 +10,10 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
   }
 
   public long micros() {
-    return tasks.stream().mapToLong(TaskWeight::micros).sum();
+    return micros(0, tasks.size());
+  }
+
+  long micros(int firstTask, int endTask) {
+    return tasks.subList(firstTask, endTask).stream().mapToLong(TaskWeight::micros).sum();
   }
 }

@@ -13,9 +13,15 @@ import java.util.List;
  * Where every piece of a run goes.
  *
  * @param placements ordered by group, then by task
+ * @param forecasts for every distribution, and not only the one in use
  */
 public record Plan(
-    Distribution distribution, int shards, List<Placement> placements, List<String> warnings) {
+    Distribution distribution,
+    int shards,
+    List<Placement> placements,
+    List<Budget.Deferred> deferred,
+    List<Forecast> forecasts,
+    List<String> warnings) {
   /** Cuts a group's tasks into the pieces that this plan gives it. */
   public List<Piece> pieces(Group group, Selection selection) {
     int first = firstOf(group);

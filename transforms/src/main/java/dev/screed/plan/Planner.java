@@ -1,15 +1,23 @@
 package dev.screed.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.screed.table.Distribution;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Assigns groups to shards. Ties break by key, so the same groups always give the same plan. */
@@ -17,20 +25,74 @@ public final class Planner {
   static final Comparator<Placement> BY_GROUP_AND_TASK =
       Comparator.comparing(Placement::group).thenComparingInt(Placement::firstTask);
 
+  private static final double NOTICEABLE = 1.1;
+
   private Planner() {}
 
-  public static Plan plan(List<GroupWeight> groups, int shards, DistributionChoice choice) {
-    List<Placement> placements =
-        switch (choice.distribution()) {
-          case LINEAR -> linear(groups, shards);
-          case SIZE_AWARE_BATCH -> wholeGroups(groups, GroupWeight::bytes, new Loads(shards));
-          case COST_AWARE -> byCost(groups, shards);
-        };
+  public static Plan plan(Budget work, int shards, DistributionChoice choice) {
+    List<GroupWeight> groups = work.admitted();
+    Map<Group, GroupWeight> byGroup =
+        groups.stream().collect(Collectors.toMap(GroupWeight::group, Function.identity()));
+    List<Placement> chosen = List.of();
+    List<Forecast> forecasts = new ArrayList<>();
+    for (Distribution distribution : Distribution.values()) {
+      List<Placement> placements = place(groups, shards, distribution);
+      long[] micros = new long[shards];
+      for (Placement placement : placements) {
+        micros[placement.shard()] +=
+            requireNonNull(byGroup.get(placement.group()))
+                .micros(placement.firstTask(), placement.endTask());
+      }
+      forecasts.add(
+          new Forecast(
+              distribution,
+              Arrays.stream(micros).max().orElse(0),
+              Arrays.stream(micros).sum() / shards));
+      chosen = distribution == choice.distribution() ? placements : chosen;
+    }
+    List<String> warnings = new ArrayList<>(choice.warnings());
+    boundingBucket(groups, shards).ifPresent(warnings::add);
+    if (groups.isEmpty() && !work.deferred().isEmpty()) {
+      warnings.add(
+          "No piece of work fits in --maxRewriteBytes. Raise it to about one target file at least,"
+              + " or to a whole bucket on a bucketed table.");
+    }
     return new Plan(
         choice.distribution(),
         shards,
-        placements.stream().sorted(BY_GROUP_AND_TASK).toList(),
-        choice.warnings());
+        chosen.stream().sorted(BY_GROUP_AND_TASK).toList(),
+        work.deferred(),
+        forecasts,
+        warnings);
+  }
+
+  private static List<Placement> place(
+      List<GroupWeight> groups, int shards, Distribution distribution) {
+    return switch (distribution) {
+      case LINEAR -> linear(groups, shards);
+      case SIZE_AWARE_BATCH -> wholeGroups(groups, GroupWeight::bytes, new Loads(shards));
+      case COST_AWARE -> byCost(groups, shards);
+    };
+  }
+
+  /** Says so if a group that must have one writer is well over a shard's share. */
+  private static Optional<String> boundingBucket(List<GroupWeight> groups, int shards) {
+    double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / shards;
+    return heaviestFirst(groups, GroupWeight::micros).stream()
+        .limit(1)
+        .filter(
+            heaviest ->
+                heaviest.group().layout() != Layout.UNORDERED
+                    && heaviest.micros() > NOTICEABLE * mean)
+        .findFirst()
+        .map(
+            heaviest ->
+                String.format(
+                    Locale.ROOT,
+                    "The bucket %s bounds this run: it must have one writer, and is %.1f times a"
+                        + " shard's share. More shards will not help; more buckets would.",
+                    heaviest.group().label(),
+                    heaviest.micros() / mean));
   }
 
   private static List<Placement> linear(List<GroupWeight> groups, int shards) {

@@ -1,15 +1,26 @@
 package dev.screed.plan;
 
+import dev.screed.table.FilePart;
 import dev.screed.table.Task;
 
 /**
  * One task as the planner sees it.
  *
  * @param index its position in its group
+ * @param files the data and delete files that it does away with
  * @param micros its estimated time
+ * @param endsFile whether the group's work could stop after it, with no file half rewritten
  */
-public record TaskWeight(int index, int files, long bytes, long micros) {
+public record TaskWeight(int index, int files, long bytes, long micros, boolean endsFile) {
   public static TaskWeight of(int index, Task task) {
-    return new TaskWeight(index, task.parts().size(), task.bytes(), CostModel.micros(task));
+    long deletes =
+        task.parts().stream().flatMap(part -> part.file().deletes().stream()).distinct().count();
+    FilePart last = task.parts().get(task.parts().size() - 1);
+    return new TaskWeight(
+        index,
+        task.parts().size() + (int) deletes,
+        task.bytes(),
+        CostModel.micros(task),
+        last.end() == last.file().bytes());
   }
 }

@@ -22,6 +22,7 @@ public record Report(
     String startedAt,
     @Nullable String finishedAt,
     @Nullable Distribution distribution,
+    List<ForecastRow> forecasts,
     List<String> warnings,
     Totals totals,
     List<TableRow> tables,
@@ -40,6 +41,7 @@ public record Report(
         startedAt,
         finishedAt,
         null,
+        List.of(),
         warnings,
         Totals.NONE,
         List.of(),
@@ -84,6 +86,10 @@ public record Report(
       return new Files(files - fewer.files, bytes - fewer.bytes, avroFiles - fewer.avroFiles);
     }
   }
+
+  /** The estimated time of the busiest shard, and of the average one, under a distribution. */
+  public record ForecastRow(
+      Distribution distribution, long busiestShardMicros, long meanShardMicros) {}
 
   /** One table of the run. */
   public record TableRow(

@@ -8,6 +8,8 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,25 @@ public record Filter(
   private static final int EXAMPLES = 5;
 
   /** Both ends are included. */
-  public record BucketRange(int first, int last) implements Serializable {}
+  public record BucketRange(int first, int last) implements Serializable {
+    private static final Pattern RANGE =
+        Pattern.compile("(\\d{1,9})(?:\\s*(?:-|\\.\\.)\\s*(\\d{1,9}))?");
+
+    /** Reads {@code 3} or {@code 0-7}. */
+    public static BucketRange parse(String text) {
+      Matcher range = RANGE.matcher(text.strip());
+      if (range.matches()) {
+        int first = Integer.parseInt(range.group(1));
+        int last = range.group(2) == null ? first : Integer.parseInt(range.group(2));
+        if (first <= last) {
+          return new BucketRange(first, last);
+        }
+      }
+      throw new Refusal(
+          "'%s' is not a bucket or a range of buckets. Write them as --buckets=0-7,12."
+              .formatted(text));
+    }
+  }
 
   public boolean acceptsPartition(List<PartitionPattern.Field> partition) {
     return partitions.isEmpty()

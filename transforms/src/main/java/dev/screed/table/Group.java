@@ -30,6 +30,13 @@ public record Group(
           .thenComparing(Group::identity)
           .thenComparing(Group::outputFormat);
 
+  /** Such as {@code dt=2026-01-01/bucket-3}. */
+  public String label() {
+    return bucket == null
+        ? partition
+        : (partition.isEmpty() ? "" : partition + "/") + "bucket-" + bucket;
+  }
+
   @Override
   public int compareTo(Group other) {
     return ORDER.compare(this, other);

@@ -28,6 +28,23 @@ public record LiveFile(
   public static final Comparator<LiveFile> OLDEST_FIRST =
       Comparator.comparingLong(LiveFile::sequence).thenComparing(LiveFile::location);
 
+  public LiveFile withOutputBytes(long estimate) {
+    return estimate == outputBytes
+        ? this
+        : new LiveFile(
+            location,
+            format,
+            bytes,
+            rows,
+            deletedRows,
+            estimate,
+            sequence,
+            path,
+            cuts,
+            deletes,
+            handle);
+  }
+
   public boolean hasDeletes() {
     return deletedRows > 0 || !deletes.isEmpty();
   }

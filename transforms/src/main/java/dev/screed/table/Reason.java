@@ -11,5 +11,7 @@ public enum Reason implements Labelled {
   /** Nothing in the group can be improved. */
   HEALTHY,
   /** A full run would rewrite it; this mode's triggers are not reached. */
-  BELOW_TRIGGER
+  BELOW_TRIGGER,
+  /** The run's budget went to groups that gain more. */
+  OVER_BUDGET
 }

@@ -4,9 +4,12 @@ import dev.screed.plan.Plan;
 import dev.screed.report.Report;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Distribution;
+import dev.screed.table.Filter;
 import dev.screed.table.Mode;
+import dev.screed.table.PartitionPattern;
 import dev.screed.table.Settings;
 import dev.screed.table.TableRef;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -150,6 +153,45 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
   /** Overrides table properties for this run only. Keys that would change results are refused. */
   public Compact withTableOptions(Map<String, String> options) {
     return with(settings -> settings.tableOptions(Map.copyOf(options)));
+  }
+
+  /**
+   * Compacts only these partitions, each given by its leading fields: {@code dt=2026-01-01/hh=03},
+   * {@code dt=2026-01-01}, or a range such as {@code dt=2026-01-01..2026-03-31}.
+   */
+  public Compact withPartitions(List<String> partitions) {
+    List<PartitionPattern> patterns = partitions.stream().map(PartitionPattern::parse).toList();
+    return with(
+        settings -> settings.filter(new Filter(patterns, run.settings().filter().buckets(), null)));
+  }
+
+  /** Compacts only these buckets, each a number or a range such as {@code 0-7}. */
+  public Compact withBuckets(List<String> buckets) {
+    List<Filter.BucketRange> ranges = buckets.stream().map(Filter.BucketRange::parse).toList();
+    return with(
+        settings ->
+            settings.filter(new Filter(run.settings().filter().partitions(), ranges, null)));
+  }
+
+  /** Leaves alone the partitions that were written within this time. */
+  public Compact withPartitionIdleTime(Duration idle) {
+    return new Compact(run.toBuilder().partitionIdleTime(idle).build());
+  }
+
+  /** Reads at most this many bytes. The groups that gain most go first; the rest wait. */
+  public Compact withMaxRewriteBytes(long bytes) {
+    requirePositive(bytes, "The budget");
+    return with(settings -> settings.maxRewriteBytes(bytes));
+  }
+
+  /** For a plain directory: writes a compacted copy there, and leaves the input untouched. */
+  public Compact withOutput(String location) {
+    return with(settings -> settings.output(location));
+  }
+
+  /** For a plain directory: replaces its files where they are. */
+  public Compact withInPlace(boolean inPlace) {
+    return with(settings -> settings.inPlace(inPlace));
   }
 
   /** A local folder on each worker. Defaults to the temporary folder. */

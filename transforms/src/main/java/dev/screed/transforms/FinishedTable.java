@@ -1,13 +1,17 @@
 package dev.screed.transforms;
 
+import dev.screed.plan.Budget;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.Committed;
 import dev.screed.table.Outcome;
 import dev.screed.table.PinnedTable;
+import dev.screed.table.Reason;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** All that happened to one table. */
@@ -26,7 +30,13 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
         .toList();
   }
 
-  Report.TableRow toRow() {
+  Report.TableRow toRow(List<Budget.Deferred> allDeferred) {
+    List<Budget.Deferred> deferred =
+        allDeferred.stream().filter(work -> work.table() == table.index()).toList();
+    Map<String, Long> skipped = new TreeMap<>(survey.skipped());
+    deferred.stream()
+        .filter(Budget.Deferred::whole)
+        .forEach(work -> skipped.merge(Reason.OVER_BUDGET.label(), 1L, Long::sum));
     List<Report.GroupRow> pieces = rows().stream().map(TableResult.Row::piece).toList();
     List<String> snapshotIds =
         Stream.concat(
@@ -46,8 +56,8 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
         problem == null ? survey.error() : problem.message(),
         pinned == null ? null : pinned.pin().snapshotId(),
         snapshotIds,
-        0,
-        survey.skipped(),
+        deferred.stream().mapToLong(Budget.Deferred::bytes).sum(),
+        skipped,
         table.listing().ignoredFiles(),
         survey.files(),
         after);

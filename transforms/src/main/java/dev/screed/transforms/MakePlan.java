@@ -1,5 +1,6 @@
 package dev.screed.transforms;
 
+import dev.screed.plan.Budget;
 import dev.screed.plan.DistributionChoice;
 import dev.screed.plan.GroupWeight;
 import dev.screed.plan.Plan;
@@ -77,7 +78,9 @@ final class MakePlan
           .forEach(group -> groups.add(new GroupWeight(group.getKey(), group.getValue())));
       context.output(
           Planner.plan(
-              groups, run.shards(), DistributionChoice.of(run.settings(), policies, streaming)));
+              Budget.spend(groups, run.settings().maxRewriteBytes()),
+              run.shards(),
+              DistributionChoice.of(run.settings(), policies, streaming)));
     }
   }
 }

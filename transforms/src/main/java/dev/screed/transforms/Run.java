@@ -4,10 +4,12 @@ import com.google.auto.value.AutoValue;
 import dev.screed.report.Report;
 import dev.screed.report.ReportJson;
 import dev.screed.store.Stores;
+import dev.screed.table.Filter;
 import dev.screed.table.Settings;
 import dev.screed.table.TableRef;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -43,13 +45,26 @@ abstract class Run implements Serializable {
 
   abstract boolean jobFailure();
 
+  abstract @Nullable Duration partitionIdleTime();
+
   abstract Builder toBuilder();
 
   /** The id is fixed with the graph, so that a runner's retries share it. */
   Run started() {
+    Instant now = Instant.now();
+    Duration idle = partitionIdleTime();
+    Filter filter = settings().filter();
     return toBuilder()
-        .settings(settings().toBuilder().runId(UUID.randomUUID().toString()).build())
-        .startedAt(Instant.now().toString())
+        .settings(
+            settings().toBuilder()
+                .runId(UUID.randomUUID().toString())
+                .filter(
+                    new Filter(
+                        filter.partitions(),
+                        filter.buckets(),
+                        idle == null ? null : now.minus(idle).toEpochMilli()))
+                .build())
+        .startedAt(now.toString())
         .build();
   }
 
@@ -75,6 +90,8 @@ abstract class Run implements Serializable {
     abstract Builder report(@Nullable String value);
 
     abstract Builder jobFailure(boolean value);
+
+    abstract Builder partitionIdleTime(@Nullable Duration value);
 
     abstract Run build();
   }

@@ -74,7 +74,8 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
     }
 
     private Report report(Plan plan, List<FinishedTable> finished) {
-      List<Report.TableRow> tableRows = finished.stream().map(FinishedTable::toRow).toList();
+      List<Report.TableRow> tableRows =
+          finished.stream().map(table -> table.toRow(plan.deferred())).toList();
       List<TableResult.Row> pieces =
           finished.stream().flatMap(table -> table.rows().stream()).toList();
       List<String> warnings = new ArrayList<>(plan.warnings());
@@ -90,6 +91,12 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
           run.startedAt(),
           Instant.now().toString(),
           plan.distribution(),
+          plan.forecasts().stream()
+              .map(
+                  forecast ->
+                      new Report.ForecastRow(
+                          forecast.distribution(), forecast.busiestMicros(), forecast.meanMicros()))
+              .toList(),
           warnings,
           finished.stream()
               .flatMap(table -> table.results().stream())

@@ -1,0 +1,141 @@
+package dev.screed.benchmarks;
+
+import dev.screed.store.Stores;
+import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.transforms.Transforms;
+import org.apache.iceberg.types.Types;
+
+/** Writes {@link Event}s into Iceberg tables with Iceberg's own writers, in zstd at level 3. */
+final class IcebergEvents {
+  static final Schema SCHEMA =
+      new Schema(
+          Types.NestedField.required(1, "id", Types.LongType.get()),
+          Types.NestedField.required(2, "user_id", Types.LongType.get()),
+          Types.NestedField.required(3, "day", Types.DateType.get()),
+          Types.NestedField.required(4, "time", Types.TimestampType.withZone()),
+          Types.NestedField.required(5, "type", Types.StringType.get()),
+          Types.NestedField.optional(6, "country", Types.StringType.get()),
+          Types.NestedField.optional(7, "url", Types.StringType.get()),
+          Types.NestedField.optional(8, "session", Types.StringType.get()),
+          Types.NestedField.optional(9, "price", Types.DecimalType.of(12, 2)),
+          Types.NestedField.optional(10, "quantity", Types.IntegerType.get()),
+          Types.NestedField.optional(11, "score", Types.DoubleType.get()),
+          Types.NestedField.optional(12, "mobile", Types.BooleanType.get()));
+
+  private static final Function<Long, Integer> BUCKET =
+      Transforms.<Long>bucket(FileShape.BUCKETS).bind(Types.LongType.get());
+
+  private IcebergEvents() {}
+
+  /** The usual table of 20 million rows. */
+  static TableRef usual(FileFormat format) throws Exception {
+    return Data.table(
+        "iceberg-" + format.name().toLowerCase(Locale.ROOT),
+        location -> append(create(location), FileShape.usual(20_000_000), file -> format));
+  }
+
+  static Table create(Path location) {
+    PartitionSpec spec =
+        PartitionSpec.builderFor(SCHEMA)
+            .identity("day")
+            .bucket("user_id", FileShape.BUCKETS)
+            .build();
+    Map<String, String> properties =
+        Map.of(
+            TableProperties.PARQUET_COMPRESSION, "zstd",
+            TableProperties.PARQUET_COMPRESSION_LEVEL, "3",
+            TableProperties.AVRO_COMPRESSION, "zstd",
+            TableProperties.AVRO_COMPRESSION_LEVEL, "3");
+    return new HadoopTables(Stores.configuration())
+        .create(SCHEMA, spec, properties, location.toString());
+  }
+
+  static Table load(TableRef table) {
+    return new HadoopTables(Stores.configuration()).load(table.name());
+  }
+
+  /** Returns the files in the order of their shapes. */
+  static List<DataFile> append(
+      Table table, List<FileShape> shapes, Function<FileShape, FileFormat> formats) {
+    List<DataFile> files =
+        shapes.parallelStream().map(shape -> write(table, shape, formats.apply(shape))).toList();
+    AppendFiles append = table.newAppend();
+    files.forEach(append::appendFile);
+    append.commit();
+    return files;
+  }
+
+  static StructLike partition(Table table, int day, int bucket) {
+    PartitionData partition = new PartitionData(table.spec().partitionType());
+    partition.set(0, (int) Event.FIRST_DAY.plusDays(day).toEpochDay());
+    partition.set(1, bucket);
+    return partition;
+  }
+
+  static DataWriter<Record> writer(Table table, FileFormat format, StructLike partition) {
+    return new GenericFileWriterFactory.Builder(table)
+        .dataFileFormat(format)
+        .build()
+        .newDataWriter(newFile(table, format, partition), table.spec(), partition);
+  }
+
+  static EncryptedOutputFile newFile(Table table, FileFormat format, StructLike partition) {
+    return OutputFileFactory.builderFor(table, 0, 0)
+        .format(format)
+        .build()
+        .newOutputFile(table.spec(), partition);
+  }
+
+  private static DataFile write(Table table, FileShape shape, FileFormat format) {
+    DataWriter<Record> writer =
+        writer(table, format, partition(table, shape.day(), shape.bucket()));
+    Record row = GenericRecord.create(SCHEMA);
+    try (writer) {
+      Event.of(shape, user -> BUCKET.apply(user) == shape.bucket())
+          .forEach(event -> writer.write(fill(row, event)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return writer.toDataFile();
+  }
+
+  private static Record fill(Record row, Event event) {
+    row.set(0, event.id());
+    row.set(1, event.userId());
+    row.set(2, event.day());
+    row.set(3, event.time().atOffset(ZoneOffset.UTC));
+    row.set(4, event.type());
+    row.set(5, event.country());
+    row.set(6, event.url());
+    row.set(7, event.session());
+    row.set(8, event.price());
+    row.set(9, event.quantity());
+    row.set(10, event.score());
+    row.set(11, event.mobile());
+    return row;
+  }
+}
