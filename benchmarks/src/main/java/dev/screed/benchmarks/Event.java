@@ -70,6 +70,11 @@ record Event(
             });
   }
 
+  /** The same row without its bulky columns. */
+  Event narrow() {
+    return new Event(id, userId, day, time, type, country, "", "", price, quantity, null, mobile);
+  }
+
   private static int skewed(SplittableRandom random, int bound) {
     return (int) (bound * random.nextDouble() * random.nextDouble());
   }

@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -56,6 +58,35 @@ final class IcebergEvents {
     return Data.table(
         "iceberg-" + format.name().toLowerCase(Locale.ROOT),
         location -> append(create(location), FileShape.usual(20_000_000), file -> format));
+  }
+
+  /** 20 million rows: a day of Avro, a day of Parquet with deletes, and two of plain Parquet. */
+  static TableRef mixed() throws Exception {
+    return Data.table(
+        "iceberg-mixed",
+        location -> {
+          Table table = create(location);
+          List<FileShape> shapes = FileShape.zipf(20_000_000, 4, FileShape.BUCKETS, 40);
+          List<DataFile> files =
+              append(
+                  table, shapes, shape -> shape.day() == 0 ? FileFormat.AVRO : FileFormat.PARQUET);
+          RowDelta delta = table.newRowDelta();
+          for (int i = 0; i < shapes.size(); i++) {
+            FileShape shape = shapes.get(i);
+            if (shape.day() == 1) {
+              delta.addDeletes(
+                  shape.commit() % 2 == 0
+                      ? IcebergDeletes.positions(table, files.get(i), 20)
+                      : IcebergDeletes.ids(
+                          table,
+                          files.get(i),
+                          shape.firstId(),
+                          shape.firstId() + shape.rows(),
+                          20));
+            }
+          }
+          delta.commit();
+        });
   }
 
   static Table create(Path location) {
@@ -110,13 +141,18 @@ final class IcebergEvents {
         .newOutputFile(table.spec(), partition);
   }
 
-  private static DataFile write(Table table, FileShape shape, FileFormat format) {
+  static DataFile write(Table table, FileShape shape, FileFormat format) {
+    return write(table, shape, format, event -> event);
+  }
+
+  static DataFile write(
+      Table table, FileShape shape, FileFormat format, UnaryOperator<Event> change) {
     DataWriter<Record> writer =
         writer(table, format, partition(table, shape.day(), shape.bucket()));
     Record row = GenericRecord.create(SCHEMA);
     try (writer) {
       Event.of(shape, user -> BUCKET.apply(user) == shape.bucket())
-          .forEach(event -> writer.write(fill(row, event)));
+          .forEach(event -> writer.write(fill(row, change.apply(event))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -47,6 +48,7 @@ final class FileListing {
   private final Map<Partition, Located> groups = new HashMap<>();
   private final IdentityHashMap<DeleteFile, LiveDelete> deletes = new IdentityHashMap<>();
   private final Set<String> busyPartitions = new HashSet<>();
+  private final Set<Integer> orphanedSpecs;
   private final TableView view;
   private final Filter filter;
   private final DeleteTargets targets;
@@ -55,6 +57,17 @@ final class FileListing {
   FileListing(TableView view) {
     this.view = view;
     this.filter = view.settings().filter();
+    this.orphanedSpecs =
+        view.specs().values().stream()
+            .filter(
+                spec ->
+                    spec.fields().stream()
+                        .anyMatch(
+                            field ->
+                                !field.transform().isVoid()
+                                    && spec.schema().findField(field.sourceId()) == null))
+            .map(PartitionSpec::specId)
+            .collect(Collectors.toSet());
     this.targets = new DeleteTargets(view.table().io());
   }
 
@@ -70,14 +83,27 @@ final class FileListing {
 
   Listing list(long snapshotId, BiConsumer<Group, LiveFile> files) throws IOException {
     findBusyPartitions(snapshotId);
+    long orphanedFiles = 0;
     try (CloseableIterable<FileScanTask> tasks =
         scan(view.table(), snapshotId, Pruning.of(view.table(), filter.partitions()))) {
       for (FileScanTask task : tasks) {
+        if (orphanedSpecs.contains(task.file().specId())) {
+          orphanedFiles++;
+          continue;
+        }
         Located located = locate(task.file());
         if (located.accepted) {
           files.accept(located.group, describe(task, located.group));
         }
       }
+    }
+    if (orphanedFiles > 0) {
+      return new Listing(
+          List.of(
+              "Files that are partitioned by a column that has since been dropped are left alone,"
+                  + " because their partition cannot be written any more. An engine's own rewrite"
+                  + " moves them to the current spec."),
+          Map.of("partition column dropped", orphanedFiles));
     }
     if (filter.equals(Filter.ALL) || groups.values().stream().anyMatch(Located::accepted)) {
       return Listing.PLAIN;

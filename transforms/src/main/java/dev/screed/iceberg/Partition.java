@@ -46,7 +46,9 @@ record Partition(int specId, List<Value> values) {
       Object value = tuple.get(values.size(), Object.class);
       values.add(
           new Value(
-              value == null ? null : Bytes.copyOf(Conversions.toByteBuffer(field.type(), value))));
+              value == null || field.type().typeId() == Type.TypeID.UNKNOWN
+                  ? null
+                  : Bytes.copyOf(Conversions.toByteBuffer(field.type(), value))));
     }
     return new Partition(spec.specId(), values);
   }

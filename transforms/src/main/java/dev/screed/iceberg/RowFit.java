@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.iceberg.FileFormat;
@@ -15,9 +16,10 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a row fit the writer, where files and formats differ from the table about timestamps. */
+/** Makes a row fit the writer, where Iceberg's readers and writers differ about a type. */
 final class RowFit {
   private RowFit() {}
 
@@ -26,11 +28,13 @@ final class RowFit {
     return fit == null ? row -> row : row -> (Record) fit.apply(row);
   }
 
-  /** Null for a type that holds no timestamp. Containers are changed in place. */
+  /** Null for a type that always fits. Containers are changed in place. */
   private static @Nullable UnaryOperator<Object> fitter(Type type, boolean orc) {
     return switch (type.typeId()) {
       case TIMESTAMP -> timestamp(((Types.TimestampType) type).shouldAdjustToUTC(), orc);
       case TIMESTAMP_NANO -> timestamp(((Types.TimestampNanoType) type).shouldAdjustToUTC(), orc);
+      // The Parquet reader gives a default value as bytes, which no writer takes.
+      case UUID -> value -> value instanceof byte[] bytes ? UUIDUtil.convert(bytes) : value;
       case STRUCT -> struct(type.asStructType(), orc);
       case LIST -> {
         UnaryOperator<Object> element = fitter(type.asListType().elementType(), orc);

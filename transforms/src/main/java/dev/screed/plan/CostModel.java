@@ -6,46 +6,85 @@ import dev.screed.table.LiveFile;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Task;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.ObjDoubleConsumer;
 
-/**
- * Estimates a task's time in microseconds. docs/performance.md says how the constants are fitted.
- */
+/** Estimates a task's time. docs/performance.md says how the constants are fitted. */
 public final class CostModel {
-  private static final double PER_FILE = 1500;
-  private static final double PER_DELETE_FILE = 2000;
-  private static final double PER_DELETE = 0.3;
+  /** What takes time, and how many microseconds each unit of it takes. */
+  public enum Term {
+    TASK(2000),
+    FAST_FILE(600),
+    ROWS_FILE(2000),
+    SPLICE_BYTE(0.002),
+    SPLICE_ROW(0.05),
+    TRANSCODE_BYTE(0.008),
+    TRANSCODE_ROW(0.15),
+    RECODE_BYTE(0.01),
+    RECODE_ROW(0.1),
+    ROWS_BYTE(0.02),
+    ROWS_ROW(0.8),
+    DELETE_FILE(2000),
+    DELETE_ROW(0.3),
+    /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
+    KEYED_FILE(1000),
+    KEYED_ROW(0.15);
 
-  /** Reading a row's key and looking it up among the equality deletes. */
-  private static final double PER_KEY_LOOKUP = 0.15;
+    private final double micros;
 
-  private record Rate(double perByte, double perRow) {}
+    Term(double micros) {
+      this.micros = micros;
+    }
+  }
+
+  private static final List<Term> TERMS = List.of(Term.values());
 
   private CostModel() {}
 
   public static long micros(Task task) {
+    double[] units = units(task);
     double micros = 0;
-    Set<LiveDelete> deletes = new HashSet<>();
-    for (FilePart part : task.parts()) {
-      LiveFile file = part.file();
-      Rate rate = rate(file.path());
-      double lookup = file.deletes().stream().anyMatch(LiveDelete::byKey) ? PER_KEY_LOOKUP : 0;
-      micros +=
-          PER_FILE
-              + part.bytes() * rate.perByte
-              + part.shareOf(file.rows()) * (rate.perRow + lookup);
-      deletes.addAll(file.deletes());
+    for (int i = 0; i < units.length; i++) {
+      micros += units[i] * TERMS.get(i).micros;
     }
-    long deleteRows = deletes.stream().mapToLong(LiveDelete::rows).sum();
-    return Math.round(micros + deletes.size() * PER_DELETE_FILE + deleteRows * PER_DELETE);
+    return Math.round(micros);
   }
 
-  private static Rate rate(RewritePath path) {
+  /** How many units of each term a task has, in the terms' order. */
+  public static double[] units(Task task) {
+    double[] units = new double[TERMS.size()];
+    ObjDoubleConsumer<Term> add = (term, count) -> units[TERMS.indexOf(term)] += count;
+    Set<LiveDelete> deletes = new HashSet<>();
+    add.accept(Term.TASK, 1);
+    for (FilePart part : task.parts()) {
+      LiveFile file = part.file();
+      double rows = (double) part.shareOf(file.rows());
+      Terms terms = termsOf(file.path());
+      add.accept(terms.file, 1);
+      add.accept(terms.bytes, (double) part.bytes());
+      add.accept(terms.rows, rows);
+      if (file.hasDeletes() && file.deletes().stream().anyMatch(LiveDelete::byKey)) {
+        add.accept(Term.KEYED_FILE, 1);
+        add.accept(Term.KEYED_ROW, rows);
+      }
+      deletes.addAll(file.deletes());
+    }
+    for (LiveDelete delete : deletes) {
+      add.accept(Term.DELETE_FILE, 1);
+      add.accept(Term.DELETE_ROW, (double) delete.rows());
+    }
+    return units;
+  }
+
+  private record Terms(Term file, Term bytes, Term rows) {}
+
+  private static Terms termsOf(RewritePath path) {
     return switch (path) {
-      case SPLICE -> new Rate(0.002, 0.05);
-      case TRANSCODE -> new Rate(0.008, 0.15);
-      case RECODE -> new Rate(0.01, 0.1);
-      case ROWS -> new Rate(0.02, 0.8);
+      case SPLICE -> new Terms(Term.FAST_FILE, Term.SPLICE_BYTE, Term.SPLICE_ROW);
+      case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
+      case RECODE -> new Terms(Term.FAST_FILE, Term.RECODE_BYTE, Term.RECODE_ROW);
+      case ROWS -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
     };
   }
 }

@@ -74,6 +74,10 @@ public record Selector(Policy policy, Mode mode, int deleteFileThreshold) {
         wanted = wanted.or(file -> isSmall(file) && !isFragment(file));
       }
     }
+    // Runs of neighbours can leave a small file each, so no count says what the next run would see.
+    if (group.layout() == Layout.ORDERED && files.stream().anyMatch(wanted)) {
+      return wanted.or(mode == Mode.MAJOR ? this::isSmall : this::isFragment);
+    }
     return wanted;
   }
 

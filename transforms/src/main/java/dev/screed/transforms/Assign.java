@@ -11,7 +11,8 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 
 /** Cuts each group into the pieces that the plan gives it, keyed for their shards. */
-final class Assign extends PTransform<PCollection<SelectedGroup>, PCollection<KV<Integer, Piece>>> {
+final class Assign
+    extends PTransform<PCollection<KV<Integer, SelectedGroup>>, PCollection<KV<Integer, Piece>>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
@@ -23,14 +24,14 @@ final class Assign extends PTransform<PCollection<SelectedGroup>, PCollection<KV
   }
 
   @Override
-  public PCollection<KV<Integer, Piece>> expand(PCollection<SelectedGroup> groups) {
+  public PCollection<KV<Integer, Piece>> expand(PCollection<KV<Integer, SelectedGroup>> groups) {
     int[] keys = IntStream.range(0, run.shards()).map(run.placement()::keyOf).toArray();
     return groups
         .apply("Cut", ParDo.of(new AssignFn(keys, plan)).withSideInputs(plan))
         .setCoder(RecordCoder.byNumber(Piece.class));
   }
 
-  static final class AssignFn extends DoFn<SelectedGroup, KV<Integer, Piece>> {
+  static final class AssignFn extends DoFn<KV<Integer, SelectedGroup>, KV<Integer, Piece>> {
     private static final long serialVersionUID = 1L;
 
     private final int[] keys;
@@ -43,7 +44,7 @@ final class Assign extends PTransform<PCollection<SelectedGroup>, PCollection<KV
 
     @ProcessElement
     public void process(ProcessContext context) {
-      SelectedGroup selected = context.element();
+      SelectedGroup selected = context.element().getValue();
       for (Piece piece : context.sideInput(plan).pieces(selected.group(), selected.selection())) {
         context.output(KV.of(keys[piece.shard()], piece));
       }

@@ -17,6 +17,7 @@ import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionTuple;
@@ -67,7 +68,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
             .get(Expand.FILES)
             .apply("ByGroup", GroupByKey.create())
             .apply(new Select(run, tables));
-    PCollection<SelectedGroup> groups = selected.get(Select.GROUPS);
+    PCollection<KV<Integer, SelectedGroup>> groups = selected.get(Select.GROUPS);
 
     PCollectionView<Plan> plan = groups.apply(new Weigh()).apply(new MakePlan(run, start, tables));
 

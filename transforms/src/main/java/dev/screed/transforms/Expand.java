@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -20,20 +21,23 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 
 /**
- * Lists each table's files, keyed by group. A table comes out again when its listing is over, with
- * a problem if it broke off, so that no step acts on half a listing.
+ * Lists each table's files, keyed by a hash of (table, partition, bucket). A table comes out again
+ * when its listing is over, with a problem if it broke off, so that no step acts on half a listing.
  */
 final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> {
   private static final long serialVersionUID = 1L;
 
-  static final TupleTag<KV<Group, FileBatch>> FILES = new TupleTag<>("files");
+  static final TupleTag<KV<Integer, FileBatch>> FILES = new TupleTag<>("files");
   static final TupleTag<OpenTable> TABLES = new TupleTag<>("tables");
 
   /** Files travel in batches, because runners charge by the element. */
   private static final int MOST_BUFFERED = 250_000;
 
+  /** The direct runner spends milliseconds on every key, so many groups share each one. */
+  private static final int KEYS = 64;
+
   /** Some files of one group. */
-  record FileBatch(List<LiveFile> files) {}
+  record FileBatch(Group group, List<LiveFile> files) {}
 
   private final Run run;
 
@@ -47,12 +51,16 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
         tables.apply(
             "List",
             ParDo.of(new ExpandFn(run.settings())).withOutputTags(FILES, TupleTagList.of(TABLES)));
-    expanded.get(FILES).setCoder(RecordCoder.byGroup(FileBatch.class));
+    expanded.get(FILES).setCoder(RecordCoder.byNumber(FileBatch.class));
     expanded.get(TABLES).setCoder(RecordCoder.of(OpenTable.class));
     return expanded;
   }
 
-  static final class ExpandFn extends DoFn<OpenTable, KV<Group, FileBatch>> {
+  private static int keyOf(Group group) {
+    return Math.floorMod(Objects.hash(group.table(), group.partitionHash(), group.bucket()), KEYS);
+  }
+
+  static final class ExpandFn extends DoFn<OpenTable, KV<Integer, FileBatch>> {
     private static final long serialVersionUID = 1L;
 
     private final Settings settings;
@@ -81,7 +89,8 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
       Map<Group, List<LiveFile>> buffered = new HashMap<>();
       Runnable flush =
           () -> {
-            buffered.forEach((group, files) -> context.output(KV.of(group, new FileBatch(files))));
+            buffered.forEach(
+                (group, files) -> context.output(KV.of(keyOf(group), new FileBatch(group, files))));
             buffered.clear();
           };
       AtomicLong count = new AtomicLong();

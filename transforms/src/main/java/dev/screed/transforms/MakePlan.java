@@ -5,8 +5,6 @@ import dev.screed.plan.DistributionChoice;
 import dev.screed.plan.GroupWeight;
 import dev.screed.plan.Plan;
 import dev.screed.plan.Planner;
-import dev.screed.plan.TaskWeight;
-import dev.screed.table.Group;
 import dev.screed.table.Policy;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +19,7 @@ import org.apache.beam.sdk.values.PCollectionView;
 
 /** Makes one plan for all tables, also when there is nothing to do. */
 final class MakePlan
-    extends PTransform<PCollection<KV<Group, List<TaskWeight>>>, PCollectionView<Plan>> {
+    extends PTransform<PCollection<KV<Integer, List<GroupWeight>>>, PCollectionView<Plan>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
@@ -35,8 +33,8 @@ final class MakePlan
   }
 
   @Override
-  public PCollectionView<Plan> expand(PCollection<KV<Group, List<TaskWeight>>> weighed) {
-    PCollectionView<Iterable<KV<Group, List<TaskWeight>>>> weights =
+  public PCollectionView<Plan> expand(PCollection<KV<Integer, List<GroupWeight>>> weighed) {
+    PCollectionView<Iterable<KV<Integer, List<GroupWeight>>>> weights =
         weighed.apply("Weights", View.asIterable());
     boolean streaming = start.getPipeline().getOptions().as(StreamingOptions.class).isStreaming();
     return start
@@ -53,13 +51,13 @@ final class MakePlan
     private final Run run;
     private final boolean streaming;
     private final PCollectionView<Iterable<OpenTable>> tables;
-    private final PCollectionView<Iterable<KV<Group, List<TaskWeight>>>> weights;
+    private final PCollectionView<Iterable<KV<Integer, List<GroupWeight>>>> weights;
 
     PlanFn(
         Run run,
         boolean streaming,
         PCollectionView<Iterable<OpenTable>> tables,
-        PCollectionView<Iterable<KV<Group, List<TaskWeight>>>> weights) {
+        PCollectionView<Iterable<KV<Integer, List<GroupWeight>>>> weights) {
       this.run = run;
       this.streaming = streaming;
       this.tables = tables;
@@ -73,9 +71,7 @@ final class MakePlan
           .sideInput(tables)
           .forEach(table -> table.usable().ifPresent(pinned -> policies.add(pinned.policy())));
       List<GroupWeight> groups = new ArrayList<>();
-      context
-          .sideInput(weights)
-          .forEach(group -> groups.add(new GroupWeight(group.getKey(), group.getValue())));
+      context.sideInput(weights).forEach(table -> groups.addAll(table.getValue()));
       context.output(
           Planner.plan(
               Budget.spend(groups, run.settings().maxRewriteBytes()),

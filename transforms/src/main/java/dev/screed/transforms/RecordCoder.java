@@ -1,6 +1,5 @@
 package dev.screed.transforms;
 
-import dev.screed.table.Group;
 import dev.screed.table.RecordCodec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,10 +29,6 @@ final class RecordCoder<R extends Record> extends CustomCoder<R> {
 
   static <R extends Record> Coder<KV<Integer, R>> byNumber(Class<R> type) {
     return KvCoder.of(VarIntCoder.of(), of(type));
-  }
-
-  static <R extends Record> Coder<KV<Group, R>> byGroup(Class<R> type) {
-    return KvCoder.of(of(Group.class), of(type));
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.screed.table.Selection;
 import dev.screed.table.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -22,12 +23,12 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 import org.jspecify.annotations.Nullable;
 
-/** Turns each group's files into tasks, or into a reason for leaving it alone. */
+/** Turns each group's files into tasks, keyed by table, or into a reason for leaving it alone. */
 final class Select
-    extends PTransform<PCollection<KV<Group, Iterable<Expand.FileBatch>>>, PCollectionTuple> {
+    extends PTransform<PCollection<KV<Integer, Iterable<Expand.FileBatch>>>, PCollectionTuple> {
   private static final long serialVersionUID = 1L;
 
-  static final TupleTag<SelectedGroup> GROUPS = new TupleTag<>("groups");
+  static final TupleTag<KV<Integer, SelectedGroup>> GROUPS = new TupleTag<>("groups");
   static final TupleTag<KV<Integer, Survey>> SURVEYS = new TupleTag<>("surveys");
 
   private final Run run;
@@ -39,19 +40,20 @@ final class Select
   }
 
   @Override
-  public PCollectionTuple expand(PCollection<KV<Group, Iterable<Expand.FileBatch>>> groups) {
+  public PCollectionTuple expand(PCollection<KV<Integer, Iterable<Expand.FileBatch>>> groups) {
     PCollectionTuple selected =
         groups.apply(
             "Choose",
             ParDo.of(new SelectFn(run.settings(), tables))
                 .withSideInputs(tables)
                 .withOutputTags(GROUPS, TupleTagList.of(SURVEYS)));
-    selected.get(GROUPS).setCoder(RecordCoder.of(SelectedGroup.class));
+    selected.get(GROUPS).setCoder(RecordCoder.byNumber(SelectedGroup.class));
     selected.get(SURVEYS).setCoder(RecordCoder.byNumber(Survey.class));
     return selected;
   }
 
-  static final class SelectFn extends DoFn<KV<Group, Iterable<Expand.FileBatch>>, SelectedGroup> {
+  static final class SelectFn
+      extends DoFn<KV<Integer, Iterable<Expand.FileBatch>>, KV<Integer, SelectedGroup>> {
     private static final long serialVersionUID = 1L;
 
     private final Settings settings;
@@ -65,29 +67,39 @@ final class Select
 
     @ProcessElement
     public void process(ProcessContext context) {
-      Group group = context.element().getKey();
-      OpenTable table = OpenTable.find(context.sideInput(tables), group.table());
-      if (table.usable().isEmpty()) {
-        return;
+      Map<Integer, Map<Group, List<LiveFile>>> byTable = new HashMap<>();
+      for (Expand.FileBatch batch : context.element().getValue()) {
+        byTable
+            .computeIfAbsent(batch.group().table(), table -> new HashMap<>())
+            .computeIfAbsent(batch.group(), group -> new ArrayList<>())
+            .addAll(batch.files());
       }
-      List<LiveFile> files = new ArrayList<>();
-      context.element().getValue().forEach(batch -> files.addAll(batch.files()));
+      for (OpenTable table : context.sideInput(tables)) {
+        Map<Group, List<LiveFile>> groups = byTable.get(table.index());
+        if (groups != null && table.usable().isPresent()) {
+          List<Survey> surveys = new ArrayList<>();
+          groups.forEach((group, files) -> surveys.add(survey(table, group, files, context)));
+          context.output(SURVEYS, KV.of(table.index(), Survey.sum(surveys)));
+        }
+      }
+    }
+
+    private Survey survey(
+        OpenTable table, Group group, List<LiveFile> files, ProcessContext context) {
       files.sort(LiveFile.OLDEST_FIRST);
-      Survey survey =
-          Problem.guard(
-              () -> {
-                Selection selection = select(table, group, files);
-                if (!selection.tasks().isEmpty()) {
-                  context.output(new SelectedGroup(group, selection));
-                }
-                return Survey.of(files, selection);
-              },
-              problem ->
-                  new Survey(
-                      Survey.count(files),
-                      Map.of(),
-                      "Cannot plan " + group.partition() + ": " + problem.message()));
-      context.output(SURVEYS, KV.of(group.table(), survey));
+      return Problem.guard(
+          () -> {
+            Selection selection = select(table, group, files);
+            if (!selection.tasks().isEmpty()) {
+              context.output(KV.of(table.index(), new SelectedGroup(group, selection)));
+            }
+            return Survey.of(files, selection);
+          },
+          problem ->
+              new Survey(
+                  Survey.count(files),
+                  Map.of(),
+                  "Cannot plan " + group.label() + ": " + problem.message()));
     }
 
     private Selection select(OpenTable table, Group group, List<LiveFile> files)

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param error why some group could not be judged
  */
 record Survey(Report.Files files, Map<String, Long> skipped, @Nullable String error) {
-  static final Survey NOTHING = new Survey(Report.Files.NONE, Map.of(), null);
 
   static Survey of(List<LiveFile> files, Selection selection) {
     return new Survey(

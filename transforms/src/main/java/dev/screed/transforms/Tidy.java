@@ -4,7 +4,6 @@ import dev.screed.table.Committed;
 import dev.screed.table.Settings;
 import java.util.List;
 import java.util.stream.StreamSupport;
-import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -31,10 +30,7 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
   public PCollection<FinishedTable> expand(PCollection<OpenTable> tables) {
     PCollectionView<Iterable<TableResult>> committed = results.apply("Results", View.asIterable());
     PCollectionView<Iterable<KV<Integer, Survey>>> surveyed =
-        surveys
-            .apply("SumSurveys", Combine.<Integer, Survey>perKey(Survey::sum))
-            .setCoder(surveys.getCoder())
-            .apply("Surveys", View.asIterable());
+        surveys.apply("Surveys", View.asIterable());
     return tables
         .apply(
             "Housekeep",
@@ -67,11 +63,11 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
               .filter(result -> result.table() == table.index())
               .toList();
       Survey survey =
-          StreamSupport.stream(context.sideInput(surveys).spliterator(), false)
-              .filter(entry -> entry.getKey() == table.index())
-              .map(KV::getValue)
-              .findFirst()
-              .orElse(Survey.NOTHING);
+          Survey.sum(
+              StreamSupport.stream(context.sideInput(surveys).spliterator(), false)
+                  .filter(entry -> entry.getKey() == table.index())
+                  .map(KV::getValue)
+                  .toList());
       context.output(new FinishedTable(table, survey, own, tidy(table)));
     }
 

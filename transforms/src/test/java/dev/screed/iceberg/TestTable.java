@@ -44,6 +44,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.UUIDUtil;
 
 /** An Iceberg table that is written and read by Iceberg's own library alone. */
 final class TestTable implements TableFixture {
@@ -123,6 +124,12 @@ final class TestTable implements TableFixture {
   /** Writes rows of one partition, and does not commit. */
   DataFile write(DataFormat format, List<Record> rows, Map<String, String> properties)
       throws IOException {
+    return write(format, table().schema(), rows, properties);
+  }
+
+  DataFile write(
+      DataFormat format, Schema schema, List<Record> rows, Map<String, String> properties)
+      throws IOException {
     PartitionSpec spec = table().spec();
     PartitionKey key = new PartitionKey(spec, table.schema());
     key.partition(new InternalRecordWrapper(table.schema().asStruct()).wrap(rows.get(0)));
@@ -130,6 +137,7 @@ final class TestTable implements TableFixture {
     DataWriter<Record> writer =
         new GenericFileWriterFactory.Builder(table)
             .dataFileFormat(fileFormat)
+            .dataSchema(schema)
             .writerProperties(properties)
             .build()
             .newDataWriter(
@@ -280,7 +288,11 @@ final class TestTable implements TableFixture {
     } else if (value instanceof Map<?, ?> map) {
       return map.entrySet().stream()
           .map(entry -> text(entry.getKey()) + ":" + text(entry.getValue()))
+          .sorted()
           .collect(Collectors.joining(",", "{", "}"));
+    } else if (value instanceof UUID uuid) {
+      // As its bytes, which is how Iceberg's reader gives a default value.
+      return text(UUIDUtil.convert(uuid));
     } else if (value instanceof ByteBuffer buffer) {
       return Bytes.copyOf(buffer).toString();
     }

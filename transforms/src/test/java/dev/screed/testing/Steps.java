@@ -76,6 +76,14 @@ public final class Steps {
         .toList();
   }
 
+  public PinnedTable table() {
+    return table;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
   public TableSession connect() throws IOException {
     return TableKinds.connect(table, settings);
   }

@@ -1,0 +1,125 @@
+package dev.screed.benchmarks;
+
+import dev.screed.plan.CostModel;
+import dev.screed.table.Piece;
+import dev.screed.table.Settings;
+import dev.screed.table.TableRef;
+import dev.screed.table.Task;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import org.apache.commons.math3.stat.regression.OLSMultipleLinearRegression;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+
+/**
+ * Fits the cost model: rewrites groups that differ in format, row width, file size and deletes, on
+ * the fast paths and off them, and finds the constants with the least relative error in thread CPU.
+ */
+public final class IcebergCostFit {
+  private static final int ROUNDS = 3;
+  private static final int DELETE_STYLES = 4;
+
+  private record Size(int files, int rows) {}
+
+  private static final List<Size> SIZES =
+      List.of(new Size(2, 300), new Size(40, 500), new Size(8, 8000), new Size(3, 40_000));
+
+  private IcebergCostFit() {}
+
+  public static void main(String[] args) throws Exception {
+    TableRef table =
+        Data.table("iceberg-cost-fit", location -> fill(IcebergEvents.create(location)));
+    if (Data.onlyMake(args)) {
+      return;
+    }
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    Map<Task, Double> quickest = new LinkedHashMap<>();
+    for (int round = 0; round < ROUNDS; round++) {
+      for (boolean fastPaths : List.of(true, false)) {
+        try (Rewrites rewrites = new Rewrites(table, Settings.builder().fastPaths(fastPaths))) {
+          for (Piece piece : rewrites.pieces()) {
+            long start = threads.getCurrentThreadCpuTime();
+            rewrites.run(piece, rewritten -> {});
+            quickest.merge(
+                new Task(piece.parts()),
+                (threads.getCurrentThreadCpuTime() - start) / 1e3,
+                Math::min);
+          }
+        }
+      }
+    }
+    // Dividing each observation by its own time makes the fit weigh relative errors.
+    double[][] units =
+        quickest.entrySet().stream()
+            .map(
+                task ->
+                    Arrays.stream(CostModel.units(task.getKey()))
+                        .map(count -> count / task.getValue())
+                        .toArray())
+            .toArray(double[][]::new);
+    OLSMultipleLinearRegression fit = new OLSMultipleLinearRegression();
+    fit.setNoIntercept(true);
+    fit.newSampleData(DoubleStream.generate(() -> 1).limit(units.length).toArray(), units);
+    double[] constants = fit.estimateRegressionParameters();
+    for (int i = 0; i < constants.length; i++) {
+      System.out.printf(Locale.ROOT, "%s(%.3g),%n", CostModel.Term.values()[i], constants[i]);
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "%d tasks, mean relative error %.3f%n",
+        units.length,
+        Arrays.stream(fit.estimateResiduals()).map(Math::abs).average().orElseThrow());
+  }
+
+  /** Each combination gets a day of its own, and so a group. */
+  private static void fill(Table table) throws IOException {
+    int day = 0;
+    for (FileFormat format : List.of(FileFormat.PARQUET, FileFormat.AVRO)) {
+      for (Size size : SIZES) {
+        for (int variant = 0; variant < 2 * DELETE_STYLES; variant++, day++) {
+          List<DataFile> files = new ArrayList<>();
+          AppendFiles append = table.newFastAppend();
+          for (int i = 0; i < size.files; i++) {
+            files.add(
+                IcebergEvents.write(
+                    table,
+                    new FileShape(day, 0, i, (long) i * size.rows, size.rows),
+                    format,
+                    variant < DELETE_STYLES ? event -> event : Event::narrow));
+            append.appendFile(files.get(i));
+          }
+          append.commit();
+          RowDelta delta = table.newRowDelta();
+          switch (variant % DELETE_STYLES) {
+            case 1 ->
+                files.forEach(file -> delta.addDeletes(IcebergDeletes.positions(table, file, 20)));
+            case 2 ->
+                delta.addDeletes(
+                    IcebergDeletes.ids(table, files.get(0), 0, (long) size.files * size.rows, 200));
+            case 3 ->
+                delta.addDeletes(
+                    IcebergDeletes.ids(
+                        table,
+                        files.get(0),
+                        -4L * size.files * size.rows,
+                        (long) size.files * size.rows,
+                        10));
+            default -> {}
+          }
+          delta.commit();
+        }
+      }
+    }
+  }
+}

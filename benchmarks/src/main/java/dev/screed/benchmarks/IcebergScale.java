@@ -1,0 +1,67 @@
+package dev.screed.benchmarks;
+
+import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+
+/** {@link Scale} for Iceberg. Every entry carries the column metrics of one real file. */
+public final class IcebergScale implements Scale.Format {
+  private static final int FILES_PER_COMMIT = 10_000;
+
+  public static void main(String[] args) throws Exception {
+    Scale.run(new IcebergScale(), args);
+  }
+
+  @Override
+  public TableRef table(int files) throws Exception {
+    return Data.table(
+        "iceberg-scale-" + files, location -> fill(IcebergEvents.create(location), files));
+  }
+
+  @Override
+  public long list(TableRef table) throws IOException {
+    try (CloseableIterable<FileScanTask> tasks = IcebergEvents.load(table).newScan().planFiles()) {
+      return StreamSupport.stream(tasks.spliterator(), false).count();
+    }
+  }
+
+  private static void fill(Table table, int files) {
+    DataFile model =
+        IcebergEvents.write(table, new FileShape(0, 0, 0, 0, 1000), FileFormat.PARQUET);
+    Random random = new Random(1);
+    for (int first = 0; first < files; first += FILES_PER_COMMIT) {
+      AppendFiles append = table.newFastAppend();
+      for (int file = first; file < first + FILES_PER_COMMIT; file++) {
+        int group = file / Scale.FILES_PER_GROUP;
+        StructLike partition =
+            IcebergEvents.partition(table, group / FileShape.BUCKETS, group % FileShape.BUCKETS);
+        append.appendFile(
+            DataFiles.builder(table.spec())
+                .copy(model)
+                .withPartition(partition)
+                .withPath(
+                    table
+                        .locationProvider()
+                        .newDataLocation(
+                            table.spec(),
+                            partition,
+                            "00000-0-"
+                                + new UUID(random.nextLong(), random.nextLong())
+                                + ".parquet"))
+                .withFileSizeInBytes(1 + random.nextInt(8 << 20))
+                .build());
+      }
+      append.commit();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.screed.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.report.Report;
+import dev.screed.report.ReportJson;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** One run of the program, and all that came of it. */
+record Invocation(int exitCode, String out, String err) {
+  /** Runs in this JVM. */
+  static Invocation of(String... args) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    int exitCode =
+        new Program(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8))
+            .run(List.of(args));
+    return new Invocation(exitCode, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** Runs in this JVM, expects success, and returns the report. */
+  static Report report(java.nio.file.Path folder, String... args) throws IOException {
+    java.nio.file.Path report = folder.resolve("report.json");
+    Invocation run =
+        of(Stream.concat(Stream.of(args), Stream.of("--report=" + report)).toArray(String[]::new));
+    assertThat(run.exitCode).as("%s", run).isZero();
+    return ReportJson.read(Files.readAllBytes(report));
+  }
+
+  /** Runs the built jar as a process of its own, in a folder. */
+  static Invocation ofJar(java.nio.file.Path folder, String... args)
+      throws IOException, InterruptedException {
+    String java = ProcessHandle.current().info().command().orElseThrow();
+    File out = folder.resolve("out.txt").toFile();
+    File err = folder.resolve("err.txt").toFile();
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                java,
+                "-Djava.io.tmpdir=" + folder,
+                "-jar",
+                new File("target/screed.jar").getAbsolutePath()));
+    command.addAll(List.of(args));
+    Process process =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectOutput(out)
+            .redirectError(err)
+            .start();
+    try {
+      assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("the program ends").isTrue();
+    } finally {
+      process.destroyForcibly();
+    }
+    return new Invocation(
+        process.exitValue(), Files.readString(out.toPath()), Files.readString(err.toPath()));
+  }
+}

@@ -1,0 +1,269 @@
+package dev.screed.iceberg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.report.Report;
+import dev.screed.report.Status;
+import dev.screed.table.Committed;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Outcome;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.Replacement;
+import dev.screed.table.Settings;
+import dev.screed.table.Verdict;
+import dev.screed.testing.Runs;
+import dev.screed.testing.Steps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Commits beside other writers, and commits that are cut off and tried again. */
+class CommitTest {
+  @TempDir Path folder;
+  private TestTable table;
+  private DataFile first;
+
+  private Steps plan(int version) throws IOException {
+    table = TestTable.partitioned(folder, version);
+    first = table.add("a", DataFormat.PARQUET, 2);
+    table.add("a", DataFormat.PARQUET, 2);
+    table.add("b", DataFormat.PARQUET, 2);
+    table.add("b", DataFormat.PARQUET, 2);
+    return new Steps(table.ref(), Settings.builder());
+  }
+
+  private static List<Outcome> outcomes(Committed committed) {
+    return committed.verdicts().stream()
+        .sorted(Comparator.comparing(Verdict::group))
+        .map(Verdict::outcome)
+        .toList();
+  }
+
+  private static List<Boolean> exist(List<Replacement> groups) {
+    return groups.stream()
+        .flatMap(group -> group.outputs().stream())
+        .map(file -> Files.exists(Path.of(file.location())))
+        .toList();
+  }
+
+  private void expireAllButTheNewest() {
+    table.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void oneReplaceSnapshotIsAddedAndNothingElseChanges(int version) throws IOException {
+    plan(version);
+    Map<String, String> properties = table.table().properties();
+    long planned = table.table().currentSnapshot().snapshotId();
+
+    Report report = Runs.expect(Status.COMPACTED, table.compact().withCompression("snappy"));
+
+    Snapshot snapshot = table.table().currentSnapshot();
+    assertThat(table.snapshots()).isEqualTo(5);
+    assertThat(snapshot.operation()).isEqualTo("replace");
+    assertThat(snapshot.summary())
+        .containsEntry("screed.run-id", report.runId())
+        .containsKey("screed.files-sha256");
+    assertThat(report.tables().get(0).plannedSnapshotId()).isEqualTo(Long.toString(planned));
+    assertThat(report.tables().get(0).committedSnapshotIds())
+        .containsExactly(Long.toString(snapshot.snapshotId()));
+    assertThat(table.table().properties()).isEqualTo(properties);
+    assertThat(table.rows()).hasSize(8);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void equalityDeleteDuringTheRunCommitsAndStillApplies(int version) throws IOException {
+    Steps steps = plan(version);
+    List<Replacement> groups = steps.rewrite();
+    table.deleteIds(first, 1);
+
+    assertThat(outcomes(steps.commit(groups))).containsOnly(Outcome.COMMITTED);
+    steps.tidy();
+
+    assertThat(table.rows()).hasSize(7).noneMatch(row -> row.startsWith("1|"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void positionDeleteDuringTheRunDropsOnlyItsGroup(int version) throws IOException {
+    Steps steps = plan(version);
+    List<Replacement> groups = steps.rewrite();
+    table.deletePositions(Map.of(first, List.of(0L)));
+
+    assertThat(outcomes(steps.commit(groups)))
+        .containsExactly(Outcome.CONFLICTED, Outcome.COMMITTED);
+
+    assertThat(exist(groups)).containsExactly(false, true);
+    assertThat(table.rows()).hasSize(7);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void inputRemovedDuringTheRunDropsOnlyItsGroup(int version) throws IOException {
+    Steps steps = plan(version);
+    List<Replacement> groups = steps.rewrite();
+    table.table().newDelete().deleteFile(first).commit();
+
+    Committed committed = steps.commit(groups);
+
+    assertThat(outcomes(committed)).containsExactly(Outcome.CONFLICTED, Outcome.COMMITTED);
+    assertThat(committed.verdicts().get(0).error()).contains(first.location());
+    assertThat(exist(groups)).containsExactly(false, true);
+    assertThat(table.rows()).hasSize(6);
+  }
+
+  @Test
+  void columnAddedDuringTheRunKeepsItsValues() throws IOException {
+    Steps steps = plan(2);
+    table.table().updateSchema().addColumn("late", Types.IntegerType.get()).commit();
+    table.add(DataFormat.PARQUET, List.of(table.row(99L, "a", "x", 7)));
+
+    assertThat(outcomes(steps.commit(steps.rewrite()))).containsOnly(Outcome.COMMITTED);
+
+    assertThat(table.rows()).hasSize(9).contains("99|a|x|7");
+  }
+
+  @Test
+  void secondAttemptOfTheWholeRunLeavesTheFirstOnesFilesLive() throws IOException {
+    Steps steps = plan(2);
+    List<Replacement> firstAttempt = steps.rewrite();
+    steps.commit(firstAttempt);
+    List<Replacement> secondAttempt = steps.rewrite();
+
+    assertThat(outcomes(steps.commit(secondAttempt))).containsOnly(Outcome.COMMITTED);
+
+    assertThat(exist(firstAttempt)).containsOnly(true);
+    assertThat(exist(secondAttempt)).containsOnly(false);
+    assertThat(table.snapshots()).isEqualTo(5);
+    assertThat(table.rows()).hasSize(8);
+  }
+
+  @Test
+  void retryAfterItsSnapshotExpiredDeletesNothing() throws IOException {
+    Steps steps = plan(2);
+    List<Replacement> groups = steps.rewrite();
+    steps.commit(groups);
+    table.add("c", DataFormat.PARQUET, 1);
+    expireAllButTheNewest();
+
+    Committed retried = steps.commit(groups);
+
+    assertThat(outcomes(retried)).containsOnly(Outcome.UNKNOWN);
+    assertThat(retried.verdicts().get(0).error()).contains("history.expire.max-snapshot-age-ms");
+    assertThat(table.rows()).hasSize(9);
+  }
+
+  @Test
+  void workersHoldTheirFilesWhenThePinnedSnapshotExpires() throws IOException {
+    Steps steps = plan(2);
+    table.add("c", DataFormat.PARQUET, 1);
+    expireAllButTheNewest();
+
+    assertThat(outcomes(steps.commit(steps.rewrite()))).containsOnly(Outcome.COMMITTED);
+
+    assertThat(table.rows()).hasSize(9);
+  }
+
+  static Stream<Arguments> faults() {
+    return Stream.of(
+        Arguments.of(
+            new CommitStateUnknownException(new IOException("lost reply")),
+            true,
+            Outcome.COMMITTED,
+            true),
+        Arguments.of(
+            new CommitFailedException(new IOException("lost reply"), "rename failed"),
+            true,
+            Outcome.COMMITTED,
+            true),
+        Arguments.of(new IllegalStateException("worker trouble"), true, Outcome.COMMITTED, true),
+        Arguments.of(
+            new CommitStateUnknownException(new IOException("lost request")),
+            false,
+            Outcome.UNKNOWN,
+            true),
+        Arguments.of(new IllegalStateException("worker trouble"), false, Outcome.UNKNOWN, true),
+        Arguments.of(new ForbiddenException("no right to write"), false, Outcome.FAILED, false));
+  }
+
+  @ParameterizedTest
+  @MethodSource("faults")
+  void catalogThatThrowsIsAskedWhatLanded(
+      RuntimeException fault, boolean afterApplying, Outcome outcome, boolean outputsKept)
+      throws IOException {
+    Steps steps = plan(2);
+    List<Replacement> groups = steps.rewrite();
+    List<String> before = table.rows();
+    TableOperations real = ((HasTableOperations) table.table()).operations();
+    AtomicInteger fired = new AtomicInteger();
+    java.lang.reflect.InvocationHandler faulty =
+        (proxy, method, arguments) -> {
+          boolean commit = method.getName().equals("commit");
+          Object result = commit && !afterApplying ? null : method.invoke(real, arguments);
+          if (commit) {
+            fired.incrementAndGet();
+            throw fault;
+          }
+          return result;
+        };
+    Table through =
+        new BaseTable(
+            (TableOperations)
+                java.lang.reflect.Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {TableOperations.class}, faulty),
+            "faulty");
+    PinnedState state = RecordCodec.decode(PinnedState.class, steps.table().pin().state());
+
+    Committed committed =
+        new Committer(new TableView(through, steps.table(), state, steps.settings()))
+            .commit(groups);
+
+    assertThat(fired).hasValue(1);
+    assertThat(outcomes(committed)).containsOnly(outcome);
+    assertThat(exist(groups)).containsOnly(outputsKept);
+    assertThat(table.rows()).isEqualTo(before);
+  }
+
+  @Test
+  void branchIsCompactedAndMainIsNot() throws IOException {
+    plan(2);
+    long main = table.table().currentSnapshot().snapshotId();
+    table.table().manageSnapshots().createBranch("audit").commit();
+    table
+        .table()
+        .newAppend()
+        .appendFile(table.write(DataFormat.AVRO, List.of(table.row(99L, "a")), Map.of()))
+        .toBranch("audit")
+        .commit();
+
+    Runs.expect(Status.COMPACTED, table.compact().withBranch("audit"));
+
+    assertThat(table.table().currentSnapshot().snapshotId()).isEqualTo(main);
+    assertThat(table.table().snapshot("audit").summary())
+        .containsEntry("total-data-files", "2")
+        .containsEntry("total-records", "9");
+  }
+}

@@ -1,0 +1,56 @@
+package dev.screed.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FilterTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          dt=2026-01-01              | dt=2026-01-01/hh=03 | true
+          dt=2026-01-01/hh=3         | dt=2026-01-01/hh=03 | true
+          dt=2026-01-01/hh=04        | dt=2026-01-01/hh=03 | false
+          dt=2026-01-01/hh=03        | dt=2026-01-01       | false
+          hh=03                      | dt=2026-01-01/hh=03 | false
+          dt=2026-01                 | dt=2026-01-01       | false
+          dt=2026-01-01..2026-03-31  | dt=2026-03-31/hh=23 | true
+          dt=2026-01-01..2026-03-31  | dt=2026-04-01       | false
+          dt=..2026-03-31            | dt=1999-01-01       | true
+          dt=2026-01-01..            | dt=null             | false
+          dt=null                    | dt=null             | true
+          n=9..11                    | n=10                | true
+          """)
+  void patternsPickWholeLeadingFields(String pattern, String partition, boolean accepted) {
+    List<PartitionPattern.Field> fields =
+        Stream.of(partition.split("/"))
+            .map(field -> new PartitionPattern.Field(field.split("=")[0], field.split("=")[1]))
+            .toList();
+
+    assertThat(
+            new Filter(List.of(PartitionPattern.parse(pattern)), List.of(), null)
+                .acceptsPartition(fields))
+        .isEqualTo(accepted);
+  }
+
+  @Test
+  void slashInAValueIsNotASeparator() {
+    assertThat(PartitionPattern.parse("url=a/b/hh=1").terms())
+        .containsExactly(
+            new PartitionPattern.Term("url", "a/b", "a/b"),
+            new PartitionPattern.Term("hh", "1", "1"));
+  }
+
+  @Test
+  void backwardRangesAreRefused() {
+    assertThatThrownBy(() -> PartitionPattern.parse("n=11..9")).isInstanceOf(Refusal.class);
+    assertThatThrownBy(() -> Filter.BucketRange.parse("7-0")).isInstanceOf(Refusal.class);
+  }
+}
