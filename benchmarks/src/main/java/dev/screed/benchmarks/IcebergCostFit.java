@@ -1,5 +1,6 @@
 package dev.screed.benchmarks;
 
+import java.util.Iterator;
 import dev.screed.plan.CostModel;
 import dev.screed.table.Piece;
 import dev.screed.table.Settings;
@@ -72,8 +73,9 @@ public final class IcebergCostFit {
     fit.setNoIntercept(true);
     fit.newSampleData(DoubleStream.generate(() -> 1).limit(units.length).toArray(), units);
     double[] constants = fit.estimateRegressionParameters();
-    for (int i = 0; i < constants.length; i++) {
-      System.out.printf(Locale.ROOT, "%s(%.3g),%n", CostModel.Term.values()[i], constants[i]);
+    Iterator<Double> constant = Arrays.stream(constants).iterator();
+    for (CostModel.Term term : CostModel.Term.values()) {
+      System.out.printf(Locale.ROOT, "%s(%.3g),%n", term, constant.next());
     }
     System.out.printf(
         Locale.ROOT,

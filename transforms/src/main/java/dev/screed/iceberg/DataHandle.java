@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What a reader needs of a data file's manifest entry, beyond {@link LiveFile}. */
 record DataHandle(@Nullable Long firstRowId, @Nullable Bytes keyMetadata) {
+  private static final Bytes NOTHING = RecordCodec.encode(new DataHandle(null, null));
+
   static Bytes of(DataFile file) {
+    if (file.firstRowId() == null && file.keyMetadata() == null) {
+      return NOTHING;
+    }
     return RecordCodec.encode(
         new DataHandle(
             file.firstRowId(),

@@ -1,5 +1,7 @@
 package dev.screed.iceberg;
 
+import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.StructLike;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -45,6 +47,8 @@ final class FileListing {
 
   private record Located(Group group, boolean accepted) {}
 
+  private record Recent(int specId, StructLike tuple, Located located) {}
+
   private final Map<Partition, Located> groups = new HashMap<>();
   private final IdentityHashMap<DeleteFile, LiveDelete> deletes = new IdentityHashMap<>();
   private final Set<String> busyPartitions = new HashSet<>();
@@ -53,6 +57,7 @@ final class FileListing {
   private final Filter filter;
   private final DeleteTargets targets;
   private final OutputEstimate estimate = new OutputEstimate();
+  private @Nullable Recent last;
 
   FileListing(TableView view) {
     this.view = view;
@@ -127,18 +132,22 @@ final class FileListing {
       if (!DataOperations.REPLACE.equals(snapshot.operation())) {
         SnapshotChanges changes =
             SnapshotChanges.builderFor(view.table()).snapshot(snapshot).build();
-        changes
-            .addedDataFiles()
-            .forEach(file -> busyPartitions.add(locate(file).group.partition()));
-        changes
-            .addedDeleteFiles()
-            .forEach(file -> busyPartitions.add(locate(file).group.partition()));
+        changes.addedDataFiles().forEach(file -> busyPartitions.add(lookUp(file).group.partition()));
+        changes.addedDeleteFiles().forEach(file -> busyPartitions.add(lookUp(file).group.partition()));
       }
     }
     groups.clear();
   }
 
+  /** A manifest mostly lists a partition's files together. */
   private Located locate(ContentFile<?> file) {
+    if (last == null || last.specId != file.specId() || !last.tuple.equals(file.partition())) {
+      last = new Recent(file.specId(), file.partition(), lookUp(file));
+    }
+    return last.located;
+  }
+
+  private Located lookUp(ContentFile<?> file) {
     PartitionSpec spec = requireNonNull(view.specs().get(file.specId()));
     return groups.computeIfAbsent(
         Partition.of(spec, file.partition()),

@@ -93,13 +93,12 @@ final class RowFit {
   /** Readers follow the file's zone flag (INT96 always has one), and writers the table's. */
   private static UnaryOperator<Object> timestamp(boolean zoned, boolean orc) {
     return value -> {
-      LocalDateTime time =
-          value instanceof OffsetDateTime offset ? offset.toLocalDateTime() : (LocalDateTime) value;
+      if (!orc && zoned == value instanceof OffsetDateTime) {
+        return value;
+      }
+      LocalDateTime time = value instanceof OffsetDateTime offset ? offset.toLocalDateTime() : (LocalDateTime) value;
       if (orc) {
         OrcLimits.checkTimestamp(time.toInstant(ZoneOffset.UTC));
-      }
-      if (zoned == value instanceof OffsetDateTime) {
-        return value;
       }
       return zoned ? time.atOffset(ZoneOffset.UTC) : time;
     };

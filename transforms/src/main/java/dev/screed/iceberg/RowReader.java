@@ -1,5 +1,7 @@
 package dev.screed.iceberg;
 
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import dev.screed.columnar.Source;
 import dev.screed.columnar.RowSink;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
@@ -34,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the files of one group through Iceberg's generic readers, as an engine would. */
 final class RowReader {
+  private static final int READ_WHOLE = 16 << 20;
+
   private final TableView view;
   private final PartitionSpec spec;
   private final StructLike tuple;
@@ -92,13 +96,7 @@ final class RowReader {
 
   private CloseableIterable<Record> open(FilePart part, Schema schema) throws IOException {
     LiveFile file = part.file();
-    FileIO io = view.table().io();
-    // Given a wrong size, Iceberg's readers can return no rows and no error.
-    long actualBytes = io.newInputFile(file.location()).getLength();
-    if (actualBytes != file.bytes()) {
-      throw Failure.wrongSize(file.location(), file.bytes(), actualBytes);
-    }
-    InputFile input = io.newInputFile(DataHandle.rebuild(file, spec, tuple));
+    InputFile input = inputOf(file);
     ReadBuilder<Record, Schema> reader =
         FormatModelRegistry.<Record, Schema>readBuilder(
                 FileFormat.valueOf(file.format().name()), Record.class, input)
@@ -112,6 +110,24 @@ final class RowReader {
       reader = reader.withNameMapping(view.nameMapping());
     }
     return (part.isWhole() ? reader : reader.split(part.start(), part.bytes())).build();
+  }
+
+  /** Checks the file's size, because given a wrong one Iceberg can return no rows and no error. */
+  private InputFile inputOf(LiveFile file) throws IOException {
+    FileIO io = view.table().io();
+    // Avro's reader asks for a few kilobytes at a time.
+    if (file.format() == DataFormat.AVRO && file.bytes() <= READ_WHOLE && DataHandle.of(file).keyMetadata() == null) {
+      try (Source source = new FileSource(io, file)) {
+        byte[] bytes = new byte[(int) file.bytes()];
+        source.readFully(0, bytes, 0, bytes.length);
+        return new InMemoryInputFile(file.location(), bytes);
+      }
+    }
+    long actualBytes = io.newInputFile(file.location()).getLength();
+    if (actualBytes != file.bytes()) {
+      throw Failure.wrongSize(file.location(), file.bytes(), actualBytes);
+    }
+    return io.newInputFile(DataHandle.rebuild(file, spec, tuple));
   }
 
   private Map<Integer, @Nullable Object> constants(LiveFile file, InputFile input, Schema schema)

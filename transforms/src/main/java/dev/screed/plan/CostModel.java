@@ -14,22 +14,22 @@ import java.util.function.ObjDoubleConsumer;
 public final class CostModel {
   /** What takes time, and how many microseconds each unit of it takes. */
   public enum Term {
-    TASK(2000),
-    FAST_FILE(600),
-    ROWS_FILE(2000),
-    SPLICE_BYTE(0.002),
-    SPLICE_ROW(0.05),
-    TRANSCODE_BYTE(0.008),
-    TRANSCODE_ROW(0.15),
-    RECODE_BYTE(0.01),
-    RECODE_ROW(0.1),
-    ROWS_BYTE(0.02),
-    ROWS_ROW(0.8),
-    DELETE_FILE(2000),
-    DELETE_ROW(0.3),
+    TASK(1900),
+    FAST_FILE(460),
+    ROWS_FILE(620),
+    SPLICE_BYTE(0.0037),
+    SPLICE_ROW(0.054),
+    TRANSCODE_BYTE(0.0156),
+    TRANSCODE_ROW(0.22),
+    RECODE_BYTE(0.025),
+    RECODE_ROW(0),
+    ROWS_BYTE(0.028),
+    ROWS_ROW(0.74),
+    DELETE_FILE(560),
+    DELETE_ROW(0.1),
     /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
-    KEYED_FILE(1000),
-    KEYED_ROW(0.15);
+    KEYED_FILE(280),
+    KEYED_ROW(0.14);
 
     private final double micros;
 

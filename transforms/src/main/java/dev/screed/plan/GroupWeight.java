@@ -24,6 +24,10 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
   }
 
   long micros(int firstTask, int endTask) {
-    return tasks.subList(firstTask, endTask).stream().mapToLong(TaskWeight::micros).sum();
+    long micros = 0;
+    for (int task = firstTask; task < endTask; task++) {
+      micros += tasks.get(task).micros();
+    }
+    return micros;
   }
 }

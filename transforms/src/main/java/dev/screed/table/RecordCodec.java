@@ -28,6 +28,8 @@ public final class RecordCodec {
   /** A record that one element may hold many times over. It is written once per element. */
   public interface Shared {}
 
+  private static final Object[] NO_ARGUMENTS = {};
+
   private static final ClassValue<Field> RECORDS =
       new ClassValue<>() {
         @Override
@@ -97,7 +99,11 @@ public final class RecordCodec {
           ((List<?>) value).forEach(item -> element.writer.accept(out, item));
         },
         in -> {
-          Object[] items = new Object[in.count()];
+          int count = in.count();
+          if (count == 0) {
+            return List.of();
+          }
+          Object[] items = new Object[count];
           Arrays.setAll(items, i -> element.reader.apply(in));
           return List.of(items);
         });
@@ -155,8 +161,7 @@ public final class RecordCodec {
     return new Field(
         (out, value) -> {
           for (int i = 0; i < fields.length; i++) {
-            Method accessor = accessors[i];
-            Object component = reflect(() -> accessor.invoke(value));
+            Object component = get(accessors[i], value);
             out.number(component == null ? 0 : 1);
             if (component != null) {
               fields[i].writer.accept(out, component);
@@ -170,6 +175,14 @@ public final class RecordCodec {
           }
           return reflect(() -> constructor.newInstance(values));
         });
+  }
+
+  private static @Nullable Object get(Method accessor, Object record) {
+    try {
+      return accessor.invoke(record, NO_ARGUMENTS);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot read " + accessor, e);
+    }
   }
 
   private static <T> T reflect(Callable<T> call) {
@@ -237,7 +250,9 @@ public final class RecordCodec {
     }
 
     String text() {
-      return new String(array(), UTF_8);
+      int length = count();
+      position += length;
+      return new String(bytes, position - length, length, UTF_8);
     }
 
     byte[] array() {

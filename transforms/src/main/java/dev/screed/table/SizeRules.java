@@ -34,7 +34,10 @@ public record SizeRules(long target, long fragment, long undersized) {
 
   /** Into how many equal files these bytes go: 1.5 targets make one, 1.7 make two. */
   public long filesFor(long bytes) {
-    long files = Math.max(1, Math.round((double) bytes / target));
+    // The count that is off by the smaller factor: 2.5 targets make three of 0.83, not two of 1.25.
+    double targets = (double) bytes / target;
+    long fewer = Math.max(1, (long) targets);
+    long files = targets * targets > (double) fewer * (fewer + 1) ? fewer + 1 : fewer;
     while (files > 1
         && (double) bytes / files < undersized * MARGIN
         && (double) bytes / (files - 1) < oversized() / MARGIN) {

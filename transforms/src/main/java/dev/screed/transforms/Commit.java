@@ -43,8 +43,7 @@ final class Commit
     public void process(ProcessContext context) {
       OpenTable table = OpenTable.find(context.sideInput(tables), context.element().getKey());
       try (Sessions sessions = new Sessions(settings)) {
-        TableCommit commit = new TableCommit(table, sessions, context.element().getValue());
-        context.output(settings.dryRun() ? commit.planned() : commit.commit());
+        context.output(new TableCommit(table, sessions, context.element().getValue()).commit());
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.screed.transforms;
 
+import dev.screed.table.Piece;
 import dev.screed.plan.Plan;
 import dev.screed.report.Report;
 import dev.screed.table.DataFormat;
@@ -72,14 +73,17 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
 
     PCollectionView<Plan> plan = groups.apply(new Weigh()).apply(new MakePlan(run, start, tables));
 
+    PCollection<KV<Integer, Piece>> pieces = groups.apply(new Assign(run, plan));
+
     PCollection<TableResult> results =
-        groups
-            .apply(new Assign(run, plan))
-            .apply("ByShard", GroupByKey.create())
-            .apply(new Rewrite(run, tables))
-            // Fixes the outputs, so that a retried commit sees the same files.
-            .apply("ByTable", GroupByKey.create())
-            .apply(new Commit(run, tables));
+        run.settings().dryRun()
+            ? pieces.apply(new Preview(run))
+            : pieces
+                .apply("ByShard", GroupByKey.create())
+                .apply(new Rewrite(run, tables))
+                // Fixes the outputs, so that a retried commit sees the same files.
+                .apply("ByTable", GroupByKey.create())
+                .apply(new Commit(run, tables));
 
     return opened
         .apply(new Tidy(run, results, selected.get(Select.SURVEYS)))

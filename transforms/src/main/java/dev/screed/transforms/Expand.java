@@ -33,8 +33,8 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
   /** Files travel in batches, because runners charge by the element. */
   private static final int MOST_BUFFERED = 250_000;
 
-  /** The direct runner spends milliseconds on every key, so many groups share each one. */
-  private static final int KEYS = 64;
+  /** The direct runner spends milliseconds on every key, so a table's groups share this many. */
+  private static final int KEYS_PER_TABLE = 8;
 
   /** Some files of one group. */
   record FileBatch(Group group, List<LiveFile> files) {}
@@ -57,7 +57,7 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
   }
 
   private static int keyOf(Group group) {
-    return Math.floorMod(Objects.hash(group.table(), group.partitionHash(), group.bucket()), KEYS);
+    return group.table() * KEYS_PER_TABLE + Math.floorMod(Objects.hash(group.partitionHash(), group.bucket()), KEYS_PER_TABLE);
   }
 
   static final class ExpandFn extends DoFn<OpenTable, KV<Integer, FileBatch>> {

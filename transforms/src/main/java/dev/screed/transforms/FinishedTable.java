@@ -1,5 +1,7 @@
 package dev.screed.transforms;
 
+import java.util.Comparator;
+import static java.util.Objects.requireNonNullElse;
 import dev.screed.plan.Budget;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
@@ -16,8 +18,13 @@ import java.util.stream.Stream;
 
 /** All that happened to one table. */
 record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, Committed tidied) {
+  private static final Comparator<TableResult.Row> IN_ORDER =
+      Comparator.comparing(
+          TableResult.Row::piece,
+          Comparator.comparing(Report.GroupRow::partition).thenComparingInt(piece -> requireNonNullElse(piece.bucket(), -1)).thenComparingInt(Report.GroupRow::shard));
+
   List<TableResult.Row> rows() {
-    return results.stream().flatMap(result -> result.rows().stream()).toList();
+    return results.stream().flatMap(result -> result.rows().stream()).sorted(IN_ORDER).toList();
   }
 
   List<String> warnings() {

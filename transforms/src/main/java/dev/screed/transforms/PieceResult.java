@@ -1,5 +1,8 @@
 package dev.screed.transforms;
 
+import dev.screed.report.Report;
+import dev.screed.table.TableRef;
+import dev.screed.table.Verdict;
 import dev.screed.table.FilePart;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
@@ -14,12 +17,27 @@ import org.jspecify.annotations.Nullable;
 /** A piece after its writer: rewritten, or failed, or in a dry run neither. */
 record PieceResult(
     Piece piece, @Nullable Rewritten rewritten, @Nullable String error, @Nullable Effort effort) {
-  List<NewFile> outputs() {
-    return rewritten == null ? List.of() : rewritten.files();
+  TableResult.Row toRow(TableRef table, Verdict verdict) {
+    List<NewFile> outputs = rewritten == null ? List.of() : rewritten.files();
+    return new TableResult.Row(
+        new Report.GroupRow(
+            table.name(),
+            piece.group().partition(),
+            piece.group().bucket(),
+            piece.shard(),
+            piece.files().size(),
+            piece.bytes(),
+            outputs.size(),
+            outputs.stream().mapToLong(NewFile::bytes).sum(),
+            piece.reason(),
+            mainPath(),
+            verdict.outcome(),
+            verdict.error()),
+        effort);
   }
 
   /** The path that most of the piece's bytes took, or are expected to take. */
-  RewritePath mainPath() {
+  private RewritePath mainPath() {
     List<FilePart> parts = piece.parts();
     Map<RewritePath, Long> bytes = new EnumMap<>(RewritePath.class);
     for (int i = 0; i < parts.size(); i++) {

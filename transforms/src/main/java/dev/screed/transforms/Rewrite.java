@@ -60,11 +60,7 @@ final class Rewrite
       try (Sessions sessions = new Sessions(run.settings())) {
         for (Piece piece : pieces) {
           OpenTable table = OpenTable.find(context.sideInput(tables), piece.group().table());
-          PieceResult result =
-              run.settings().dryRun()
-                  ? new PieceResult(piece, null, null, null)
-                  : rewrite(piece, table, sessions, worker);
-          context.output(KV.of(table.index(), result));
+          context.output(KV.of(table.index(), rewrite(piece, table, sessions, worker)));
         }
       }
     }

@@ -67,20 +67,15 @@ final class Select
 
     @ProcessElement
     public void process(ProcessContext context) {
-      Map<Integer, Map<Group, List<LiveFile>>> byTable = new HashMap<>();
+      Map<Group, List<LiveFile>> groups = new HashMap<>();
       for (Expand.FileBatch batch : context.element().getValue()) {
-        byTable
-            .computeIfAbsent(batch.group().table(), table -> new HashMap<>())
-            .computeIfAbsent(batch.group(), group -> new ArrayList<>())
-            .addAll(batch.files());
+        groups.computeIfAbsent(batch.group(), group -> new ArrayList<>()).addAll(batch.files());
       }
-      for (OpenTable table : context.sideInput(tables)) {
-        Map<Group, List<LiveFile>> groups = byTable.get(table.index());
-        if (groups != null && table.usable().isPresent()) {
-          List<Survey> surveys = new ArrayList<>();
-          groups.forEach((group, files) -> surveys.add(survey(table, group, files, context)));
-          context.output(SURVEYS, KV.of(table.index(), Survey.sum(surveys)));
-        }
+      OpenTable table = OpenTable.find(context.sideInput(tables), groups.keySet().iterator().next().table());
+      if (table.usable().isPresent()) {
+        List<Survey> surveys = new ArrayList<>();
+        groups.forEach((group, files) -> surveys.add(survey(table, group, files, context)));
+        context.output(SURVEYS, KV.of(table.index(), Survey.sum(surveys)));
       }
     }
 

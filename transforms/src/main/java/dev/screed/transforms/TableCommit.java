@@ -39,12 +39,7 @@ final class TableCommit {
         .forEach(pieces -> pieces.sort(Comparator.comparingInt(result -> result.piece().index())));
   }
 
-  TableResult planned() {
-    groups
-        .keySet()
-        .forEach(group -> verdicts.put(group, new Verdict(group, Outcome.PLANNED, null)));
-    return sumUp(Committed.NOTHING);
-  }
+  
 
   TableResult commit() {
     List<Replacement> sound = new ArrayList<>();
@@ -116,7 +111,7 @@ final class TableCommit {
     Report.Files added = Report.Files.NONE;
     for (Map.Entry<Group, List<PieceResult>> group : groups.entrySet()) {
       Verdict verdict = requireNonNull(verdicts.get(group.getKey()));
-      group.getValue().forEach(result -> rows.add(row(result, verdict)));
+      group.getValue().forEach(result -> rows.add(result.toRow(table.ref(), verdict)));
       if (verdict.outcome() == Outcome.COMMITTED) {
         Replacement done = replacement(group.getKey(), group.getValue());
         Report.Files in = Survey.count(done.inputs());
@@ -138,22 +133,5 @@ final class TableCommit {
         table.index(), rows, totals, removed, added, committed.snapshotIds(), committed.warnings());
   }
 
-  private TableResult.Row row(PieceResult result, Verdict verdict) {
-    Piece piece = result.piece();
-    return new TableResult.Row(
-        new Report.GroupRow(
-            table.ref().name(),
-            piece.group().partition(),
-            piece.group().bucket(),
-            piece.shard(),
-            piece.files().size(),
-            piece.bytes(),
-            result.outputs().size(),
-            result.outputs().stream().mapToLong(NewFile::bytes).sum(),
-            piece.reason(),
-            result.mainPath(),
-            verdict.outcome(),
-            verdict.error()),
-        result.effort());
-  }
+  
 }
