@@ -7,7 +7,7 @@ import dev.screed.table.Distribution;
 import dev.screed.table.TableRef;
 import dev.screed.transforms.Compact;
 import java.io.IOException;
-import java.util.List;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.function.UnaryOperator;
@@ -15,6 +15,7 @@ import java.util.function.UnaryOperator;
 /** Each shard's thread CPU time, on 16 shards, under each distribution. */
 public final class Balance {
   private static final int SHARDS = 16;
+  private static final int ROUNDS = 3;
   private static final long TARGET = 4 << 20;
 
   private Balance() {}
@@ -27,24 +28,29 @@ public final class Balance {
   }
 
   static void print(TableRef table, UnaryOperator<Compact> settings) throws IOException {
-    // Unmeasured, so that no shard is charged for the compiler's warm-up.
-    Jobs.run(table, settings);
     for (Distribution distribution : Distribution.values()) {
-      Report report =
-          Jobs.run(
-                  table,
-                  compact ->
-                      settings.apply(compact).withShards(SHARDS).withDistribution(distribution))
-              .report();
-      List<Long> millis =
-          report.shards().stream().map(shard -> requireNonNullElse(shard.cpuMillis(), 0L)).toList();
-      LongSummaryStatistics loads = millis.stream().mapToLong(Long::longValue).summaryStatistics();
+      // The plan is the same every time, so a shard's least time is its work without the noise.
+      long[] millis = new long[SHARDS];
+      Arrays.fill(millis, Long.MAX_VALUE);
+      for (int round = 0; round < ROUNDS; round++) {
+        for (Report.ShardRow shard :
+            Jobs.run(
+                    table,
+                    compact ->
+                        settings.apply(compact).withShards(SHARDS).withDistribution(distribution))
+                .report()
+                .shards()) {
+          millis[shard.shard()] =
+              Math.min(millis[shard.shard()], requireNonNullElse(shard.cpuMillis(), 0L));
+        }
+      }
+      LongSummaryStatistics loads = Arrays.stream(millis).summaryStatistics();
       System.out.printf(
           Locale.ROOT,
           "%-17s busiest shard %.2f times the mean; CPU ms %s%n",
           distribution.label(),
           loads.getMax() / loads.getAverage(),
-          millis);
+          Arrays.toString(millis));
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.screed.benchmarks;
 
-import java.util.Iterator;
 import dev.screed.plan.CostModel;
 import dev.screed.table.Piece;
 import dev.screed.table.Settings;
@@ -11,11 +10,13 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.regression.OLSMultipleLinearRegression;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -34,7 +35,7 @@ public final class IcebergCostFit {
   private record Size(int files, int rows) {}
 
   private static final List<Size> SIZES =
-      List.of(new Size(2, 300), new Size(40, 500), new Size(8, 8000), new Size(3, 40_000));
+      List.of(new Size(2, 300), new Size(30, 600), new Size(16, 6000), new Size(5, 46_000));
 
   private IcebergCostFit() {}
 
@@ -69,13 +70,27 @@ public final class IcebergCostFit {
                         .map(count -> count / task.getValue())
                         .toArray())
             .toArray(double[][]::new);
+    List<CostModel.Term> terms = List.of(CostModel.Term.values());
+    List<Integer> kept = new ArrayList<>(IntStream.range(0, terms.size()).boxed().toList());
     OLSMultipleLinearRegression fit = new OLSMultipleLinearRegression();
     fit.setNoIntercept(true);
-    fit.newSampleData(DoubleStream.generate(() -> 1).limit(units.length).toArray(), units);
-    double[] constants = fit.estimateRegressionParameters();
-    Iterator<Double> constant = Arrays.stream(constants).iterator();
-    for (CostModel.Term term : CostModel.Term.values()) {
-      System.out.printf(Locale.ROOT, "%s(%.3g),%n", term, constant.next());
+    List<Double> constants;
+    // Nothing takes negative time, so such a term is set to zero and the rest are fitted again.
+    do {
+      fit.newSampleData(
+          DoubleStream.generate(() -> 1).limit(units.length).toArray(),
+          Arrays.stream(units)
+              .map(task -> kept.stream().mapToDouble(term -> task[term]).toArray())
+              .toArray(double[][]::new));
+      constants = Arrays.stream(fit.estimateRegressionParameters()).boxed().toList();
+    } while (Collections.min(constants) < 0
+        && kept.remove(kept.get(constants.indexOf(Collections.min(constants)))));
+    for (int term = 0; term < terms.size(); term++) {
+      System.out.printf(
+          Locale.ROOT,
+          "%s(%.3g),%n",
+          terms.get(term),
+          kept.contains(term) ? constants.get(kept.indexOf(term)) : 0.0);
     }
     System.out.printf(
         Locale.ROOT,

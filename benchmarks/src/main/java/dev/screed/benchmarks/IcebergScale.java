@@ -41,7 +41,7 @@ public final class IcebergScale implements Scale.Format {
     Random random = new Random(1);
     for (int first = 0; first < files; first += FILES_PER_COMMIT) {
       AppendFiles append = table.newFastAppend();
-      for (int file = first; file < first + FILES_PER_COMMIT; file++) {
+      for (int file = first; file < Math.min(files, first + FILES_PER_COMMIT); file++) {
         int group = file / Scale.FILES_PER_GROUP;
         StructLike partition =
             IcebergEvents.partition(table, group / FileShape.BUCKETS, group % FileShape.BUCKETS);

@@ -3,6 +3,7 @@ package dev.screed.benchmarks;
 import dev.screed.report.Report;
 import dev.screed.table.Sizes;
 import dev.screed.table.TableRef;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +26,7 @@ final class Scale {
   private Scale() {}
 
   static void run(Format format, String[] args) throws Exception {
+    TableRef oneGroup = format.table(FILES_PER_GROUP);
     for (int files : SIZES) {
       TableRef table = format.table(files);
       if (Data.onlyMake(args)) {
@@ -32,9 +34,11 @@ final class Scale {
       }
       double[] listing = new double[ROUNDS];
       double[] dryRun = new double[ROUNDS];
+      double[] startUp = new double[ROUNDS];
       for (int round = 0; round < ROUNDS; round++) {
         Measurement listed = Measurement.of(() -> format.list(table));
-        Jobs.Job job = Jobs.run(table, compact -> compact.withDryRun(true).withShards(256));
+        Jobs.Job job = dryRun(table);
+        startUp[round] = dryRun(oneGroup).seconds();
         if (listed.outputBytes() != files
             || job.report().groups().stream().mapToLong(Report.GroupRow::inputFiles).sum()
                 != files) {
@@ -45,13 +49,18 @@ final class Scale {
       }
       System.out.printf(
           Locale.ROOT,
-          "%,9d files, heap %s: listing %.2f s, dry run %.2f s (%.2f)%n",
+          "%,9d files, heap %s: listing %.2f s, dry run %.2f s, of which start-up %.2f s (%.2f)%n",
           files,
           Sizes.format(Runtime.getRuntime().maxMemory()),
           median(listing),
           median(dryRun),
-          median(dryRun) / median(listing));
+          median(startUp),
+          (median(dryRun) - median(startUp)) / median(listing));
     }
+  }
+
+  private static Jobs.Job dryRun(TableRef table) throws IOException {
+    return Jobs.run(table, compact -> compact.withDryRun(true).withShards(256));
   }
 
   private static double median(double[] values) {

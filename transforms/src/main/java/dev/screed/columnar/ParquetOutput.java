@@ -77,7 +77,14 @@ final class ParquetOutput implements Closeable {
     projection.kept(rowsKept);
     projection.dropped(rowsDropped);
     rowGroupRows += rowsKept;
-    if (rowGroupRows == 0 || !isFull(goal(), TOLERANCE / 2)) {
+    if (isFull(goal(), TOLERANCE / 2)) {
+      endIfWithin(TOLERANCE);
+    }
+  }
+
+  /** Ends the row group if it is within this share of its goal, unless that leaves a small file. */
+  void endIfWithin(double tolerance) throws IOException {
+    if (!isFull(goal(), tolerance)) {
       return;
     }
     // Pending pages were only estimated. Compressed, they may leave room after all.
@@ -85,7 +92,11 @@ final class ParquetOutput implements Closeable {
       column.settle();
     }
     Goal goal = goal();
-    if (isFull(goal, TOLERANCE)) {
+    boolean tooSmall =
+        goal.endsFile
+            && goal.room > 0
+            && flushedBytes() + bufferedBytes() <= sizes.undersized() * (1 + TOLERANCE);
+    if (isFull(goal, tolerance) && !tooSmall) {
       finishRowGroup();
       if (goal.endsFile) {
         finishFile();
@@ -107,7 +118,7 @@ final class ParquetOutput implements Closeable {
   }
 
   private boolean isFull(Goal goal, double tolerance) {
-    return !goal.last && goal.room <= tolerance * rowGroupBytes();
+    return rowGroupRows > 0 && !goal.last && goal.room <= tolerance * rowGroupBytes();
   }
 
   private Goal goal() {

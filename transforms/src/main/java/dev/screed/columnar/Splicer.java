@@ -26,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  * codec.
  */
 final class Splicer {
-  /** How far an input row group may run past the goal, as a share of a row group, to stay whole. */
-  private static final double OVERSHOOT = 0.12;
+  /**
+   * How far from its goal, as a share of its size, a row group may end to keep an input's whole.
+   */
+  private static final double LEEWAY = 0.2;
 
   /** The most rows to re-encode before looking at the output's size again. */
   private static final int RECODE_STEP = 20_000;
@@ -123,6 +125,9 @@ final class Splicer {
                 .mapToLong(chunk -> chunk.meta_data.total_uncompressed_size)
                 .sum();
     double inputBytesPerRow = (double) Math.max(1, bytes) / rows;
+    if (input.copies && step(rows, inputBytesPerRow, true) < rows) {
+      output.endIfWithin(LEEWAY);
+    }
     boolean whole = input.copies && step(rows, inputBytesPerRow, true) == rows;
     List<ColumnFeed> feeds = feeds(input, columns, binding, whole);
     for (long done = 0; done < rows; ) {
@@ -141,7 +146,7 @@ final class Splicer {
   private int step(long rows, double inputBytesPerRow, boolean copies) {
     double bytesPerRow = Math.max(inputBytesPerRow, copies ? 0 : output.bytesPerRow());
     long room = output.room();
-    boolean fits = copies && rows * bytesPerRow <= room + OVERSHOOT * output.rowGroupBytes();
+    boolean fits = copies && rows * bytesPerRow <= room + LEEWAY * output.rowGroupBytes();
     long wanted = fits ? rows : Math.min(rows, 1 + (long) (room / bytesPerRow));
     return (int) Math.min(wanted, copies ? Integer.MAX_VALUE : RECODE_STEP);
   }

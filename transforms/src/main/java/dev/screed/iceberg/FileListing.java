@@ -1,7 +1,5 @@
 package dev.screed.iceberg;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.StructLike;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -33,12 +31,14 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Lists a snapshot through Iceberg's own planner, which attaches each file's deletes. */
 final class FileListing {
@@ -132,8 +132,12 @@ final class FileListing {
       if (!DataOperations.REPLACE.equals(snapshot.operation())) {
         SnapshotChanges changes =
             SnapshotChanges.builderFor(view.table()).snapshot(snapshot).build();
-        changes.addedDataFiles().forEach(file -> busyPartitions.add(lookUp(file).group.partition()));
-        changes.addedDeleteFiles().forEach(file -> busyPartitions.add(lookUp(file).group.partition()));
+        changes
+            .addedDataFiles()
+            .forEach(file -> busyPartitions.add(lookUp(file).group.partition()));
+        changes
+            .addedDeleteFiles()
+            .forEach(file -> busyPartitions.add(lookUp(file).group.partition()));
       }
     }
     groups.clear();

@@ -96,7 +96,8 @@ final class RowFit {
       if (!orc && zoned == value instanceof OffsetDateTime) {
         return value;
       }
-      LocalDateTime time = value instanceof OffsetDateTime offset ? offset.toLocalDateTime() : (LocalDateTime) value;
+      LocalDateTime time =
+          value instanceof OffsetDateTime offset ? offset.toLocalDateTime() : (LocalDateTime) value;
       if (orc) {
         OrcLimits.checkTimestamp(time.toInstant(ZoneOffset.UTC));
       }

@@ -1,8 +1,7 @@
 package dev.screed.iceberg;
 
-import org.apache.iceberg.inmemory.InMemoryInputFile;
-import dev.screed.columnar.Source;
 import dev.screed.columnar.RowSink;
+import dev.screed.columnar.Source;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
@@ -27,6 +26,7 @@ import org.apache.iceberg.data.GenericDataUtil;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -116,7 +116,9 @@ final class RowReader {
   private InputFile inputOf(LiveFile file) throws IOException {
     FileIO io = view.table().io();
     // Avro's reader asks for a few kilobytes at a time.
-    if (file.format() == DataFormat.AVRO && file.bytes() <= READ_WHOLE && DataHandle.of(file).keyMetadata() == null) {
+    if (file.format() == DataFormat.AVRO
+        && file.bytes() <= READ_WHOLE
+        && DataHandle.of(file).keyMetadata() == null) {
       try (Source source = new FileSource(io, file)) {
         byte[] bytes = new byte[(int) file.bytes()];
         source.readFully(0, bytes, 0, bytes.length);

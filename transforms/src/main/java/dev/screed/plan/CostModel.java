@@ -3,7 +3,6 @@ package dev.screed.plan;
 import dev.screed.table.FilePart;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
-import dev.screed.table.RewritePath;
 import dev.screed.table.Task;
 import java.util.HashSet;
 import java.util.List;
@@ -15,21 +14,25 @@ public final class CostModel {
   /** What takes time, and how many microseconds each unit of it takes. */
   public enum Term {
     TASK(1900),
-    FAST_FILE(460),
-    ROWS_FILE(620),
-    SPLICE_BYTE(0.0037),
-    SPLICE_ROW(0.054),
-    TRANSCODE_BYTE(0.0156),
-    TRANSCODE_ROW(0.22),
-    RECODE_BYTE(0.025),
-    RECODE_ROW(0),
-    ROWS_BYTE(0.028),
-    ROWS_ROW(0.74),
-    DELETE_FILE(560),
-    DELETE_ROW(0.1),
+    FAST_FILE(200),
+    ROWS_FILE(680),
+    SPLICE_BYTE(0.0026),
+    SPLICE_ROW(0.049),
+    /** A byte of a file whose pages are too small to be copied. */
+    TINY_SPLICE_BYTE(0.014),
+    /** A byte of an output's first pages, which are tried with a dictionary. */
+    HEAD_BYTE(0.021),
+    TRANSCODE_BYTE(0.0081),
+    TRANSCODE_ROW(0.48),
+    RECODE_BYTE(0.014),
+    RECODE_ROW(0.059),
+    ROWS_BYTE(0.018),
+    ROWS_ROW(0.72),
+    DELETE_FILE(570),
+    DELETE_ROW(0.18),
     /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
-    KEYED_FILE(280),
-    KEYED_ROW(0.14);
+    KEYED_FILE(370),
+    KEYED_ROW(0.16);
 
     private final double micros;
 
@@ -39,6 +42,9 @@ public final class CostModel {
   }
 
   private static final List<Term> TERMS = List.of(Term.values());
+
+  /** The rows of a Parquet page, by default. */
+  private static final int PAGE_ROWS = 20_000;
 
   private CostModel() {}
 
@@ -52,15 +58,20 @@ public final class CostModel {
   }
 
   /** How many units of each term a task has, in the terms' order. */
+  @SuppressWarnings("EnumOrdinal") // It indexes an array that is never stored.
   public static double[] units(Task task) {
     double[] units = new double[TERMS.size()];
-    ObjDoubleConsumer<Term> add = (term, count) -> units[TERMS.indexOf(term)] += count;
+    ObjDoubleConsumer<Term> add = (term, count) -> units[term.ordinal()] += count;
     Set<LiveDelete> deletes = new HashSet<>();
     add.accept(Term.TASK, 1);
+    double taskRows = 0;
     for (FilePart part : task.parts()) {
       LiveFile file = part.file();
       double rows = (double) part.shareOf(file.rows());
-      Terms terms = termsOf(file.path());
+      Terms terms = termsOf(file);
+      double headRows = Math.min(rows, Math.max(0, PAGE_ROWS - taskRows));
+      add.accept(Term.HEAD_BYTE, part.bytes() * headRows / Math.max(1, rows));
+      taskRows += rows;
       add.accept(terms.file, 1);
       add.accept(terms.bytes, (double) part.bytes());
       add.accept(terms.rows, rows);
@@ -79,9 +90,13 @@ public final class CostModel {
 
   private record Terms(Term file, Term bytes, Term rows) {}
 
-  private static Terms termsOf(RewritePath path) {
-    return switch (path) {
-      case SPLICE -> new Terms(Term.FAST_FILE, Term.SPLICE_BYTE, Term.SPLICE_ROW);
+  private static Terms termsOf(LiveFile file) {
+    return switch (file.path()) {
+      case SPLICE ->
+          new Terms(
+              Term.FAST_FILE,
+              file.rows() < PAGE_ROWS / 4 ? Term.TINY_SPLICE_BYTE : Term.SPLICE_BYTE,
+              Term.SPLICE_ROW);
       case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
       case RECODE -> new Terms(Term.FAST_FILE, Term.RECODE_BYTE, Term.RECODE_ROW);
       case ROWS -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -70,7 +69,7 @@ public final class Planner {
       List<GroupWeight> groups, int shards, Distribution distribution) {
     return switch (distribution) {
       case LINEAR -> linear(groups, shards);
-      case SIZE_AWARE_BATCH -> wholeGroups(groups, GroupWeight::bytes, new Loads(shards));
+      case SIZE_AWARE_BATCH -> byBytes(groups, shards);
       case COST_AWARE -> byCost(groups, shards);
     };
   }
@@ -78,13 +77,11 @@ public final class Planner {
   /** Says so if a group that must have one writer is well over a shard's share. */
   private static Optional<String> boundingBucket(List<GroupWeight> groups, int shards) {
     double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / shards;
-    return heaviestFirst(groups, GroupWeight::micros).stream()
-        .limit(1)
-        .filter(
-            heaviest ->
-                heaviest.group().layout() != Layout.UNORDERED
-                    && heaviest.micros() > NOTICEABLE * mean)
-        .findFirst()
+    return groups.stream()
+        .filter(group -> !isDivisible(group) && group.micros() > NOTICEABLE * mean)
+        .max(
+            Comparator.comparingLong((GroupWeight group) -> group.micros())
+                .thenComparing(GroupWeight::group))
         .map(
             heaviest ->
                 String.format(
@@ -110,48 +107,32 @@ public final class Planner {
     return Math.floorMod((long) (hash % shards) + requireNonNullElse(group.bucket(), 0), shards);
   }
 
-  private static List<Placement> wholeGroups(
-      List<GroupWeight> groups, ToLongFunction<GroupWeight> weigh, Loads loads) {
+  private static List<Placement> byBytes(List<GroupWeight> groups, int shards) {
+    Loads loads = new Loads(shards);
     List<Placement> placements = new ArrayList<>();
-    for (GroupWeight group : heaviestFirst(groups, weigh)) {
-      long weight = weigh.applyAsLong(group);
+    for (GroupWeight group : heaviestFirst(groups, GroupWeight::bytes)) {
+      long weight = group.bytes();
       placements.add(whole(group, loads.addToLightest(weight), weight));
     }
     return placements;
   }
 
   /**
-   * Places the groups that cannot be divided, then pours the others into the lightest shard up to
-   * the mean. A task starts only on a shard at or below the mean, so none ends more than a task
-   * over.
+   * Pours each group into the lightest shard, up to the mean, and what is left into the next. The
+   * coarsest work goes first, so that finer work levels it. Work starts only on a shard at or below
+   * the mean, so none ends more than a task, or a group that cannot be divided, above it.
    */
   private static List<Placement> byCost(List<GroupWeight> groups, int shards) {
     double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / shards;
-    Predicate<GroupWeight> divisible =
-        weight -> weight.group().layout() == Layout.UNORDERED && weight.tasks().size() > 1;
-    // Light groups go last, where they level what the coarser tasks left uneven.
-    long largestTask =
-        groups.stream()
-            .filter(divisible)
-            .flatMap(weight -> weight.tasks().stream())
-            .mapToLong(TaskWeight::micros)
-            .max()
-            .orElse(0);
-    Predicate<GroupWeight> light = weight -> weight.micros() < largestTask;
     Loads loads = new Loads(shards);
-    List<Placement> placements =
-        wholeGroups(
-            groups.stream().filter(divisible.or(light).negate()).toList(),
-            GroupWeight::micros,
-            loads);
-    for (GroupWeight group :
-        heaviestFirst(groups.stream().filter(divisible).toList(), GroupWeight::micros)) {
+    List<Placement> placements = new ArrayList<>();
+    for (GroupWeight group : heaviestFirst(groups, Planner::coarsestUnit)) {
       List<TaskWeight> tasks = group.tasks();
       for (int first = 0, end; first < tasks.size(); first = end) {
-        double room = mean - loads.lightest();
+        double room = isDivisible(group) ? mean - loads.lightest() : Double.POSITIVE_INFINITY;
         long weight = tasks.get(first).micros();
         for (end = first + 1;
-            end < tasks.size() && weight + tasks.get(end).micros() / 2.0 <= room;
+            end < tasks.size() && weight + tasks.get(end).micros() <= room;
             end++) {
           weight += tasks.get(end).micros();
         }
@@ -159,12 +140,17 @@ public final class Planner {
             new Placement(group.group(), first, end, loads.addToLightest(weight), weight));
       }
     }
-    placements.addAll(
-        wholeGroups(
-            groups.stream().filter(divisible.negate().and(light)).toList(),
-            GroupWeight::micros,
-            loads));
     return placements;
+  }
+
+  private static boolean isDivisible(GroupWeight group) {
+    return group.group().layout() == Layout.UNORDERED;
+  }
+
+  private static long coarsestUnit(GroupWeight group) {
+    return isDivisible(group)
+        ? group.tasks().stream().mapToLong(TaskWeight::micros).max().orElse(0)
+        : group.micros();
   }
 
   private static List<GroupWeight> heaviestFirst(

@@ -1,6 +1,5 @@
 package dev.screed.transforms;
 
-import dev.screed.table.Piece;
 import dev.screed.plan.Plan;
 import dev.screed.report.Report;
 import dev.screed.table.DataFormat;
@@ -8,6 +7,7 @@ import dev.screed.table.Distribution;
 import dev.screed.table.Filter;
 import dev.screed.table.Mode;
 import dev.screed.table.PartitionPattern;
+import dev.screed.table.Piece;
 import dev.screed.table.Settings;
 import dev.screed.table.TableRef;
 import java.time.Duration;

@@ -57,7 +57,8 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
   }
 
   private static int keyOf(Group group) {
-    return group.table() * KEYS_PER_TABLE + Math.floorMod(Objects.hash(group.partitionHash(), group.bucket()), KEYS_PER_TABLE);
+    return group.table() * KEYS_PER_TABLE
+        + Math.floorMod(Objects.hash(group.partitionHash(), group.bucket()), KEYS_PER_TABLE);
   }
 
   static final class ExpandFn extends DoFn<OpenTable, KV<Integer, FileBatch>> {

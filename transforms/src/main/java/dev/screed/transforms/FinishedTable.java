@@ -1,7 +1,7 @@
 package dev.screed.transforms;
 
-import java.util.Comparator;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.screed.plan.Budget;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
@@ -9,6 +9,7 @@ import dev.screed.table.Committed;
 import dev.screed.table.Outcome;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.Reason;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,9 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
   private static final Comparator<TableResult.Row> IN_ORDER =
       Comparator.comparing(
           TableResult.Row::piece,
-          Comparator.comparing(Report.GroupRow::partition).thenComparingInt(piece -> requireNonNullElse(piece.bucket(), -1)).thenComparingInt(Report.GroupRow::shard));
+          Comparator.comparing(Report.GroupRow::partition)
+              .thenComparingInt(piece -> requireNonNullElse(piece.bucket(), -1))
+              .thenComparingInt(Report.GroupRow::shard));
 
   List<TableResult.Row> rows() {
     return results.stream().flatMap(result -> result.rows().stream()).sorted(IN_ORDER).toList();

@@ -1,13 +1,13 @@
 package dev.screed.transforms;
 
 import dev.screed.report.Report;
-import dev.screed.table.TableRef;
-import dev.screed.table.Verdict;
 import dev.screed.table.FilePart;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
+import dev.screed.table.TableRef;
+import dev.screed.table.Verdict;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;

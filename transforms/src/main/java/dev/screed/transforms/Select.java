@@ -71,7 +71,8 @@ final class Select
       for (Expand.FileBatch batch : context.element().getValue()) {
         groups.computeIfAbsent(batch.group(), group -> new ArrayList<>()).addAll(batch.files());
       }
-      OpenTable table = OpenTable.find(context.sideInput(tables), groups.keySet().iterator().next().table());
+      OpenTable table =
+          OpenTable.find(context.sideInput(tables), groups.keySet().iterator().next().table());
       if (table.usable().isPresent()) {
         List<Survey> surveys = new ArrayList<>();
         groups.forEach((group, files) -> surveys.add(survey(table, group, files, context)));

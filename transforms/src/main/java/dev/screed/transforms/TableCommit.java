@@ -7,7 +7,6 @@ import dev.screed.table.Committed;
 import dev.screed.table.Group;
 import dev.screed.table.NewFile;
 import dev.screed.table.Outcome;
-import dev.screed.table.Piece;
 import dev.screed.table.Replacement;
 import dev.screed.table.Rewritten;
 import dev.screed.table.Verdict;
@@ -38,8 +37,6 @@ final class TableCommit {
         .values()
         .forEach(pieces -> pieces.sort(Comparator.comparingInt(result -> result.piece().index())));
   }
-
-  
 
   TableResult commit() {
     List<Replacement> sound = new ArrayList<>();
@@ -132,6 +129,4 @@ final class TableCommit {
     return new TableResult(
         table.index(), rows, totals, removed, added, committed.snapshotIds(), committed.warnings());
   }
-
-  
 }
