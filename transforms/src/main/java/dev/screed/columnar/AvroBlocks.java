@@ -39,6 +39,10 @@ final class AvroBlocks {
     this.marker = read(MARKER_BYTES);
   }
 
+  Map<String, String> metadata() {
+    return metadata;
+  }
+
   String schemaJson() {
     String schema = metadata.get("avro.schema");
     if (schema == null) {

@@ -67,7 +67,7 @@ final class OpenParquetFile {
   }
 
   /** The stream, and the one-shot file that parquet-java wants to create it from. */
-  private static final class Counting extends PositionOutputStream implements OutputFile {
+  static final class Counting extends PositionOutputStream implements OutputFile {
     private final OutputStream out;
     private long position;
 

@@ -5,6 +5,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.util.StreamWrapperFileSystem;
@@ -14,6 +15,12 @@ public final class OrcSources {
   private OrcSources() {}
 
   public static Reader open(Source source, Configuration configuration) throws IOException {
+    return open(source, configuration, OrcConf.PROLEPTIC_GREGORIAN.getBoolean(configuration));
+  }
+
+  /** {@code proleptic} is the calendar that dates and timestamps are returned in. */
+  public static Reader open(Source source, Configuration configuration, boolean proleptic)
+      throws IOException {
     Path path = new Path("input.orc");
     StreamWrapperFileSystem files =
         new StreamWrapperFileSystem(
@@ -23,7 +30,13 @@ public final class OrcSources {
         OrcFile.readerOptions(configuration)
             .filesystem(files)
             .maxLength(source.length())
+            .convertToProlepticGregorian(proleptic)
             .useUTCTimestamp(true));
+  }
+
+  /** A source as the stream that Hadoop's readers want. Closing it leaves the source open. */
+  public static FSInputStream stream(Source source) {
+    return new SourceStream(source);
   }
 
   private static final class SourceStream extends FSInputStream {

@@ -37,20 +37,23 @@ final class ParquetFooter {
     this.indexStart = indexStart;
   }
 
-  static ParquetFooter read(Window window) throws IOException {
+  static FileMetaData readMetadata(Window window) throws IOException {
     int tail = window.load(window.fileLength() - TAIL_BYTES, TAIL_BYTES);
     Damage.check(
         Words.getInt(window.bytes(), tail + Integer.BYTES) == MAGIC,
         "it does not end as a plain Parquet file does");
     int length = Words.getInt(window.bytes(), tail);
-    long start = window.fileLength() - TAIL_BYTES - length;
-    int at = window.load(start, length);
-    FileMetaData metadata;
+    int at = window.load(window.fileLength() - TAIL_BYTES - length, length);
     try {
-      metadata = Util.readFileMetaData(new ByteArrayInputStream(window.bytes(), at, length));
+      return Util.readFileMetaData(new ByteArrayInputStream(window.bytes(), at, length));
     } catch (IOException | RuntimeException e) {
       throw new Damage("its footer cannot be read");
     }
+  }
+
+  static ParquetFooter read(Window window) throws IOException {
+    FileMetaData metadata = readMetadata(window);
+    long start = window.fileLength() - TAIL_BYTES;
     List<ColumnChunk> indexed =
         metadata.row_groups.stream()
             .flatMap(group -> group.columns.stream())

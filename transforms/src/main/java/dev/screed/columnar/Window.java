@@ -4,12 +4,22 @@ import java.io.IOException;
 
 /** Reads a file in few large requests: a small one whole, a large one a stretch at a time. */
 final class Window {
-  private static final int WHOLE_FILE = 16 << 20;
+
   private static final int READ_AHEAD = 8 << 20;
 
   private final ByteSink buffer = new ByteSink();
   private Source source = Source.of("", new byte[0]);
+  private final int readAhead;
   private long start;
+
+  Window() {
+    this(READ_AHEAD);
+  }
+
+  /** A file of up to twice {@code readAhead} is read whole. */
+  Window(int readAhead) {
+    this.readAhead = readAhead;
+  }
 
   void attach(Source next) {
     source = next;
@@ -31,13 +41,13 @@ final class Window {
     Damage.check(
         position >= 0 && count >= 0 && count <= source.length() - position, "it ends too early");
     if (position < start || position + count > start + buffer.size()) {
-      boolean whole = source.length() <= WHOLE_FILE;
+      boolean whole = source.length() <= 2L * readAhead;
       // Near the end it reads backwards instead, which brings a footer and its indexes at once.
-      start = whole ? 0 : Math.min(position, source.length() - READ_AHEAD / 8);
+      start = whole ? 0 : Math.min(position, source.length() - readAhead / 8);
       long end =
           whole
               ? source.length()
-              : Math.min(source.length(), position + Math.max(count, READ_AHEAD));
+              : Math.min(source.length(), position + Math.max(count, readAhead));
       buffer.clear();
       buffer.extend(Math.toIntExact(end - start));
       source.readFully(start, buffer.bytes(), 0, buffer.size());

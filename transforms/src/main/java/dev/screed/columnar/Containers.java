@@ -1,0 +1,72 @@
+package dev.screed.columnar;
+
+import com.github.luben.zstd.ZstdDecompressCtx;
+import dev.screed.table.FilePart;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.parquet.format.FileMetaData;
+
+/** Opens up Avro and Parquet files as the fast paths do, for kinds that have no table library. */
+public final class Containers {
+  /** Most headers and footers come in one request of this size. */
+  private static final int GLANCE_BYTES = 128 << 10;
+
+  /** Takes one decompressed Avro block. The bytes are valid until it returns. */
+  public interface BlockReader {
+    void read(long rows, byte[] bytes, int offset, int length) throws IOException;
+  }
+
+  private Containers() {}
+
+  public static FileMetaData parquetFooter(Source source) throws IOException {
+    return ParquetFooter.readMetadata(attached(new Window(GLANCE_BYTES), source));
+  }
+
+  public static Map<String, String> avroHeader(Source source) throws IOException {
+    return new AvroBlocks(attached(new Window(GLANCE_BYTES / 8), source)).metadata();
+  }
+
+  /** Sums the blocks' row counts, and fails if the file ends inside a block. */
+  public static long avroRows(Source source) throws IOException {
+    AvroBlocks blocks = new AvroBlocks(attached(new Window(8 * GLANCE_BYTES), source));
+    long rows = 0;
+    while (blocks.next()) {
+      rows += blocks.rows();
+    }
+    return rows;
+  }
+
+  /** Reads the blocks that a part owns. The reader is made from the file's header. */
+  public static void readAvro(
+      Source source, FilePart part, Function<Map<String, String>, BlockReader> readers)
+      throws IOException {
+    AvroBlocks blocks = new AvroBlocks(attached(new Window(), source));
+    BlockReader reader = readers.apply(blocks.metadata());
+    AvroCursor cursor = new AvroCursor();
+    try (ZstdDecompressCtx zstd = new ZstdDecompressCtx()) {
+      AvroDecompressor decompressor = new AvroDecompressor(zstd);
+      blocks.seek(part.start());
+      while (blocks.nextMarker() < part.end() && blocks.next()) {
+        blocks.open(decompressor, cursor);
+        reader.read(blocks.rows(), cursor.bytes(), cursor.position(), cursor.remaining());
+      }
+    }
+  }
+
+  /** A stream as the file that parquet-java's writer wants. */
+  public static org.apache.parquet.io.OutputFile parquetOutput(OutputStream stream) {
+    return new OpenParquetFile.Counting(stream);
+  }
+
+  /** The error for a file whose structure shows that it is not whole. */
+  public static RuntimeException damage(String what) {
+    return new Damage(what);
+  }
+
+  private static Window attached(Window window, Source source) {
+    window.attach(source);
+    return window;
+  }
+}
