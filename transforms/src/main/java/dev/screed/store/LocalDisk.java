@@ -20,6 +20,12 @@ public final class LocalDisk extends LocalFileSystem {
     setWriteChecksum(false);
   }
 
+  /** Hadoop's own takes a colon in a file's name for the end of a scheme. */
+  @Override
+  public Path getChecksumFile(Path file) {
+    return new Path(file.getParent(), new Path(null, null, "." + file.getName() + ".crc"));
+  }
+
   private static final class Raw extends RawLocalFileSystem {
     @Override
     public void setPermission(Path path, FsPermission permission) {}

@@ -55,7 +55,8 @@ public final class Stores {
     return canonical(one).equals(canonical(other));
   }
 
-  private static String canonical(String location) throws IOException {
+  /** One spelling for each place, with local links resolved. */
+  public static String canonical(String location) throws IOException {
     Path path = new Path(location);
     URI uri = fileSystem(path).makeQualified(path).toUri();
     return uri.getScheme().equals("file")
