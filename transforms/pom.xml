@@ -50,10 +50,23 @@
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
     </dependency>
+    <!-- Hadoop's framing of LZ4, which older Parquet files use. -->
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <scope>runtime</scope>
+    </dependency>
 
     <dependency>
       <groupId>commons-codec</groupId>
       <artifactId>commons-codec</artifactId>
+    </dependency>
+
+    <!-- Reads and writes the Arrow schema in a Parquet footer. No Arrow memory is allocated. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>18.3.0</version>
     </dependency>
 
     <!-- A user adds the libraries of the table kinds that they want. -->

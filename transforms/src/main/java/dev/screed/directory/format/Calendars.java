@@ -1,0 +1,56 @@
+package dev.screed.directory.format;
+
+import dev.screed.directory.schema.DataType.Simple;
+import dev.screed.directory.schema.DataType.Struct;
+import dev.screed.directory.schema.DataType.Timestamp;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The marks by which Spark and Hive say how a file's dates and timestamps are to be read. */
+final class Calendars {
+  static final String SPARK_VERSION = "org.apache.spark.version";
+  private static final String LEGACY = "legacy";
+
+  /** Their mere presence, or their value, changes what the stored numbers mean. */
+  static final List<String> MARKS =
+      List.of(
+          "org.apache.spark.legacyDateTime",
+          "org.apache.spark.legacyINT96",
+          "org.apache.spark.timeZone",
+          "writer.date.proleptic",
+          "writer.proleptic",
+          "writer.time.zone",
+          "writer.zone.conversion.legacy");
+
+  private Calendars() {}
+
+  static String of(Struct schema, Map<String, String> metadata) {
+    boolean int96 = schema.andNested().anyMatch(type -> type == Simple.INT96);
+    if (!int96
+        && schema.andNested().noneMatch(type -> type == Simple.DATE || type instanceof Timestamp)) {
+      return "";
+    }
+    // Spark left the Julian calendar in 3.0, and for INT96 in 3.1.
+    String spark = metadata.getOrDefault(SPARK_VERSION, "");
+    String era =
+        spark.matches("[12]\\..*") ? "spark2" : int96 && spark.startsWith("3.0.") ? "spark3.0" : "";
+    boolean legacy =
+        !era.isEmpty()
+            || metadata.keySet().stream().anyMatch(key -> key.startsWith("org.apache.spark.legacy"))
+            || "false"
+                .equals(
+                    metadata.getOrDefault(
+                        "writer.date.proleptic", metadata.get("writer.proleptic")));
+    return (legacy ? LEGACY : "")
+        + era
+        + MARKS.stream()
+            .filter(metadata::containsKey)
+            .map(key -> " " + key + "=" + metadata.get(key))
+            .collect(Collectors.joining());
+  }
+
+  static boolean isLegacy(String calendar) {
+    return calendar.startsWith(LEGACY);
+  }
+}

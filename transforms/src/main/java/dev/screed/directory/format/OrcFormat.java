@@ -1,0 +1,108 @@
+package dev.screed.directory.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.screed.columnar.Containers;
+import dev.screed.columnar.OrcSources;
+import dev.screed.columnar.Source;
+import dev.screed.directory.schema.DataType.Struct;
+import dev.screed.directory.schema.Member;
+import dev.screed.store.Stores;
+import dev.screed.table.Codec;
+import dev.screed.table.DataFormat;
+import dev.screed.table.FilePart;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.orc.FileFormatException;
+import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
+import org.apache.orc.Reader;
+import org.apache.orc.RecordReader;
+import org.apache.orc.StripeInformation;
+import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+
+/** Reads ORC files with ORC's own reader. */
+final class OrcFormat implements Format {
+  private static final List<String> ACID_COLUMNS =
+      List.of("operation", "originalTransaction", "bucket", "rowId", "currentTransaction", "row");
+
+  private final Map<Header, Header> headers = new ConcurrentHashMap<>();
+
+  @Override
+  public Contents inspect(Source source) throws IOException {
+    try (Reader reader = open(source, false)) {
+      Codec codec =
+          switch (reader.getCompressionKind()) {
+            case NONE -> Codec.NONE;
+            case ZLIB -> Codec.GZIP;
+            case SNAPPY -> Codec.SNAPPY;
+            case LZ4 -> Codec.LZ4;
+            case ZSTD -> Codec.ZSTD;
+            default -> null;
+          };
+      List<Long> offsets = reader.getStripes().stream().map(StripeInformation::getOffset).toList();
+      return new Contents(
+          header(reader, source.location()), codec, reader.getNumberOfRows(), offsets);
+    }
+  }
+
+  @Override
+  public void read(Source source, FilePart part, Target target, Rows rows) throws IOException {
+    Header header = header(source);
+    // Asking for the calendar that the library takes the file to have leaves its numbers alone.
+    boolean converts = header.hybridCalendar() && !target.hybridCalendar();
+    boolean proleptic;
+    try (Reader reader = open(source, false)) {
+      proleptic = converts || reader.writerUsedProlepticGregorian();
+    }
+    try (Reader reader = open(source, proleptic);
+        RecordReader batches = reader.rows(reader.options().range(part.start(), part.bytes()))) {
+      Rows converting = target.converting(header.schema(), rows);
+      VectorizedRowBatch batch = reader.getSchema().createRowBatch();
+      while (batches.nextBatch(batch)) {
+        for (int row = 0; row < batch.size; row++) {
+          converting.add(OrcValues.getAll(header.schema().members(), batch.cols, row));
+        }
+      }
+    }
+  }
+
+  private static Reader open(Source source, boolean proleptic) throws IOException {
+    try {
+      return OrcSources.open(source, Stores.configuration(), proleptic);
+    } catch (FileFormatException | IndexOutOfBoundsException | IllegalArgumentException e) {
+      throw Containers.damage("it does not end as an ORC file does");
+    }
+  }
+
+  private Header header(Reader reader, String file) {
+    OrcProto.Footer footer = reader.getFileTail().getFooter();
+    Struct schema = OrcTypes.read(reader.getSchema(), reader.getStatistics());
+    if (footer.hasEncryption()) {
+      throw Unsupported.because(file, "it has encrypted columns");
+    } else if (schema.members().stream().map(Member::name).toList().equals(ACID_COLUMNS)) {
+      throw Unsupported.because(
+          file, "it belongs to a Hive ACID table, which only Hive can compact");
+    }
+    Map<String, String> entries = new HashMap<>();
+    reader
+        .getMetadataKeys()
+        .forEach(key -> entries.put(key, UTF_8.decode(reader.getMetadataValue(key)).toString()));
+    // Only Java's writers ever counted Julian days, and others often leave the calendar unsaid.
+    boolean hybrid =
+        footer.hasCalendar()
+            ? !reader.writerUsedProlepticGregorian()
+            : footer.getWriter() == OrcFile.WriterImplementation.ORC_JAVA.getId();
+    // ORC records its calendar itself, so Spark's version must not be taken for a mark.
+    entries.computeIfPresent(
+        Calendars.SPARK_VERSION,
+        (key, version) -> version.matches("([12]|3\\.0)\\..*") ? null : version);
+    Header header =
+        new Header(
+            DataFormat.ORC, schema, reader.getSchema(), FileMetadata.lasting(entries), hybrid);
+    return headers.computeIfAbsent(header, first -> first);
+  }
+}

@@ -1,0 +1,128 @@
+package dev.screed.directory.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.screed.directory.schema.DataType.Struct;
+import dev.screed.store.Stores;
+import dev.screed.table.Codec;
+import dev.screed.table.DataFormat;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.orc.CompressionKind;
+import org.apache.orc.OrcFile;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.Writer;
+import org.apache.orc.impl.PhysicalFsWriter;
+import org.apache.orc.impl.WriterImpl;
+import org.apache.orc.impl.writer.WriterEncryptionVariant;
+import org.apache.orc.storage.ql.exec.vector.ColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DateColumnVector;
+import org.apache.orc.storage.ql.exec.vector.ListColumnVector;
+import org.apache.orc.storage.ql.exec.vector.MapColumnVector;
+import org.apache.orc.storage.ql.exec.vector.StructColumnVector;
+import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
+import org.apache.orc.storage.ql.exec.vector.UnionColumnVector;
+import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+
+/** Writes rows with ORC's own writer. */
+final class OrcRowWriter implements RowWriter {
+  /** A batch of large values ends early, so that it does not fill the heap. */
+  private static final long BATCH_BYTES = 8 << 20;
+
+  private final FSDataOutputStream counted;
+  private final Struct schema;
+  private final OrcValues values;
+  private final Writer writer;
+  private final VectorizedRowBatch batch;
+  private long batchBytes;
+  private long stripeBytes;
+  private long flushed;
+
+  OrcRowWriter(
+      OutputStream stream,
+      Struct schema,
+      OrcValues values,
+      Codec codec,
+      Map<String, String> metadata,
+      boolean hybridCalendar)
+      throws IOException {
+    TypeDescription type = OrcTypes.write(schema);
+    OrcFile.WriterOptions options =
+        OrcFile.writerOptions(Stores.configuration())
+            .setSchema(type)
+            .compress(
+                CompressionKind.valueOf(codec.nameIn(DataFormat.ORC).toUpperCase(Locale.ROOT)))
+            .useUTCTimestamp(true)
+            .setProlepticGregorian(!hybridCalendar)
+            .blockPadding(false);
+    this.counted = new FSDataOutputStream(stream, null);
+    this.schema = schema;
+    this.values = values;
+    // The path only names the writer to ORC's memory manager.
+    this.writer =
+        new WriterImpl(
+            null,
+            new Path(UUID.randomUUID().toString()),
+            options.physicalWriter(
+                new PhysicalFsWriter(counted, options, new WriterEncryptionVariant[0])));
+    this.batch = type.createRowBatch();
+    Stream.of(batch.cols).forEach(vector -> setCalendar(vector, !hybridCalendar));
+    metadata.forEach((key, value) -> writer.addUserMetadata(key, UTF_8.encode(value)));
+  }
+
+  @Override
+  public void write(Object row) throws IOException {
+    batchBytes += values.setAll(schema.members(), batch.cols, batch.size, row);
+    if (++batch.size == batch.getMaxSize() || batchBytes >= BATCH_BYTES) {
+      flush();
+    }
+  }
+
+  /** ORC's own figure counts whole buffers, so the open stripe is taken at its raw size. */
+  @Override
+  public long estimatedBytes() {
+    return flushed + Math.min(stripeBytes, writer.estimateMemory()) + batchBytes;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (writer) {
+      flush();
+    }
+  }
+
+  private void flush() throws IOException {
+    writer.addRowBatch(batch);
+    batch.reset();
+    stripeBytes =
+        counted.getPos() > flushed + OrcFile.MAGIC.length() ? 0 : stripeBytes + batchBytes;
+    flushed = counted.getPos();
+    batchBytes = 0;
+  }
+
+  /** The writer converts any vector whose calendar is not the file's. */
+  private static void setCalendar(ColumnVector vector, boolean proleptic) {
+    List<ColumnVector> children = List.of();
+    if (vector instanceof DateColumnVector dates) {
+      dates.setUsingProlepticCalendar(proleptic);
+    } else if (vector instanceof TimestampColumnVector times) {
+      times.setUsingProlepticCalendar(proleptic).setIsUTC(true);
+    } else if (vector instanceof StructColumnVector struct) {
+      children = List.of(struct.fields);
+    } else if (vector instanceof UnionColumnVector union) {
+      children = List.of(union.fields);
+    } else if (vector instanceof ListColumnVector list) {
+      children = List.of(list.child);
+    } else if (vector instanceof MapColumnVector map) {
+      children = List.of(map.keys, map.values);
+    }
+    children.forEach(child -> setCalendar(child, proleptic));
+  }
+}

@@ -1,0 +1,226 @@
+package dev.screed.directory.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.columnar.Containers;
+import dev.screed.columnar.ParquetLayout;
+import dev.screed.columnar.Scalar;
+import dev.screed.directory.schema.DataType;
+import dev.screed.directory.schema.DataType.Decimal;
+import dev.screed.directory.schema.DataType.ListOf;
+import dev.screed.directory.schema.DataType.MapOf;
+import dev.screed.directory.schema.DataType.Storage;
+import dev.screed.directory.schema.DataType.Struct;
+import dev.screed.directory.schema.DataType.Timestamp;
+import dev.screed.directory.schema.Encodings;
+import dev.screed.directory.schema.Member;
+import dev.screed.store.Stores;
+import dev.screed.table.Bytes;
+import dev.screed.table.DataFormat;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.RecordConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows with parquet-java's own writer. */
+final class ParquetRowWriter implements RowWriter {
+  private interface Encoding {
+    void write(Object value, RecordConsumer out);
+  }
+
+  private final ParquetWriter<Object> writer;
+
+  ParquetRowWriter(OutputStream stream, Struct schema, ParquetLayout layout) throws IOException {
+    this.writer =
+        new Builder(Containers.parquetOutput(stream), new Support(layout, fields(schema.members())))
+            .withConf(Stores.configuration())
+            .withCompressionCodec(
+                CompressionCodecName.fromConf(layout.codec().nameIn(DataFormat.PARQUET)))
+            .withRowGroupSize(layout.rowGroupBytes())
+            .build();
+  }
+
+  @Override
+  public void write(Object row) throws IOException {
+    writer.write(row);
+  }
+
+  @Override
+  public long estimatedBytes() {
+    return writer.getDataSize();
+  }
+
+  @Override
+  public void close() throws IOException {
+    writer.close();
+  }
+
+  private static Encoding encoding(DataType type) {
+    Encoding inner;
+    if (type instanceof Struct struct) {
+      inner = fields(struct.members());
+    } else if (type instanceof ListOf list) {
+      Encoding wrapper = fields(List.of(list.element()));
+      inner = repeated("list", (item, out) -> wrapper.write(new Object[] {item}, out));
+    } else if (type instanceof MapOf map) {
+      inner =
+          repeated(
+              "key_value", fields(List.of(Member.of("key", map.key().type(), false), map.value())));
+    } else {
+      return leaf(type);
+    }
+    return (value, out) -> {
+      out.startGroup();
+      inner.write(value, out);
+      out.endGroup();
+    };
+  }
+
+  private static Encoding fields(List<Member> members) {
+    List<Encoding> encodings = members.stream().map(member -> encoding(member.type())).toList();
+    return (value, out) -> {
+      Object[] values = (Object[]) value;
+      for (int i = 0; i < values.length; i++) {
+        Member member = members.get(i);
+        if (values[i] != null) {
+          out.startField(member.name(), i);
+          encodings.get(i).write(values[i], out);
+          out.endField(member.name(), i);
+        } else if (!member.nullable()) {
+          throw new IllegalArgumentException(
+              "it holds a null %s, which Parquet does not allow there. Use --outputFormat=orc."
+                  .formatted(member.name()));
+        }
+      }
+    };
+  }
+
+  private static Encoding repeated(String name, Encoding item) {
+    return (value, out) -> {
+      List<?> items = (List<?>) value;
+      if (!items.isEmpty()) {
+        out.startField(name, 0);
+        for (Object one : items) {
+          out.startGroup();
+          item.write(one, out);
+          out.endGroup();
+        }
+        out.endField(name, 0);
+      }
+    };
+  }
+
+  private static Encoding leaf(DataType type) {
+    return switch (ParquetTypes.primitive(type).getPrimitiveTypeName()) {
+      case BOOLEAN -> (value, out) -> out.addBoolean((boolean) value);
+      case FLOAT -> (value, out) -> out.addFloat((float) value);
+      case DOUBLE -> (value, out) -> out.addDouble((double) value);
+      case INT32 -> (value, out) -> out.addInteger((int) number(type, value, Integer.BYTES));
+      case INT64 -> (value, out) -> out.addLong(number(type, value, Long.BYTES));
+      case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 ->
+          (value, out) -> out.addBinary(Binary.fromConstantByteArray(bytes(type, value)));
+    };
+  }
+
+  /** A value as the fast paths take it, if it is a leaf's. */
+  static Optional<Scalar> scalar(DataType type, Object value) {
+    if (type instanceof Struct || type instanceof ListOf || type instanceof MapOf) {
+      return Optional.empty();
+    }
+    ByteBuffer number = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    byte[] plain =
+        switch (ParquetTypes.primitive(type).getPrimitiveTypeName()) {
+          case BOOLEAN -> new byte[] {(byte) ((boolean) value ? 1 : 0)};
+          case FLOAT -> Arrays.copyOf(number.putFloat((float) value).array(), Float.BYTES);
+          case DOUBLE -> number.putDouble((double) value).array();
+          case INT32 ->
+              Arrays.copyOf(
+                  number.putLong(number(type, value, Integer.BYTES)).array(), Integer.BYTES);
+          case INT64 -> number.putLong(number(type, value, Long.BYTES)).array();
+          case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> bytes(type, value);
+        };
+    return Optional.of(new Scalar(Bytes.wrap(plain)));
+  }
+
+  private static long number(DataType type, Object value, int length) {
+    if (type instanceof Timestamp timestamp) {
+      return Encodings.toUnits((Instant) value, timestamp.unit());
+    }
+    return type instanceof Decimal
+        ? Encodings.checkFits((BigInteger) value, length).longValue()
+        : (long) value;
+  }
+
+  private static byte[] bytes(DataType type, Object value) {
+    if (type instanceof Decimal decimal) {
+      BigInteger unscaled = (BigInteger) value;
+      return decimal.storage() == Storage.FIXED
+          ? Encodings.toTwosComplement(unscaled, decimal.length())
+          : unscaled.toByteArray();
+    }
+    return (byte[]) value;
+  }
+
+  private static final class Support extends WriteSupport<Object> {
+    private final ParquetLayout layout;
+    private final Encoding row;
+    private @Nullable RecordConsumer consumer;
+
+    Support(ParquetLayout layout, Encoding row) {
+      this.layout = layout;
+      this.row = row;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Deprecated, but abstract.
+    public WriteContext init(Configuration configuration) {
+      return new WriteContext(layout.schema(), layout.properties().getExtraMetaData());
+    }
+
+    @Override
+    public void prepareForWrite(RecordConsumer next) {
+      consumer = next;
+    }
+
+    @Override
+    public void write(Object value) {
+      RecordConsumer out = requireNonNull(consumer);
+      out.startMessage();
+      row.write(value, out);
+      out.endMessage();
+    }
+  }
+
+  private static final class Builder extends ParquetWriter.Builder<Object, Builder> {
+    private final Support support;
+
+    Builder(OutputFile file, Support support) {
+      super(file);
+      this.support = support;
+    }
+
+    @Override
+    protected Builder self() {
+      return this;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Deprecated, but abstract.
+    protected WriteSupport<Object> getWriteSupport(Configuration configuration) {
+      return support;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Reads and writes loose Avro, Parquet and ORC files as rows of {@code directory.schema}. */
+package dev.screed.directory.format;

@@ -1,0 +1,215 @@
+package dev.screed.directory.schema;
+
+import dev.screed.table.Labelled;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+
+/**
+ * A type of any of the three formats. Each says how a row holds its values. A leaf's {@code
+ * toString} is stored in ORC files, so it must not change.
+ */
+public sealed interface DataType {
+  /**
+   * Values are {@code Boolean}, {@code Float}, {@code Double}, {@code Long} days for a date, and
+   * else the {@code byte[]} that Parquet stores. Text is never decoded, so bad UTF-8 survives.
+   */
+  enum Simple implements DataType {
+    NULL,
+    BOOLEAN,
+    FLOAT16,
+    FLOAT,
+    DOUBLE,
+    STRING,
+    BYTES,
+    ENUM,
+    JSON,
+    BSON,
+    UUID,
+    DATE,
+    INTERVAL,
+    INT96;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Values are {@code Long}; those of 64 unsigned bits may look negative. */
+  record Int(int bits, boolean signed) implements DataType {
+    public static final Int INT32 = new Int(32, true);
+    public static final Int INT64 = new Int(64, true);
+    public static final Int UINT64 = new Int(64, false);
+
+    @Override
+    public String toString() {
+      return (signed ? "int" : "uint") + bits;
+    }
+  }
+
+  /** How Parquet stores a decimal. Pages can be copied only if it stays the same. */
+  enum Storage {
+    INT32,
+    INT64,
+    FIXED,
+    BYTES
+  }
+
+  /** Values are the unscaled {@code BigInteger}. {@code length} is that of fixed storage. */
+  record Decimal(int precision, int scale, Storage storage, int length) implements DataType {
+    /** In the smallest storage that holds the precision. */
+    public static Decimal of(int precision, int scale) {
+      return precision <= 18
+          ? new Decimal(precision, scale, precision <= 9 ? Storage.INT32 : Storage.INT64, 0)
+          : new Decimal(
+              precision, scale, Storage.FIXED, BigInteger.TEN.pow(precision).bitLength() / 8 + 1);
+    }
+
+    @Override
+    public String toString() {
+      return "decimal(" + precision + "," + scale + ")";
+    }
+  }
+
+  /** Values are {@code byte[]}. */
+  record Fixed(int size) implements DataType {
+    @Override
+    public String toString() {
+      return "fixed(" + size + ")";
+    }
+  }
+
+  /** Avro's enum. Values are the symbol's {@code byte[]}. */
+  record Symbols(List<String> names) implements DataType {
+    @Override
+    public String toString() {
+      return "enum";
+    }
+  }
+
+  /** ORC's char and varchar. Values are {@code byte[]}, without padding. */
+  record Text(boolean padded, int length) implements DataType {
+    @Override
+    public String toString() {
+      return (padded ? "char(" : "varchar(") + length + ")";
+    }
+  }
+
+  /** From the coarsest to the finest. */
+  enum Unit implements Labelled {
+    MILLIS,
+    MICROS,
+    NANOS;
+
+    public long perSecond() {
+      return switch (this) {
+        case MILLIS -> 1_000;
+        case MICROS -> 1_000_000;
+        case NANOS -> 1_000_000_000;
+      };
+    }
+  }
+
+  /** Values are {@code Long} units since midnight. */
+  record Time(Unit unit, boolean utc) implements DataType {
+    @Override
+    public String toString() {
+      return "time(" + unit.label() + (utc ? ",utc)" : ",local)");
+    }
+  }
+
+  /** Values are {@code Instant}; a local one is the wall clock's reading taken as UTC. */
+  record Timestamp(Unit unit, boolean utc) implements DataType {
+    @Override
+    public String toString() {
+      return "timestamp(" + unit.label() + (utc ? ",utc)" : ",local)");
+    }
+  }
+
+  /** Parquet's geometry or geography. Values are {@code byte[]}. */
+  record Spatial(LogicalTypeAnnotation annotation) implements DataType {
+    @Override
+    public String toString() {
+      return annotation.toString();
+    }
+  }
+
+  /** What a struct stands for. A format that has no such thing writes a plain struct. */
+  enum Form {
+    RECORD,
+    /** One optional member for each branch, named after its type. */
+    AVRO_UNION,
+    /** The branch's number, then one member for each branch: a branch may itself hold null. */
+    ORC_UNION,
+    /** Parquet's variant. */
+    VARIANT,
+    /** The one column of a file whose rows are not records. */
+    WRAPPER
+  }
+
+  /** Values are {@code Object[]}, by position. */
+  record Struct(Form form, List<Member> members) implements DataType {
+    public static Struct wrapping(Member value) {
+      return new Struct(Form.WRAPPER, List.of(value.named("value")));
+    }
+
+    public Optional<Member> find(String name) {
+      return members.stream().filter(member -> member.name().equals(name)).findFirst();
+    }
+
+    @Override
+    public String toString() {
+      return members.stream()
+          .map(member -> member.name() + ":" + member.type())
+          .collect(Collectors.joining(",", "struct<", ">"));
+    }
+  }
+
+  /** Values are a {@code List}. */
+  record ListOf(Member element) implements DataType {
+    public ListOf {
+      element = element.named("element");
+    }
+
+    @Override
+    public String toString() {
+      return "list<" + element.type() + ">";
+    }
+  }
+
+  /** Values are a {@code List} of {@link #entry} structs, so order and repeated keys survive. */
+  record MapOf(Member key, Member value) implements DataType {
+    public MapOf {
+      key = key.named("key");
+      value = value.named("value");
+    }
+
+    public Struct entry() {
+      return new Struct(Form.RECORD, List.of(key, value));
+    }
+
+    @Override
+    public String toString() {
+      return "map<" + key.type() + "," + value.type() + ">";
+    }
+  }
+
+  /** This type and all that are nested in it. */
+  default Stream<DataType> andNested() {
+    List<Member> nested = List.of();
+    if (this instanceof Struct struct) {
+      nested = struct.members();
+    } else if (this instanceof ListOf list) {
+      nested = List.of(list.element());
+    } else if (this instanceof MapOf map) {
+      nested = map.entry().members();
+    }
+    return Stream.concat(
+        Stream.of(this), nested.stream().flatMap(member -> member.type().andNested()));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.screed.directory.schema;
+
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column, a struct's field, a list's element, or a map's key or value.
+ *
+ * @param fallback the value for rows of files that lack it, if that is not null: Avro's default
+ * @param id Parquet's field id
+ * @param attributes those of an ORC type
+ */
+public record Member(
+    String name,
+    DataType type,
+    boolean nullable,
+    @Nullable Object fallback,
+    @Nullable Integer id,
+    Map<String, String> attributes) {
+
+  public static Member of(String name, DataType type, boolean nullable) {
+    return new Member(name, type, nullable, null, null, Map.of());
+  }
+
+  public Member named(String other) {
+    return new Member(other, type, nullable, fallback, id, attributes);
+  }
+
+  /** Members are equal if they hold the same values under the same name. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Member that
+        && name.equals(that.name)
+        && type.equals(that.type)
+        && nullable == that.nullable;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(name, type, nullable);
+  }
+}

@@ -1,0 +1,206 @@
+package dev.screed.directory.schema;
+
+import dev.screed.directory.schema.DataType.Form;
+import dev.screed.directory.schema.DataType.ListOf;
+import dev.screed.directory.schema.DataType.MapOf;
+import dev.screed.directory.schema.DataType.Simple;
+import dev.screed.directory.schema.DataType.Struct;
+import dev.screed.table.Refusal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Merges the schemas of a group's files by name. */
+public final class SchemaMerge {
+  /** A member as one file has it. */
+  private record Seen(String file, Member member) {
+    DataType type() {
+      return member.type();
+    }
+
+    Seen with(Member other) {
+      return new Seen(file, other);
+    }
+  }
+
+  private SchemaMerge() {}
+
+  /**
+   * Columns come in the order in which they first appear.
+   *
+   * @param schemas by the file that has each, oldest first
+   * @throws Refusal if two files' types clash
+   */
+  public static Struct of(Map<String, Struct> schemas) {
+    List<Seen> roots = new ArrayList<>();
+    schemas.forEach((file, schema) -> roots.add(new Seen(file, Member.of("", schema, false))));
+    return struct("", roots);
+  }
+
+  /**
+   * The branch of a union that takes a plain type's values: its own, or else one it promotes to.
+   */
+  static Optional<Member> branchFor(DataType plain, Struct union) {
+    return union.members().stream()
+        .filter(branch -> branch.type().equals(plain))
+        .findFirst()
+        .or(
+            () ->
+                union.members().stream()
+                    .filter(
+                        branch ->
+                            Promotion.of(plain, branch.type()).equals(Optional.of(branch.type())))
+                    .findFirst());
+  }
+
+  private static Member member(String path, List<Seen> all, boolean missingSomewhere) {
+    DataType type = type(path, all);
+    List<Member> members = all.stream().map(Seen::member).toList();
+    Object fallback = null;
+    // As for an Avro reader, the newest schema's default counts.
+    for (Member member : members) {
+      if (missingSomewhere && member.fallback() != null) {
+        fallback = Conversion.of(member.type(), type, path).apply(member.fallback());
+      }
+    }
+    Member first = members.get(0);
+    return new Member(
+        first.name(),
+        type,
+        members.stream().anyMatch(Member::nullable) || (missingSomewhere && fallback == null),
+        fallback,
+        members.stream().allMatch(member -> Objects.equals(member.id(), first.id()))
+            ? first.id()
+            : null,
+        members.stream().allMatch(member -> member.attributes().equals(first.attributes()))
+            ? first.attributes()
+            : Map.of());
+  }
+
+  private static DataType type(String path, List<Seen> all) {
+    List<Seen> typed = asUnions(all.stream().filter(seen -> seen.type() != Simple.NULL).toList());
+    if (typed.isEmpty()) {
+      return Simple.NULL;
+    }
+    List<Seen> distinct = new ArrayList<>();
+    for (Seen seen : typed) {
+      if (distinct.stream().noneMatch(known -> known.type().equals(seen.type()))) {
+        distinct.forEach(known -> checkMergeable(path, known, seen));
+        distinct.add(seen);
+      }
+    }
+    DataType merged = typed.get(0).type();
+    if (merged instanceof Struct) {
+      return struct(path + ".", typed);
+    } else if (merged instanceof ListOf) {
+      return new ListOf(nested(path + ".element", typed, type -> ((ListOf) type).element()));
+    } else if (merged instanceof MapOf) {
+      return new MapOf(
+          nested(path + ".key", typed, type -> ((MapOf) type).key()),
+          nested(path + ".value", typed, type -> ((MapOf) type).value()));
+    }
+    for (Seen seen : distinct) {
+      merged =
+          Promotion.of(merged, seen.type()).orElseThrow(() -> clash(path, distinct.get(0), seen));
+    }
+    return merged;
+  }
+
+  private static Member nested(String path, List<Seen> all, Function<DataType, Member> part) {
+    return member(
+        path, all.stream().map(seen -> seen.with(part.apply(seen.type()))).toList(), false);
+  }
+
+  /** Where a column has grown into an Avro union, its plain values are one branch of that. */
+  private static List<Seen> asUnions(List<Seen> all) {
+    List<Struct> unions =
+        all.stream()
+            .flatMap(
+                seen ->
+                    seen.type() instanceof Struct struct && struct.form() == Form.AVRO_UNION
+                        ? Stream.of(struct)
+                        : Stream.<Struct>empty())
+            .toList();
+    return all.stream()
+        .map(
+            seen ->
+                unions.stream()
+                    .filter(
+                        union ->
+                            !(seen.type() instanceof Struct)
+                                && branchFor(seen.type(), union).isPresent())
+                    .findFirst()
+                    .map(union -> seen.with(Member.of("", union, false)))
+                    .orElse(seen))
+        .toList();
+  }
+
+  private static Struct struct(String prefix, List<Seen> all) {
+    Map<String, List<Seen>> byName = new LinkedHashMap<>();
+    Map<String, Seen> byLowerCase = new HashMap<>();
+    Set<Form> forms = EnumSet.noneOf(Form.class);
+    for (Seen seen : all) {
+      Struct struct = (Struct) seen.type();
+      forms.add(struct.form());
+      Set<String> names = new HashSet<>();
+      for (Member member : struct.members()) {
+        if (!names.add(member.name())) {
+          throw new Refusal(
+              "%s has two columns named %s%s, so they cannot be matched by name. Rename one, or leave the folder out with --partition."
+                  .formatted(seen.file, prefix, member.name()));
+        }
+        byName.computeIfAbsent(member.name(), name -> new ArrayList<>()).add(seen.with(member));
+        Seen twin =
+            byLowerCase.putIfAbsent(member.name().toLowerCase(Locale.ROOT), seen.with(member));
+        if (twin != null
+            && !names.contains(twin.member.name())
+            && struct.find(twin.member.name()).isEmpty()) {
+          throw new Refusal(
+              "The column %s%s of %s is spelled %s in %s. Most engines cannot read a file that has both. Rename one, or move one of the files to another folder."
+                  .formatted(prefix, twin.member.name(), twin.file, member.name(), seen.file));
+        }
+      }
+    }
+    List<Member> members = new ArrayList<>();
+    byName.forEach(
+        (name, seen) -> members.add(member(prefix + name, seen, seen.size() < all.size())));
+    return new Struct(forms.size() == 1 ? forms.iterator().next() : Form.RECORD, members);
+  }
+
+  private static void checkMergeable(String path, Seen one, Seen other) {
+    boolean mergeable;
+    if (one.type() instanceof Struct a && other.type() instanceof Struct b) {
+      // A union meets a plain struct where an earlier run has already converted some files.
+      mergeable = a.form() == b.form() || isConverted(a, b) || isConverted(b, a);
+    } else if (one.type() instanceof ListOf || one.type() instanceof MapOf) {
+      mergeable = one.type().getClass().isInstance(other.type());
+    } else {
+      mergeable = Promotion.of(one.type(), other.type()).isPresent();
+    }
+    if (!mergeable) {
+      throw clash(path, one, other);
+    }
+  }
+
+  private static boolean isConverted(Struct plain, Struct union) {
+    return plain.form() == Form.RECORD
+        && union.form() != Form.VARIANT
+        && plain.members().stream().anyMatch(member -> union.find(member.name()).isPresent());
+  }
+
+  private static Refusal clash(String path, Seen one, Seen other) {
+    return new Refusal(
+        "The column %s is %s in %s, but %s in %s. No type holds both. Move one kind of file to another folder, or leave this one out with --partition."
+            .formatted(path, one.type(), one.file, other.type(), other.file));
+  }
+}
