@@ -1,0 +1,111 @@
+package dev.screed.directory;
+
+import dev.screed.directory.swap.Folder;
+import dev.screed.store.Stores;
+import dev.screed.table.Pin;
+import dev.screed.table.PinnedTable;
+import dev.screed.table.Policy;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.Refusal;
+import dev.screed.table.Settings;
+import dev.screed.table.TableKind;
+import dev.screed.table.TableRef;
+import dev.screed.table.TableSession;
+import java.io.IOException;
+import java.util.List;
+
+/** Folders of data files with no table format. */
+public final class DirectoryKind implements TableKind {
+  private static final long TARGET_BYTES = 256L << 20;
+
+  @Override
+  public String name() {
+    return "directory";
+  }
+
+  @Override
+  public boolean recognizes(TableRef table) {
+    return table.catalog() == null;
+  }
+
+  @Override
+  public boolean isLastResort() {
+    return true;
+  }
+
+  @Override
+  public Pin pin(TableRef table, Settings settings) throws IOException {
+    Folder root = Directory.folder(table.name());
+    if (!root.store().exists(root.path())) {
+      throw new Refusal(
+          table.name()
+              + " does not exist. Check the path, or add --catalog if it names a table in a"
+              + " catalog.");
+    } else if (!root.store().getFileStatus(root.path()).isDirectory()) {
+      throw new Refusal(table.name() + " is a file. Give the folder that holds it.");
+    }
+    Owners.checkAround(root);
+    checkFlags(table, settings);
+    String output = settings.output();
+    Folder written = output == null ? root : checkedOutput(root, Directory.folder(output));
+    if (!settings.noOtherWriters()
+        && !settings.dryRun()
+        && !Stores.hasAtomicRename(written.path())) {
+      throw new Refusal(
+          "%s is on a store with no atomic create-if-absent, where two runs could both replace the same files. Add --noOtherWriters if no other Screed runs on it."
+              .formatted(written.path()));
+    }
+    Policy policy =
+        Policy.of(
+            settings.toBuilder().rewriteAll(settings.rewriteAll() || output != null).build(),
+            settings.tableOptions(),
+            TARGET_BYTES);
+    Directory.State state =
+        new Directory.State(
+            root.path().toString(),
+            output == null ? null : written.path().toString(),
+            readsBucketsFromNames(settings),
+            System.currentTimeMillis());
+    return new Pin(null, policy, List.of(), RecordCodec.encode(state));
+  }
+
+  @Override
+  public TableSession connect(PinnedTable table, Settings settings) throws IOException {
+    return new DirectorySession(Directory.open(table, settings));
+  }
+
+  private static void checkFlags(TableRef table, Settings settings) {
+    if (settings.inPlace() == (settings.output() != null)) {
+      throw new Refusal(
+          "%s is a plain directory, which needs exactly one of --output=DIR, to write a compacted copy, and --inPlace, to replace its files."
+              .formatted(table.name()));
+    } else if (settings.branch() != null) {
+      throw new Refusal(
+          table.name() + " is a plain directory, which has no branches. Leave out --branch.");
+    }
+  }
+
+  private static Folder checkedOutput(Folder root, Folder output) throws IOException {
+    String from = Stores.canonical(root.path().toString()).replaceFirst("/*$", "/");
+    String to = Stores.canonical(output.path().toString()).replaceFirst("/*$", "/");
+    if (to.startsWith(from) || from.startsWith(to)) {
+      throw new Refusal(
+          "The output %s and the input %s lie one inside the other, so a reader would see each row twice. Choose a folder beside the input, or use --inPlace."
+              .formatted(output.path(), root.path()));
+    } else if (output.store().exists(output.path())
+        && !output.store().getFileStatus(output.path()).isDirectory()) {
+      throw new Refusal("The output " + output.path() + " is a file. Give a new or empty folder.");
+    }
+    Owners.checkAround(output);
+    return output;
+  }
+
+  private static boolean readsBucketsFromNames(Settings settings) {
+    String value = settings.tableOptions().getOrDefault("bucketed", "true").strip();
+    if (!value.matches("(?i)true|false")) {
+      throw new Refusal(
+          "The table option bucketed is '%s', and must be true or false.".formatted(value));
+    }
+    return Boolean.parseBoolean(value);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.screed.directory;
+
+import dev.screed.table.Committed;
+import dev.screed.table.Group;
+import dev.screed.table.Listing;
+import dev.screed.table.LiveFile;
+import dev.screed.table.NewFile;
+import dev.screed.table.Piece;
+import dev.screed.table.Reason;
+import dev.screed.table.Replacement;
+import dev.screed.table.Rewritten;
+import dev.screed.table.Selection;
+import dev.screed.table.TableSession;
+import dev.screed.table.Task;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** One thread's access to a pinned directory. */
+record DirectorySession(Directory directory) implements TableSession {
+  @Override
+  public Listing expand(BiConsumer<Group, LiveFile> files) throws IOException {
+    Census census = Census.take(directory);
+    List<String> warnings = new ArrayList<>(census.warnings());
+    warnings.addAll(new Grouping(directory, census).emit(files));
+    return new Listing(warnings, census.ignored());
+  }
+
+  /** Only a group with a damaged file is picked here, so that it fails whatever its sizes. */
+  @Override
+  public Selection pick(Group group, List<LiveFile> files) {
+    return new Selection(Reason.DAMAGED, List.of(Task.of(files)));
+  }
+
+  @Override
+  public Rewritten rewrite(Piece piece) throws IOException {
+    return new PieceRewrite(directory, piece).run();
+  }
+
+  @Override
+  public Committed commit(List<Replacement> groups) throws IOException {
+    return new Committer(directory).commit(groups);
+  }
+
+  @Override
+  public void discard(List<NewFile> files) {
+    try {
+      for (NewFile file : files) {
+        StagedFile staged = StagedFile.of(file);
+        directory.destination(staged.folder()).delete(staged.output().staged());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public Committed tidy() throws IOException {
+    return new Housekeeping(directory).run();
+  }
+
+  @Override
+  public void close() {}
+}

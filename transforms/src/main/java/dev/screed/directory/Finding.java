@@ -1,0 +1,98 @@
+package dev.screed.directory;
+
+import dev.screed.columnar.Containers;
+import dev.screed.columnar.Source;
+import dev.screed.directory.format.Contents;
+import dev.screed.directory.swap.Folder;
+import dev.screed.directory.swap.Stamp;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Failure;
+import dev.screed.table.Labelled;
+import dev.screed.table.Refusal;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+import org.apache.hadoop.fs.LeaseRecoverable;
+
+/** What a file turns out to be, by its content. */
+sealed interface Finding {
+  /** Enough to tell text from the start of a data file. */
+  int HEAD_BYTES = 64;
+
+  /** A whole data file. */
+  record Data(Contents contents) implements Finding {}
+
+  /** A data file that cannot be read. */
+  record Damaged(DataFormat format, String error) implements Finding {}
+
+  /** Why a file is passed over. */
+  enum Ignored implements Finding, Labelled {
+    EMPTY,
+    STRAY,
+    IN_PROGRESS,
+    NEWEST_OF_KAFKA_PARTITION,
+    ALREADY_COPIED
+  }
+
+  static Finding of(Directory directory, Folder folder, Stamp file) {
+    if (FileNames.isInProgress(file.name())) {
+      return Ignored.IN_PROGRESS;
+    } else if (file.bytes() == 0) {
+      return Ignored.EMPTY;
+    }
+    DataFormat format = claimed(file.name());
+    try (Source source = new StoredFile(folder, file)) {
+      if (folder.store() instanceof LeaseRecoverable hdfs
+          && !hdfs.isFileClosed(folder.resolve(file.name()))) {
+        return Ignored.IN_PROGRESS;
+      }
+      byte[] bytes = new byte[(int) Math.min(HEAD_BYTES, file.bytes())];
+      source.readFully(0, bytes, 0, bytes.length);
+      String head = new String(bytes, StandardCharsets.ISO_8859_1);
+      Optional<DataFormat> magic = magic(head);
+      if (head.equals("ORC")) {
+        // What Hive leaves for a bucket with no rows.
+        return Ignored.EMPTY;
+      } else if (isText(head) || (magic.isEmpty() && !FileNames.claimsToBeData(file.name()))) {
+        return Ignored.STRAY;
+      } else if (head.startsWith("PARE")) {
+        throw new Refusal(
+            source.location()
+                + " is an encrypted Parquet file, which Screed cannot rewrite. Leave its folder out"
+                + " with --partition.");
+      }
+      format =
+          magic.orElseThrow(
+              () -> Containers.damage("it starts as neither Avro, Parquet nor ORC does"));
+      return new Data(directory.format(format).inspect(source));
+    } catch (Refusal e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      return new Damaged(
+          format, "Cannot read %s: %s".formatted(folder.resolve(file.name()), Failure.describe(e)));
+    }
+  }
+
+  private static Optional<DataFormat> magic(String head) {
+    if (head.startsWith("Obj\1")) {
+      return Optional.of(DataFormat.AVRO);
+    } else if (head.startsWith("PAR1") || head.startsWith("PARE")) {
+      return Optional.of(DataFormat.PARQUET);
+    }
+    return head.startsWith("ORC") ? Optional.of(DataFormat.ORC) : Optional.empty();
+  }
+
+  /**
+   * A CSV may well start with ORCHARD or PARENT. Bare magic bytes are a file that was cut short.
+   */
+  private static boolean isText(String head) {
+    return !"PAR1".startsWith(head)
+        && !"Obj".startsWith(head)
+        && head.chars().allMatch(c -> c >= ' ' || c == '\t' || c == '\n' || c == '\r');
+  }
+
+  private static DataFormat claimed(String name) {
+    return Labelled.find(DataFormat.class, name.substring(name.lastIndexOf('.') + 1))
+        .orElse(DataFormat.PARQUET);
+  }
+}

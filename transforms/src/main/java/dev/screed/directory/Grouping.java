@@ -1,0 +1,242 @@
+package dev.screed.directory;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.screed.directory.format.Contents;
+import dev.screed.directory.format.Header;
+import dev.screed.directory.format.Target;
+import dev.screed.directory.swap.Folder;
+import dev.screed.directory.swap.Stamp;
+import dev.screed.table.Codec;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Group;
+import dev.screed.table.Layout;
+import dev.screed.table.LiveFile;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.Refusal;
+import dev.screed.table.RewritePath;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts data files into groups, and shows before anything is written that each can be merged. */
+final class Grouping {
+  /**
+   * What Avro comes to in columns, as a share of its bytes. Outputs are sized as they are written.
+   */
+  private static final double COLUMNS_PER_AVRO = 0.8;
+
+  /** Files that may share an output. */
+  private record Kin(Place place, FileNames.Bucket bucket, DataFormat output, String calendar) {}
+
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private final Map<String, String> partitionsBySchema;
+  private final Directory directory;
+  private final Census census;
+  private final @Nullable DataFormat output;
+
+  Grouping(Directory directory, Census census) {
+    this.directory = directory;
+    this.census = census;
+    this.output = outputFormat(directory, census);
+    this.partitionsBySchema = new LinkedHashMap<>(census.copy().partitionsBySchema());
+  }
+
+  /** Returns warnings. */
+  List<String> emit(BiConsumer<Group, LiveFile> files) {
+    Map<Kin, List<Census.Entry>> groups = new LinkedHashMap<>();
+    Map<Header, String> calendars = new IdentityHashMap<>();
+    for (Census.Entry entry : census.files()) {
+      if (entry.finding() instanceof Finding.Data data) {
+        String calendar = calendars.computeIfAbsent(data.contents().header(), Header::calendar);
+        groups.computeIfAbsent(kin(entry, calendar), kin -> new ArrayList<>()).add(entry);
+      }
+    }
+    for (Census.Entry entry : census.files()) {
+      if (entry.finding() instanceof Finding.Damaged) {
+        Kin own = kin(entry, "");
+        Kin joined =
+            groups.keySet().stream()
+                .filter(kin -> kin.equals(kin(entry, kin.calendar)))
+                .findFirst()
+                .orElse(own);
+        groups.computeIfAbsent(joined, kin -> new ArrayList<>()).add(entry);
+      }
+    }
+    groups.forEach(
+        (kin, entries) -> {
+          entries.sort(Comparator.comparingLong(entry -> entry.stamp().modifiedMillis()));
+          GroupKey key = key(kin, entries);
+          Group group =
+              new Group(
+                  directory.index(),
+                  RecordCodec.encode(key),
+                  kin.place.partition(),
+                  kin.place.bucketOf(kin.bucket),
+                  kin.place.partition().hashCode(),
+                  key.damage() == null ? Layout.UNORDERED : Layout.SORTED_RUNS,
+                  kin.output);
+          entries.forEach(entry -> files.accept(group, liveFile(entry, key, kin.output)));
+        });
+    warnOfWhole(groups.keySet());
+    return List.copyOf(warnings);
+  }
+
+  /** Null where each file keeps its format. */
+  private static @Nullable DataFormat outputFormat(Directory directory, Census census) {
+    DataFormat asked = directory.settings().outputFormat();
+    Set<DataFormat> inputs =
+        census.files().stream().map(Grouping::format).collect(Collectors.toSet());
+    if (directory.output() == null) {
+      return asked == DataFormat.AVRO ? null : asked;
+    } else if (asked == DataFormat.AVRO && !Set.of(asked).containsAll(inputs)) {
+      throw new Refusal(
+          directory.root().path()
+              + " holds Parquet or ORC files, which Screed never turns into Avro. Use"
+              + " --outputFormat=parquet or orc.");
+    }
+    return census
+        .copy()
+        .format(asked)
+        .orElse(inputs.equals(Set.of(DataFormat.ORC)) ? DataFormat.ORC : DataFormat.PARQUET);
+  }
+
+  private Kin kin(Census.Entry entry, String calendar) {
+    return new Kin(
+        entry.place(), entry.bucket(), requireNonNullElse(output, format(entry)), calendar);
+  }
+
+  private GroupKey key(Kin kin, List<Census.Entry> entries) {
+    List<String> damage =
+        entries.stream()
+            .flatMap(
+                entry ->
+                    entry.finding() instanceof Finding.Damaged damaged
+                        ? Stream.of(damaged.error())
+                        : Stream.<String>empty())
+            .toList();
+    if (!damage.isEmpty()) {
+      // The first is the group's error, which a dry run does not show.
+      warnings.addAll(damage.subList(directory.settings().dryRun() ? 0 : 1, damage.size()));
+      return new GroupKey(kin.place.relative(), kin.bucket, Codec.NONE, List.of(), damage.get(0));
+    }
+    // A file with no rows often has made-up types, and must not block the others.
+    List<Census.Entry> withRows =
+        entries.stream().filter(entry -> contents(entry).rows() > 0).toList();
+    Set<Header> met = Collections.newSetFromMap(new IdentityHashMap<>());
+    Folder folder = directory.root().child(kin.place.relative());
+    Map<String, Header> headers = new LinkedHashMap<>();
+    List<GroupKey.Example> examples = new ArrayList<>();
+    for (Census.Entry entry :
+        withRows.isEmpty() ? entries.subList(entries.size() - 1, entries.size()) : withRows) {
+      Header header = contents(entry).header();
+      if (met.add(header)) {
+        headers.put(folder.resolve(entry.stamp().name()).toString(), header);
+        examples.add(new GroupKey.Example(entry.stamp(), header.format()));
+      }
+    }
+    partitionsBySchema.putIfAbsent(
+        Copy.fingerprint(new Target(headers, kin.output).schema()), kin.place.partition());
+    return new GroupKey(
+        kin.place.relative(), kin.bucket, codec(kin.output, withRows), examples, null);
+  }
+
+  /** The codec of most of the bytes stays: its readers can read it, and its pages can be copied. */
+  private Codec codec(DataFormat format, List<Census.Entry> entries) {
+    String asked = directory.settings().compression();
+    if (asked != null) {
+      return Codec.of(asked, format);
+    }
+    Map<Codec, Long> bytes = new EnumMap<>(Codec.class);
+    for (Census.Entry entry : entries) {
+      Codec codec = contents(entry).codec();
+      if (codec != null && format(entry) == format) {
+        bytes.merge(codec, entry.stamp().bytes(), Long::sum);
+      }
+    }
+    return bytes.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .orElse(format == DataFormat.AVRO ? Codec.GZIP : Codec.ZSTD);
+  }
+
+  private LiveFile liveFile(Census.Entry entry, GroupKey key, DataFormat to) {
+    DataFormat format = format(entry);
+    Stamp file = entry.stamp();
+    boolean whole = key.damage() == null;
+    boolean fast = whole && to == DataFormat.PARQUET && directory.settings().fastPaths();
+    RewritePath path = fast ? RewritePath.toParquet(format, false) : RewritePath.ROWS;
+    return new LiveFile(
+        directory.root().child(key.folder()).resolve(file.name()).toString(),
+        format,
+        file.bytes(),
+        whole ? contents(entry).rows() : 0,
+        0,
+        format == DataFormat.AVRO && to != format
+            ? (long) (file.bytes() * COLUMNS_PER_AVRO)
+            : file.bytes(),
+        file.modifiedMillis(),
+        path == RewritePath.SPLICE && contents(entry).codec() != key.codec()
+            ? RewritePath.RECODE
+            : path,
+        whole ? directory.sizes().cuts(format, file.bytes(), contents(entry).offsets()) : List.of(),
+        List.of(),
+        RecordCodec.encode(file));
+  }
+
+  private void warnOfWhole(Set<Kin> groups) {
+    long rowless =
+        census.files().stream()
+            .filter(
+                entry ->
+                    entry.finding() instanceof Finding.Data data && data.contents().rows() == 0)
+            .count();
+    if (rowless > 0) {
+      warnings.add(
+          "Data files with no rows: %d. They are merged like any small file.".formatted(rowless));
+    }
+    if (directory.settings().outputFormat() == null
+        && groups.stream().anyMatch(kin -> kin.output == DataFormat.AVRO)) {
+      warnings.add(
+          "Avro files are merged to Avro, since a metastore may have recorded the format. To"
+              + " convert them, add --outputFormat=parquet and --rewriteAllAvro.");
+    }
+    if (groups.stream()
+        .anyMatch(kin -> kin.bucket.style() == FileNames.Style.HIVE && kin.bucket.number() > 0)) {
+      warnings.add(
+          "Names such as 000001_0 are taken for Hive's buckets, and different numbers are not"
+              + " merged. If the table has no buckets, add --tableOption=bucketed=false.");
+    }
+    if (directory.output() != null && partitionsBySchema.size() > 1) {
+      warnings.add(
+          "The output has %d different schemas, such as those of '%s'. Have readers merge schemas by name."
+              .formatted(
+                  partitionsBySchema.size(),
+                  partitionsBySchema.values().stream()
+                      .distinct()
+                      .limit(2)
+                      .collect(Collectors.joining("' and '"))));
+    }
+  }
+
+  private static Contents contents(Census.Entry entry) {
+    return ((Finding.Data) entry.finding()).contents();
+  }
+
+  private static DataFormat format(Census.Entry entry) {
+    return entry.finding() instanceof Finding.Damaged damaged
+        ? damaged.format()
+        : contents(entry).header().format();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.screed.directory;
+
+import dev.screed.directory.swap.Folder;
+import dev.screed.directory.swap.Stamp;
+import dev.screed.directory.swap.Swap;
+import dev.screed.directory.swap.Swaps;
+import dev.screed.table.Filter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+
+/** A folder and its entries, as they were listed. */
+record Listed(Place place, Folder folder, SortedMap<String, FileStatus> entries) {
+  /** The folders that the filter does not rule out, a level at a time. */
+  static List<Listed> tree(Folder root, Filter filter) throws IOException {
+    List<Listed> all = new ArrayList<>();
+    List<Place> level = List.of(Place.of(""));
+    while (!level.isEmpty()) {
+      List<Listed> listed =
+          Parallel.map(
+              level,
+              place -> {
+                Folder folder = root.child(place.relative());
+                SortedMap<String, FileStatus> entries = folder.list();
+                Owners.checkEntries(folder, entries.keySet(), root);
+                return new Listed(place, folder, entries);
+              });
+      all.addAll(listed);
+      level =
+          listed.stream()
+              .flatMap(Listed::children)
+              .filter(place -> place.mayLeadTo(filter))
+              .toList();
+    }
+    return all;
+  }
+
+  Stream<Place> children() {
+    return entries.entrySet().stream()
+        .filter(entry -> entry.getValue().isDirectory() && FileNames.isDataFolder(entry.getKey()))
+        .map(entry -> place.child(entry.getKey()));
+  }
+
+  List<Stamp> visibleFiles() {
+    return entries.values().stream()
+        .filter(entry -> !entry.isDirectory())
+        .map(Stamp::of)
+        .filter(file -> !FileNames.isHidden(file.name()))
+        .toList();
+  }
+
+  List<Swap> committedSwaps() throws IOException {
+    return Swaps.committed(folder, entries.keySet());
+  }
+}

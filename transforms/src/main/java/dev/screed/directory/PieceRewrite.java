@@ -1,0 +1,219 @@
+package dev.screed.directory;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.screed.columnar.Binding;
+import dev.screed.columnar.ColumnarRewrite;
+import dev.screed.columnar.Destination;
+import dev.screed.columnar.RowFile;
+import dev.screed.columnar.RowRewrite;
+import dev.screed.columnar.RowSink;
+import dev.screed.columnar.Source;
+import dev.screed.directory.format.Header;
+import dev.screed.directory.format.RowWriter;
+import dev.screed.directory.format.Target;
+import dev.screed.directory.swap.Folder;
+import dev.screed.directory.swap.Stamp;
+import dev.screed.directory.swap.Swap;
+import dev.screed.table.Bytes;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Failure;
+import dev.screed.table.FilePart;
+import dev.screed.table.NewFile;
+import dev.screed.table.Piece;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.Rewritten;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.hadoop.fs.FSDataOutputStream;
+
+/** Writes one piece's outputs under hidden names, beside where they are to be. */
+final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
+  private final List<String> staged = new ArrayList<>();
+  private final Directory directory;
+  private final Piece piece;
+  private final GroupKey key;
+  private final Folder input;
+  private final Folder output;
+  private final DataFormat format;
+  private final Target target;
+  private final Optional<Binding> binding;
+
+  PieceRewrite(Directory directory, Piece piece) {
+    this.directory = directory;
+    this.piece = piece;
+    this.key = GroupKey.of(piece.group());
+    if (key.damage() != null) {
+      throw new Failure(key.damage());
+    }
+    this.input = directory.root().child(key.folder());
+    this.output = directory.destination(key.folder());
+    this.format = piece.group().outputFormat();
+    this.target = new Target(headers(directory, input, key), format);
+    this.binding =
+        format == DataFormat.PARQUET && directory.settings().fastPaths()
+            ? target.binding()
+            : Optional.empty();
+  }
+
+  Rewritten run() throws IOException {
+    try {
+      Rewritten done =
+          binding.isPresent()
+              ? ColumnarRewrite.run(
+                  target.parquetLayout(key.codec()),
+                  directory.sizes(),
+                  piece.parts(),
+                  this,
+                  this::destination,
+                  file -> describe(file.location(), file.bytes(), file.rows()))
+              : RowRewrite.run(
+                  directory.sizes(),
+                  piece.parts(),
+                  this,
+                  () -> rowFile(destination()),
+                  this::deleteAll);
+      // One file with no rows keeps the schema, which a reader of the folder needs.
+      List<NewFile> files =
+          done.files().isEmpty() && piece.index() == 0
+              ? List.of(rowFile(destination()).finish())
+              : done.files();
+      return new Rewritten(
+          done.rowsRead(),
+          done.rowsDeleted(),
+          files,
+          done.paths(),
+          Bytes.wrap(Copy.fingerprint(target.schema()).getBytes(UTF_8)));
+    } catch (IOException | RuntimeException | Error e) {
+      try {
+        deleteAll();
+      } catch (UncheckedIOException also) {
+        e.addSuppressed(also);
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Source open(FilePart part) throws IOException {
+    return new StoredFile(input, RecordCodec.decode(Stamp.class, part.file().handle()));
+  }
+
+  @Override
+  public Optional<Binding> bind(FilePart part) {
+    return part.file().rows() == 0 ? Optional.empty() : binding;
+  }
+
+  @Override
+  public BitSet deletedRows(FilePart part) {
+    return new BitSet();
+  }
+
+  @Override
+  public void read(FilePart part, RowSink<Object> sink) throws IOException {
+    // Its schema had no say in the merge.
+    if (part.file().rows() == 0) {
+      return;
+    }
+    AtomicLong rows = new AtomicLong();
+    try (Source source = open(part)) {
+      directory
+          .format(part.file().format())
+          .read(
+              source,
+              part,
+              target,
+              row -> {
+                sink.keep(row);
+                rows.incrementAndGet();
+              });
+    }
+    part.checkRows(rows.get());
+  }
+
+  @Override
+  public ColumnarRewrite.MemoryFile<Object> newMemoryFile() throws IOException {
+    ByteArrayOutputStream content = new ByteArrayOutputStream();
+    return new ColumnarRewrite.MemoryFile<>(
+        rowFile(new Destination("memory", content)), content::toByteArray);
+  }
+
+  private static Map<String, Header> headers(Directory directory, Folder input, GroupKey key) {
+    Map<String, Header> headers = new LinkedHashMap<>();
+    for (GroupKey.Example example : key.examples()) {
+      try (Source source = new StoredFile(input, example.file())) {
+        headers.put(source.location(), directory.format(example.format()).header(source));
+      } catch (IOException | RuntimeException e) {
+        throw Failure.rewriting(input.resolve(example.file().name()).toString(), e);
+      }
+    }
+    return headers;
+  }
+
+  /** Its location is only the hidden name. */
+  private Destination destination() {
+    String name = directory.swaps(key.folder()).stagedName();
+    staged.add(name);
+    try {
+      return new Destination(name, output.create(name));
+    } catch (IOException e) {
+      throw new Failure("Cannot write in " + output.path() + ": " + Failure.describe(e), e);
+    }
+  }
+
+  private RowFile<Object> rowFile(Destination destination) throws IOException {
+    FSDataOutputStream counted =
+        new FSDataOutputStream(new BufferedOutputStream(destination.stream(), 256 << 10), null);
+    RowWriter writer = target.open(counted, key.codec());
+    return new RowFile<>() {
+      private long rows;
+
+      @Override
+      public void write(Object row) throws IOException {
+        writer.write(row);
+        rows++;
+      }
+
+      @Override
+      public long estimatedBytes() {
+        return writer.estimatedBytes();
+      }
+
+      @Override
+      public NewFile finish() throws IOException {
+        try (counted) {
+          writer.close();
+        }
+        return describe(destination.location(), counted.getPos(), rows);
+      }
+    };
+  }
+
+  private NewFile describe(String name, long bytes, long rows) {
+    StagedFile file =
+        new StagedFile(
+            key.folder(), new Swap.Output(name, FileNames.output(key.bucket(), format), bytes));
+    return new NewFile(
+        output.resolve(name).toString(), format, bytes, rows, RecordCodec.encode(file));
+  }
+
+  private void deleteAll() {
+    try {
+      for (String name : staged) {
+        output.delete(name);
+      }
+      staged.clear();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

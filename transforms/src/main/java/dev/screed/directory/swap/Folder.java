@@ -1,0 +1,160 @@
+package dev.screed.directory.swap;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.screed.table.Refusal;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.StreamCapabilities;
+
+/** One folder's files, by name, with writes that are on disk when they return. */
+public record Folder(FileSystem store, Path path) {
+  private static final int VERSION = 1;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** A plain {@code new Path(parent, name)} would take a colon for the end of a scheme. */
+  public Path resolve(String name) {
+    return name.isEmpty() ? path : new Path(path, new Path(null, null, name));
+  }
+
+  public Folder child(String name) {
+    return new Folder(store, resolve(name));
+  }
+
+  /** Files and folders, by name. None if there is no such folder. */
+  public SortedMap<String, FileStatus> list() throws IOException {
+    try {
+      SortedMap<String, FileStatus> entries = new TreeMap<>();
+      for (FileStatus entry : store.listStatus(path)) {
+        entries.put(entry.getPath().getName(), entry);
+      }
+      return entries;
+    } catch (FileNotFoundException e) {
+      return new TreeMap<>();
+    }
+  }
+
+  public Optional<Stamp> stamp(String name) throws IOException {
+    try {
+      return Optional.of(Stamp.of(store.getFileStatus(resolve(name))));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** A new file, which is forced to disk when it is closed. */
+  public OutputStream create(String name) throws IOException {
+    FSDataOutputStream file = store.create(resolve(name), false);
+    return new OutputStream() {
+      private boolean closed;
+
+      @Override
+      public void write(int value) throws IOException {
+        file.write(value);
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int count) throws IOException {
+        file.write(bytes, offset, count);
+      }
+
+      @Override
+      public void close() throws IOException {
+        try (file) {
+          // An object store has no such call, and a file is durable there once it is closed.
+          if (!closed && file.hasCapability(StreamCapabilities.HSYNC)) {
+            closed = true;
+            file.hsync();
+          }
+        }
+      }
+    };
+  }
+
+  /**
+   * Does nothing if the new name is taken or the file is gone. The caller looks at what is there.
+   */
+  void rename(String from, String to) throws IOException {
+    try {
+      store.rename(resolve(from), resolve(to));
+    } catch (IOException e) {
+      if (stamp(from).isPresent() && stamp(to).isEmpty()) {
+        throw e;
+      }
+    }
+  }
+
+  public void delete(String name) throws IOException {
+    if (!store.delete(resolve(name), false) && stamp(name).isPresent()) {
+      throw new IOException("Cannot remove " + resolve(name) + ". Check its permissions.");
+    }
+  }
+
+  /**
+   * A local disk may otherwise keep a removal through a power cut, and lose the rename before it.
+   */
+  public void syncNames() throws IOException {
+    if (store instanceof LocalFileSystem local && File.separatorChar == '/') {
+      try (FileChannel folder = FileChannel.open(local.pathToFile(path).toPath())) {
+        folder.force(true);
+      }
+    }
+  }
+
+  /** Writes a record as JSON, after the version of its format, and returns the file's length. */
+  public long write(String name, Record content) throws IOException {
+    ObjectNode json = JSON.createObjectNode().put("version", VERSION);
+    json.setAll(JSON.<ObjectNode>valueToTree(content));
+    byte[] bytes = JSON.writeValueAsBytes(json);
+    try (OutputStream out = create(name)) {
+      out.write(bytes);
+    }
+    return bytes.length;
+  }
+
+  /** Empty if there is no such file. */
+  public <R extends Record> Optional<R> read(String name, Class<R> type) throws IOException {
+    try (InputStream in = store.open(resolve(name))) {
+      if (JSON.readTree(in) instanceof ObjectNode json && json.path("version").isInt()) {
+        int version = json.remove("version").intValue();
+        if (version != VERSION) {
+          throw new Refusal(
+              "%s is a record of version %d, and this Screed knows version %d. Run the Screed that wrote it."
+                  .formatted(resolve(name), version, VERSION));
+        }
+        return Optional.of(
+            JSON.readerFor(type)
+                .with(
+                    DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
+                    DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+                .readValue(json));
+      }
+      throw new Refusal(damaged(name));
+    } catch (FileNotFoundException | NoSuchFileException e) {
+      return Optional.empty();
+    } catch (JsonProcessingException e) {
+      throw new Refusal(damaged(name), e);
+    }
+  }
+
+  String damaged(String name) {
+    return resolve(name)
+        + " is a record of Screed's, but is damaged. Restore it, or check the folder for doubled"
+        + " rows and then remove it.";
+  }
+}
