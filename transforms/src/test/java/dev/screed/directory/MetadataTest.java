@@ -1,0 +1,175 @@
+package dev.screed.directory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.screed.table.DataFormat;
+import dev.screed.table.Refusal;
+import dev.screed.table.Settings;
+import dev.screed.table.TableRef;
+import dev.screed.testing.Steps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Key-value metadata is kept while it is true. */
+class MetadataTest {
+  private static final String SPARK = "org.apache.spark.sql.parquet.row.metadata";
+  private static final String VERSION = "org.apache.spark.version";
+  private static final String ARROW = "ARROW:schema";
+
+  @TempDir Path folder;
+  private int count;
+
+  private void write(String column, Map<String, String> metadata) throws IOException {
+    Writing.parquet(
+        folder.resolve("in/file" + count++),
+        "required " + column + ";",
+        metadata,
+        1,
+        (row, i) -> {
+          switch (column.split(" ", -1)[0]) {
+            case "int32" -> row.add(0, -200_000);
+            case "int64" -> row.add(0, 1L);
+            default -> row.add(0, "x");
+          }
+        });
+  }
+
+  private List<Path> copy(Settings.Builder settings) throws IOException {
+    Path output = Files.createTempDirectory(folder, "out");
+    Steps.compact(TableRef.path(folder + "/in"), settings.output(output.toString()));
+    return TestDirectory.visible(output);
+  }
+
+  /** Of each output. Both paths must agree. */
+  private List<Map<String, String>> merged() throws IOException {
+    List<Map<String, String>> found = new ArrayList<>();
+    for (boolean fast : List.of(true, false)) {
+      for (Path file : copy(Settings.builder().fastPaths(fast))) {
+        found.add(ParquetReading.footer(file).getKeyValueMetaData());
+      }
+    }
+    assertThat(found.subList(0, found.size() / 2))
+        .containsExactlyInAnyOrderElementsOf(found.subList(found.size() / 2, found.size()));
+    return found.subList(0, found.size() / 2);
+  }
+
+  private static String json(String text) {
+    return text.replace('\'', '"');
+  }
+
+  private static String spark(boolean nullable, String... names) {
+    return json(
+        Stream.of(names)
+            .map(
+                name ->
+                    "{'name':'%s','type':'long','nullable':%s,'metadata':{'comment':'c'}}"
+                        .formatted(name, nullable))
+            .collect(Collectors.joining(",", "{'type':'struct','fields':[", "]}")));
+  }
+
+  private static String geo(String crs, String types, String more) {
+    return json(
+        "{'version':'1.1.0','columns':{'g':{'encoding':'WKB','crs':'%s','geometry_types':[%s]%s}}}"
+            .formatted(crs, types, more));
+  }
+
+  private static String arrow(String name, ArrowType type, Map<String, String> entries) {
+    return Base64.getEncoder()
+        .encodeToString(
+            new Schema(List.of(Field.notNullable(name, type)), entries).serializeAsMessage());
+  }
+
+  @Test
+  void sparksSchemaListsEveryMergedColumnOrIsDropped() throws IOException {
+    write("int64 a", Map.of(SPARK, spark(false, "a"), "rows", "1"));
+    assertThat(merged()).containsExactly(Map.of(SPARK, spark(false, "a")));
+
+    write("int64 b", Map.of(SPARK, spark(false, "b")));
+    assertThat(merged()).containsExactly(Map.of(SPARK, spark(true, "a", "b")));
+
+    write("int64 c", Map.of());
+    assertThat(merged()).containsExactly(Map.of());
+  }
+
+  @Test
+  void filesOfDifferentCalendarsAreNeverMerged() throws IOException {
+    Map<String, String> legacy = Map.of(VERSION, "3.5.1", "org.apache.spark.legacyDateTime", "");
+    for (Map<String, String> marks :
+        List.of(
+            legacy,
+            legacy,
+            Map.of(VERSION, "2.4.8"),
+            Map.of(VERSION, "3.4.0"),
+            Map.of(VERSION, "3.5.1"))) {
+      write("int32 d (DATE)", marks);
+    }
+
+    assertThat(merged())
+        .containsExactlyInAnyOrder(legacy, Map.of(VERSION, "2.4.8"), Map.of(VERSION, "3.5.1"));
+    assertThatThrownBy(() -> copy(Settings.builder().outputFormat(DataFormat.ORC)))
+        .hasMessageContaining("old calendar");
+  }
+
+  @Test
+  void geoParquetLosesItsBoundsAndGainsAllGeometryTypes() throws IOException {
+    write("binary g", Map.of("geo", geo("A", "'Point'", ",'bbox':[0,0,1,1]")));
+    write("binary g", Map.of("geo", geo("A", "'Polygon'", ",'bbox':[5,5,6,6]")));
+    assertThat(merged()).containsExactly(Map.of("geo", geo("A", "'Point','Polygon'", "")));
+    assertThatThrownBy(() -> copy(Settings.builder().outputFormat(DataFormat.ORC)))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("GeoParquet");
+
+    write("binary g", Map.of("geo", geo("B", "'Point'", "")));
+    assertThatThrownBy(this::merged)
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("coordinate system", "file0", "file2");
+  }
+
+  @Test
+  void arrowKeepsItsTypesWithoutPandasRowNumbers() throws IOException {
+    ArrowType seconds = new ArrowType.Duration(TimeUnit.SECOND);
+    for (int rows : List.of(1, 20)) {
+      String pandas = json("{'index_columns':[{'kind':'range','stop':" + rows + "}],'columns':[]}");
+      write(
+          "int64 d",
+          Map.of("pandas", pandas, ARROW, arrow("d", seconds, Map.of("pandas", pandas))));
+    }
+
+    String pandas = json("{'index_columns':[],'columns':[]}");
+    assertThat(merged())
+        .containsExactly(
+            Map.of("pandas", pandas, ARROW, arrow("d", seconds, Map.of("pandas", pandas))));
+
+    write(
+        "int64 d",
+        Map.of(ARROW, arrow("d", new ArrowType.Duration(TimeUnit.MILLISECOND), Map.of())));
+    assertThatThrownBy(this::merged)
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("column d", "file0", "file2");
+  }
+
+  @Test
+  void objectModelsSchemaIsKeptOnlyWhileTheColumnsAreTheSame() throws IOException {
+    Map<String, String> avro = Map.of("parquet.avro.schema", "{}", "writer.model.name", "avro");
+    write("int64 a", avro);
+    write("int64 a", avro);
+    assertThat(merged()).containsExactly(avro);
+
+    write("int64 b", avro);
+    assertThat(merged()).containsExactly(Map.of());
+  }
+}

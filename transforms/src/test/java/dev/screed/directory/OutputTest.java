@@ -1,0 +1,191 @@
+package dev.screed.directory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.screed.contract.TableFixture;
+import dev.screed.report.Report;
+import dev.screed.report.Status;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Filter;
+import dev.screed.table.Outcome;
+import dev.screed.table.PartitionPattern;
+import dev.screed.table.Refusal;
+import dev.screed.table.Replacement;
+import dev.screed.table.Settings;
+import dev.screed.table.TableRef;
+import dev.screed.table.Verdict;
+import dev.screed.testing.Corpus;
+import dev.screed.testing.Folders;
+import dev.screed.testing.Runs;
+import dev.screed.testing.Steps;
+import dev.screed.transforms.Compact;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Copies made with {@code --output}. */
+class OutputTest {
+  @TempDir Path folder;
+  private TestDirectory input;
+  private TestDirectory output;
+
+  @BeforeEach
+  void createFolders() throws IOException {
+    input = new TestDirectory(folder.resolve("in"));
+    output = new TestDirectory(folder.resolve("out"));
+    input.write("p=a/1", "p=a/2", "p=b/topic+0+0+9.parquet");
+  }
+
+  private Settings.Builder settings() {
+    return Settings.builder().output(output.root().toString());
+  }
+
+  private Compact compact() {
+    return Compact.tables(input.ref()).withOutput(output.root().toString());
+  }
+
+  private void assertRefused(Settings.Builder settings, String cause) throws IOException {
+    Map<Path, Long> before = Folders.contents(folder);
+    assertThatThrownBy(() -> Steps.compact(input.ref(), settings))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining(cause);
+    assertThat(Folders.contents(folder)).isEqualTo(before);
+  }
+
+  @Test
+  void copyIsCompleteAndASecondRunChangesNothing() throws IOException {
+    input.write("p=a/3", DataFormat.AVRO, 10);
+    Map<Path, Long> untouched = Folders.contents(input.root());
+    Runs.expect(Status.PLANNED, compact().withDryRun(true));
+    assertThat(output.root()).doesNotExist();
+
+    assertThat(Runs.expect(Status.COMPACTED, compact()).warnings()).isEmpty();
+
+    assertThat(Folders.contents(input.root())).isEqualTo(untouched);
+    assertThat(output.rows()).hasSize(40).isEqualTo(input.rows());
+    assertThat(output.liveFiles())
+        .extracting(TableFixture.Stored::format)
+        .containsExactly(DataFormat.PARQUET, DataFormat.PARQUET);
+    assertThat(output.root().resolve("_SUCCESS")).exists();
+    Map<Path, Long> copied = Folders.contents(folder);
+    assertThat(Runs.expect(Status.NOTHING_TO_DO, compact()).tables().get(0).ignoredFiles())
+        .isEqualTo(Map.of("already-copied", 4L));
+    assertThat(Folders.contents(folder)).isEqualTo(copied);
+  }
+
+  @Test
+  void rerunAddsFurtherPartitionsAndNewFiles() throws IOException {
+    Steps.compact(
+        input.ref(),
+        settings().filter(new Filter(List.of(PartitionPattern.parse("p=a")), List.of(), null)));
+    assertThat(output.rows()).hasSize(20);
+    input.write("p=a/late");
+
+    Steps.compact(input.ref(), settings());
+
+    assertThat(output.rows()).hasSize(40).isEqualTo(input.rows());
+  }
+
+  @Test
+  void repeatedCommitCopiesOnce() throws IOException {
+    Steps steps = new Steps(input.ref(), settings());
+    List<Replacement> groups = steps.rewrite();
+    steps.commit(groups);
+
+    assertThat(steps.commit(groups).verdicts())
+        .extracting(Verdict::outcome)
+        .containsExactly(Outcome.COMMITTED, Outcome.COMMITTED);
+
+    steps.tidy();
+    assertThat(output.rows()).isEqualTo(input.rows());
+    assertThat(TestDirectory.leftovers(folder)).isEmpty();
+  }
+
+  @Test
+  void successIsTakenBackWhileAChosenFileIsNotCopied() throws IOException {
+    Steps.compact(input.ref(), settings());
+    Files.writeString(input.root().resolve("p=b/cut"), "PAR1");
+
+    Report report = Runs.expect(Status.FAILED, compact());
+
+    assertThat(output.root().resolve("_SUCCESS")).doesNotExist();
+    assertThat(report.warnings()).anyMatch(warning -> warning.contains("no _SUCCESS"));
+  }
+
+  @Test
+  void orcStaysOrcWhereAllInputsAreOrc() throws IOException {
+    input = new TestDirectory(folder.resolve("orc"));
+    input.write("p=a/1", DataFormat.ORC, 10);
+
+    Steps.compact(input.ref(), settings());
+
+    assertThat(output.liveFiles())
+        .extracting(TableFixture.Stored::format)
+        .containsExactly(DataFormat.ORC);
+    assertRefused(settings().outputFormat(DataFormat.PARQUET), "already holds a copy in orc");
+  }
+
+  @Test
+  void partitionsThatEndWithDifferentSchemasAreWarnedOf() throws IOException {
+    Steps.compact(input.ref(), settings());
+    Writing.avro(input.root().resolve("p=c/1"), "{'name':'other','type':'int'}", "{'other':1}");
+
+    assertThat(Runs.expect(Status.COMPACTED, compact()).warnings())
+        .singleElement()
+        .asString()
+        .contains("2 different schemas", "p=a", "p=c");
+  }
+
+  @Test
+  void folderThatHoldsAnythingElseIsRefused() throws IOException {
+    output.write("deep/theirs");
+
+    assertRefused(settings(), "deep/theirs, which is not part of a copy");
+  }
+
+  @Test
+  void copyOfAnotherDirectoryIsRefused() throws IOException {
+    Steps.compact(
+        TableRef.path(Corpus.copy(input.root(), folder.resolve("other")).toString()), settings());
+
+    assertRefused(settings(), "a copy of another directory");
+  }
+
+  @Test
+  void copyThatHasLostAFileIsRefused() throws IOException {
+    Steps.compact(input.ref(), settings());
+    Files.delete(output.liveFiles().get(0).path());
+
+    assertRefused(settings(), "is missing from an earlier copy");
+  }
+
+  @Test
+  void inputThatWasCompactedSinceIsNotCopiedTwice() throws IOException {
+    Steps.compact(input.ref(), settings());
+    Steps.compact(input.ref(), input.settings());
+
+    assertRefused(settings(), "has changed or gone since it was copied");
+  }
+
+  @Test
+  void outputAndInputMustLieApart() throws IOException {
+    Files.createSymbolicLink(folder.resolve("link"), input.root());
+    for (String output : List.of("in", "in/out", "link/out", "x/../in/out", ".")) {
+      assertRefused(
+          Settings.builder().output(folder.resolve(output).toString()), "one inside the other");
+    }
+    assertThat(Steps.compact(input.ref(), Settings.builder().output(input.root() + "2")))
+        .hasSize(2);
+  }
+
+  @Test
+  void columnsAreNeverTurnedIntoAvro() throws IOException {
+    assertRefused(settings().outputFormat(DataFormat.AVRO), "never turns into Avro");
+  }
+}
