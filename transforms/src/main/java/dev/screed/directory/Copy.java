@@ -56,6 +56,10 @@ final class Copy {
     return UUID.nameUUIDFromBytes(schema.toString().getBytes(UTF_8)).toString();
   }
 
+  boolean hasBegun(Place place) {
+    return !receipts.getOrDefault(place.relative(), List.of()).isEmpty();
+  }
+
   boolean holds(Place place, Stamp input) {
     return copied.getOrDefault(place.relative(), Set.of()).contains(input);
   }

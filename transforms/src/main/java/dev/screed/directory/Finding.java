@@ -34,7 +34,7 @@ sealed interface Finding {
     ALREADY_COPIED
   }
 
-  static Finding of(Directory directory, Folder folder, Stamp file) {
+  static Finding of(Directory directory, Folder folder, Stamp file) throws IOException {
     if (FileNames.isInProgress(file.name())) {
       return Ignored.IN_PROGRESS;
     } else if (file.bytes() == 0) {
@@ -68,8 +68,10 @@ sealed interface Finding {
     } catch (Refusal e) {
       throw e;
     } catch (IOException | RuntimeException e) {
-      return new Damaged(
-          format, "Cannot read %s: %s".formatted(folder.resolve(file.name()), Failure.describe(e)));
+      // A copy must not pass over a file that changes, or it would seem complete.
+      return directory.output() == null && !folder.stamp(file.name()).equals(Optional.of(file))
+          ? Ignored.IN_PROGRESS
+          : new Damaged(format, "Cannot read %s: %s".formatted(folder.resolve(file.name()), Failure.describe(e)));
     }
   }
 

@@ -52,14 +52,16 @@ record Housekeeping(Directory directory) {
   /** Goes by what is on disk, not by what this run believes that it did. */
   private Optional<String> mark(Folder output) throws IOException {
     Census left = Census.take(directory);
-    long missing =
-        left.files().stream()
-            .filter(entry -> entry.stamp().modifiedMillis() <= directory.state().pinnedMillis())
-            .count();
+    // A file that came during the run is excused, unless it may stand in for some that were missed.
+    long missing = left.files().stream()
+        .filter(entry -> entry.stamp().modifiedMillis() <= directory.state().pinnedMillis()
+            || entry.finding() instanceof Finding.Damaged
+            || !left.copy().hasBegun(entry.place()))
+        .count();
     if (missing > 0) {
       output.delete(SUCCESS);
       return Optional.of(
-          "%s has no %s, because %d of the chosen files are not copied yet."
+          "%s has no %s, because %d of the chosen files are not copied yet. Run again."
               .formatted(output.path(), SUCCESS, missing));
     }
     if (output.stamp(SUCCESS).isEmpty() && !left.copy().partitionsBySchema().isEmpty()) {

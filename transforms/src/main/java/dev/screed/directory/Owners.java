@@ -45,7 +45,7 @@ final class Owners {
     // A link may lead into a table from outside it.
     Path start =
         given.store() instanceof LocalFileSystem local
-            ? new Path(local.pathToFile(given.path()).getCanonicalFile().toURI())
+            ? new Path("file", null, local.pathToFile(given.path()).getCanonicalPath())
             : given.path();
     for (Path path = start; path != null; path = path.getParent()) {
       Folder folder = new Folder(given.store(), path);

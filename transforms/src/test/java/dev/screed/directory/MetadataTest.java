@@ -125,7 +125,14 @@ class MetadataTest {
   }
 
   @Test
-  void geoParquetLosesItsBoundsAndGainsAllGeometryTypes() throws IOException {
+  void oldSparkFileWithNoDatesDoesNotMarkTheDatesOfANewOne() throws IOException {
+    write("int32 d (DATE)", Map.of(VERSION, "3.5.1"));
+    write("int64 a", Map.of(VERSION, "2.4.8"));
+
+    assertThat(merged()).containsExactly(Map.of(VERSION, "3.5.1"));
+  }
+
+  @Test void geoParquetLosesItsBoundsAndGainsAllGeometryTypes() throws IOException {
     write("binary g", Map.of("geo", geo("A", "'Point'", ",'bbox':[0,0,1,1]")));
     write("binary g", Map.of("geo", geo("A", "'Polygon'", ",'bbox':[5,5,6,6]")));
     assertThat(merged()).containsExactly(Map.of("geo", geo("A", "'Point','Polygon'", "")));
@@ -143,7 +150,7 @@ class MetadataTest {
   void arrowKeepsItsTypesWithoutPandasRowNumbers() throws IOException {
     ArrowType seconds = new ArrowType.Duration(TimeUnit.SECOND);
     for (int rows : List.of(1, 20)) {
-      String pandas = json("{'index_columns':[{'kind':'range','stop':" + rows + "}],'columns':[]}");
+      String pandas = json("{'index_columns':[{'kind':'range','stop':" + rows + "}],'columns':[{'metadata':{'num_categories':" + rows + "}}]}");
       write(
           "int64 d",
           Map.of("pandas", pandas, ARROW, arrow("d", seconds, Map.of("pandas", pandas))));
@@ -164,7 +171,7 @@ class MetadataTest {
 
   @Test
   void objectModelsSchemaIsKeptOnlyWhileTheColumnsAreTheSame() throws IOException {
-    Map<String, String> avro = Map.of("parquet.avro.schema", "{}", "writer.model.name", "avro");
+    Map<String, String> avro = Map.of("parquet.avro.schema", "{}");
     write("int64 a", avro);
     write("int64 a", avro);
     assertThat(merged()).containsExactly(avro);

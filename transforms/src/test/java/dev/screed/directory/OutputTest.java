@@ -1,5 +1,7 @@
 package dev.screed.directory;
 
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -119,7 +121,26 @@ class OutputTest {
   }
 
   @Test
-  void orcStaysOrcWhereAllInputsAreOrc() throws IOException {
+  void lateFileDoesNotHoldBackSuccessButAnOverwrittenPartitionDoes() throws IOException {
+    Steps steps = new Steps(input.ref(), settings());
+    List<Replacement> groups = steps.rewrite();
+    FileTime later = FileTime.from(Instant.now().plusSeconds(60));
+    Files.setLastModifiedTime(input.write("p=a/late", DataFormat.PARQUET, 1), later);
+    steps.commit(groups);
+    steps.tidy();
+    assertThat(output.root().resolve("_SUCCESS")).exists();
+
+    output = new TestDirectory(folder.resolve("second"));
+    steps = new Steps(input.ref(), settings());
+    groups = steps.rewrite();
+    Files.setLastModifiedTime(input.root().resolve("p=b/topic+0+0+9.parquet"), later);
+
+    assertThat(steps.commit(groups).verdicts()).extracting(Verdict::outcome).containsExactly(Outcome.COMMITTED, Outcome.CONFLICTED);
+    steps.tidy();
+    assertThat(output.root().resolve("_SUCCESS")).doesNotExist();
+  }
+
+  @Test void orcStaysOrcWhereAllInputsAreOrc() throws IOException {
     input = new TestDirectory(folder.resolve("orc"));
     input.write("p=a/1", DataFormat.ORC, 10);
 

@@ -1,5 +1,6 @@
 package dev.screed.directory;
 
+import org.apache.orc.TypeDescription;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -198,7 +199,17 @@ class SchemasTest {
   }
 
   @Test
-  void recursiveRecordIsRefused() throws IOException {
+  void sparksMarkOnAnOrcColumnIsKeptOrRefused() throws IOException {
+    TypeDescription marked = TypeDescription.createLong().setAttribute("spark.sql.catalyst.type", "timestamp_ntz");
+    Writing.orc(next(), TypeDescription.createStruct().addField("c", marked), 1, (batch, i) -> {});
+
+    try (Reader reader = Reading.openOrc(copy(DataFormat.ORC, true))) {
+      assertThat(reader.getSchema().findSubtype("c")).isEqualTo(marked);
+    }
+    assertThatThrownBy(() -> copy(DataFormat.PARQUET, true)).isInstanceOf(Refusal.class).hasMessageContaining("timestamp_ntz");
+  }
+
+  @Test void recursiveRecordIsRefused() throws IOException {
     column("['null','Row']", "null");
 
     assertThatThrownBy(() -> copy(DataFormat.ORC, true))

@@ -1,5 +1,10 @@
 package dev.screed.directory;
 
+import dev.screed.directory.swap.Folder;
+import java.util.Optional;
+import dev.screed.store.Stores;
+import dev.screed.directory.swap.Swap;
+import dev.screed.directory.swap.Swaps;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -301,7 +306,19 @@ class SwapTest {
   }
 
   @Test
-  void runWithNothingToDoLeavesAnotherRunsStagedFilesForADay() throws IOException {
+  void twoOutputsOfOneNameAreNeverPublished() throws IOException {
+    org.apache.hadoop.fs.Path root = new org.apache.hadoop.fs.Path(original.root().toString());
+    Swaps swaps = new Swaps(new Folder(Stores.fileSystem(root), root), "run");
+    List<Swap.Output> outputs = new ArrayList<>();
+    for (String content : List.of("one", "two")) {
+      outputs.add(new Swap.Output(Files.writeString(original.root().resolve(swaps.stagedName()), content).getFileName().toString(), "000000_0_copy_123456", 3));
+    }
+
+    assertThat(swaps.run(new Swap(outputs, List.of()), files -> Optional.empty())).hasValue("The name 000000_0_copy_123456 is taken.");
+    assertThat(original.rows()).isEqualTo(rows);
+  }
+
+  @Test void runWithNothingToDoLeavesAnotherRunsStagedFilesForADay() throws IOException {
     Steps busy = new Steps(original.ref(), original.settings());
     busy.rewrite();
 

@@ -85,10 +85,14 @@ final class Writing {
     return file;
   }
 
-  /** Each 500 rows are a stripe. */
+  
   static Path orc(Path file, String type, int rows, ObjIntConsumer<VectorizedRowBatch> fill)
       throws IOException {
-    TypeDescription schema = TypeDescription.fromString(type);
+    return orc(file, TypeDescription.fromString(type), rows, fill);
+  }
+
+  /** Each 500 rows are a stripe. */
+  static Path orc(Path file, TypeDescription schema, int rows, ObjIntConsumer<VectorizedRowBatch> fill) throws IOException {
     try (Writer writer =
         OrcFile.createWriter(
             new org.apache.hadoop.fs.Path(file.toUri().getScheme(), null, file.toString()),

@@ -1,5 +1,6 @@
 package dev.screed.directory.format;
 
+import dev.screed.directory.schema.Member;
 import dev.screed.directory.schema.DataType.Simple;
 import dev.screed.directory.schema.DataType.Struct;
 import dev.screed.directory.schema.DataType.Timestamp;
@@ -26,9 +27,9 @@ final class Calendars {
   private Calendars() {}
 
   static String of(Struct schema, Map<String, String> metadata) {
-    boolean int96 = schema.andNested().anyMatch(type -> type == Simple.INT96);
+    boolean int96 = schema.nested().map(Member::type).anyMatch(type -> type == Simple.INT96);
     if (!int96
-        && schema.andNested().noneMatch(type -> type == Simple.DATE || type instanceof Timestamp)) {
+        && schema.nested().map(Member::type).noneMatch(type -> type == Simple.DATE || type instanceof Timestamp)) {
       return "";
     }
     // Spark left the Julian calendar in 3.0, and for INT96 in 3.1.

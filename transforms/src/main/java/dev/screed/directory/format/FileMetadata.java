@@ -29,7 +29,7 @@ final class FileMetadata {
   private static final List<String> OBJECT_MODEL =
       List.of(
           "parquet.avro.schema",
-          "writer.model.name",
+          
           "parquet.proto.class",
           "parquet.proto.descriptor",
           "parquet.proto.writeSpecsCompliant",
@@ -51,7 +51,7 @@ final class FileMetadata {
               || OBJECT_MODEL.contains(key)) {
             kept.put(key, value);
           } else if (key.equals(PANDAS)) {
-            parse(value).ifPresent(pandas -> kept.put(key, withoutRowNumbers(pandas)));
+            parse(value).ifPresent(pandas -> kept.put(key, withoutCounts(pandas)));
           } else if (key.equals(GeoMetadata.KEY)) {
             parse(value).ifPresent(geo -> kept.put(key, GeoMetadata.withoutBounds(geo)));
           } else if (key.equals(ArrowMetadata.KEY)) {
@@ -67,14 +67,8 @@ final class FileMetadata {
     Optional<String> geo = GeoMetadata.merge(inputs, output);
     if (output != DataFormat.ORC
         || headers.stream().allMatch(header -> header.format() == output)) {
-      // A group has one calendar, and the versions of one era read alike.
-      Header newest = headers.get(headers.size() - 1);
-      Calendars.MARKS.forEach(
-          key -> agreed(headers, key).ifPresent(value -> merged.put(key, value)));
-      if (headers.stream()
-          .allMatch(header -> header.metadata().containsKey(Calendars.SPARK_VERSION))) {
-        merged.put(Calendars.SPARK_VERSION, newest.metadata().get(Calendars.SPARK_VERSION));
-      }
+      Calendars.MARKS.forEach(key -> agreed(headers, key).ifPresent(value -> merged.put(key, value)));
+      sparkVersion(headers, schema).ifPresent(value -> merged.put(Calendars.SPARK_VERSION, value));
     }
     if (output == DataFormat.PARQUET) {
       geo.ifPresent(value -> merged.put(GeoMetadata.KEY, value));
@@ -124,10 +118,25 @@ final class FileMetadata {
             value -> headers.stream().allMatch(header -> value.equals(header.metadata().get(key))));
   }
 
-  /** An index of row numbers is stored as its range. Without it pandas counts from zero. */
-  private static String withoutRowNumbers(ObjectNode pandas) {
-    if (pandas.get("index_columns") instanceof ArrayNode indexes) {
+  /** A file with no dates may be of another era than the rest, and must not speak for them. */
+  private static Optional<String> sparkVersion(List<Header> headers, Struct schema) {
+    if (!headers.stream().allMatch(header -> header.metadata().containsKey(Calendars.SPARK_VERSION))) {
+      return Optional.empty();
+    }
+    return headers.stream()
+        .filter(header -> Calendars.of(schema, header.metadata()).equals(header.calendar()))
+        .map(header -> header.metadata().get(Calendars.SPARK_VERSION))
+        .reduce((older, newer) -> newer);
+  }
+
+  /**
+   * pandas stores the range of its row numbers and the number of each column's categories. Without
+   * them it counts from zero, and takes the categories from Arrow's schema.
+   */
+  private static String withoutCounts(ObjectNode pandas) {
+    if (pandas.get("index_columns") instanceof ArrayNode indexes && pandas.get("columns") instanceof ArrayNode columns) {
       indexes.removeIf(JsonNode::isObject);
+      columns.removeIf(column -> column.path("metadata").has("num_categories") && indexes.valueStream().noneMatch(column.path("field_name")::equals));
     }
     return pandas.toString();
   }

@@ -85,9 +85,13 @@ final class ParquetTypes {
     return new MessageType("schema", fields(schema));
   }
 
-  /** Why Parquet cannot hold a type. */
-  static Optional<String> obstacle(DataType type) {
-    if (type instanceof Struct struct && struct.members().isEmpty()) {
+  /** Why Parquet cannot hold a member. */
+  static Optional<String> obstacle(Member member) {
+    DataType type = member.type();
+    String spark = member.attributes().getOrDefault("spark.sql.catalyst.type", "");
+    if (spark.matches("timestamp_ntz|interval .*")) {
+      return Optional.of("would show as a bare number what ORC marks as Spark's " + spark);
+    } else if (type instanceof Struct struct && struct.members().isEmpty()) {
       return Optional.of("has no struct without fields");
     }
     return type.equals(new Fixed(0))

@@ -118,19 +118,12 @@ public final class Target {
     if (schema.members().isEmpty() && format != DataFormat.AVRO) {
       throw Unsupported.because(file, "it has no columns");
     }
-    for (Member column : schema.members()) {
-      Optional<String> obstacle =
-          column
-              .type()
-              .andNested()
-              .flatMap(
-                  type ->
-                      switch (format) {
-                        case PARQUET -> ParquetTypes.obstacle(type).stream();
-                        case ORC -> OrcTypes.obstacle(type).stream();
-                        case AVRO -> Stream.<String>empty();
-                      })
-              .findFirst();
+    for (Member column : schema.nested().toList()) {
+      Optional<String> obstacle = switch (format) {
+        case PARQUET -> ParquetTypes.obstacle(column);
+        case ORC -> OrcTypes.obstacle(column.type());
+        case AVRO -> Optional.empty();
+      };
       if (obstacle.isPresent()) {
         throw Unsupported.in(format, file, column, obstacle.get());
       }

@@ -1,5 +1,6 @@
 package dev.screed.directory.schema;
 
+import java.util.UUID;
 import dev.screed.table.Labelled;
 import java.math.BigInteger;
 import java.util.List;
@@ -199,17 +200,16 @@ public sealed interface DataType {
     }
   }
 
-  /** This type and all that are nested in it. */
-  default Stream<DataType> andNested() {
-    List<Member> nested = List.of();
+  /** The members of this type, and theirs, at any depth. */
+  default Stream<Member> nested() {
+    List<Member> own = List.of();
     if (this instanceof Struct struct) {
-      nested = struct.members();
+      own = struct.members();
     } else if (this instanceof ListOf list) {
-      nested = List.of(list.element());
+      own = List.of(list.element());
     } else if (this instanceof MapOf map) {
-      nested = map.entry().members();
+      own = map.entry().members();
     }
-    return Stream.concat(
-        Stream.of(this), nested.stream().flatMap(member -> member.type().andNested()));
+    return own.stream().flatMap(member -> Stream.concat(Stream.of(member), member.type().nested()));
   }
 }

@@ -180,8 +180,8 @@ public final class SchemaMerge {
   private static void checkMergeable(String path, Seen one, Seen other) {
     boolean mergeable;
     if (one.type() instanceof Struct a && other.type() instanceof Struct b) {
-      // A union meets a plain struct where an earlier run has already converted some files.
-      mergeable = a.form() == b.form() || isConverted(a, b) || isConverted(b, a);
+      // A variant's shredded fields say what its other fields do not hold, so they cannot merge.
+      mergeable = a.form() == b.form() ? a.form() != Form.VARIANT : isConverted(a, b) || isConverted(b, a);
     } else if (one.type() instanceof ListOf || one.type() instanceof MapOf) {
       mergeable = one.type().getClass().isInstance(other.type());
     } else {
@@ -192,6 +192,7 @@ public final class SchemaMerge {
     }
   }
 
+  /** A union meets a plain struct where an earlier run has already converted some files. */
   private static boolean isConverted(Struct plain, Struct union) {
     return plain.form() == Form.RECORD
         && union.form() != Form.VARIANT

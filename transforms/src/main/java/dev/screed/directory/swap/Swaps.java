@@ -1,5 +1,6 @@
 package dev.screed.directory.swap;
 
+import java.util.HashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.table.Failure;
@@ -206,12 +207,13 @@ public final class Swaps {
   }
 
   private static Optional<String> missingOutput(Swap swap, Map<String, FileStatus> files) {
+    Set<String> names = new HashSet<>();
     for (Swap.Output output : swap.publish()) {
       FileStatus staged = files.get(output.staged());
       if (staged == null || staged.getLen() != output.bytes()) {
         return Optional.of("Another run took over the folder, and removed this run's new files.");
-      } else if (files.containsKey(output.name())) {
-        return Optional.of("Another writer took the name " + output.name() + ".");
+      } else if (files.containsKey(output.name()) || !names.add(output.name())) {
+        return Optional.of("The name " + output.name() + " is taken.");
       }
     }
     return Optional.empty();
