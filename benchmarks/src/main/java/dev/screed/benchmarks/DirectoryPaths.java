@@ -1,15 +1,15 @@
 package dev.screed.benchmarks;
 
 import dev.screed.table.DataFormat;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.LocalDate;
-import java.util.Locale;
-import java.nio.file.Path;
 import dev.screed.table.Piece;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Settings;
 import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.Locale;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.io.CloseableIterable;
@@ -24,7 +24,10 @@ public final class DirectoryPaths {
   public static void main(String[] args) throws Exception {
     FileFormat format = FileFormat.fromString(args[0]);
     TableRef iceberg = IcebergEvents.usual(format);
-    TableRef directory = Data.table("directory-" + format.name().toLowerCase(Locale.ROOT), location -> layOut(iceberg, location));
+    TableRef directory =
+        Data.table(
+            "directory-" + format.name().toLowerCase(Locale.ROOT),
+            location -> layOut(iceberg, location));
     if (Data.onlyMake(args)) {
       return;
     }
@@ -40,11 +43,13 @@ public final class DirectoryPaths {
           .add("Iceberg, " + path.label(), tableFast.on(path))
           .run(rows.pieces().size());
     }
-    Measurement listing = Measurement.of(() -> {
-      try (Rewrites listed = new Rewrites(directory, toParquet())) {
-        return listed.pieces().stream().mapToLong(Piece::bytes).sum();
-      }
-    });
+    Measurement listing =
+        Measurement.of(
+            () -> {
+              try (Rewrites listed = new Rewrites(directory, toParquet())) {
+                return listed.pieces().stream().mapToLong(Piece::bytes).sum();
+              }
+            });
     listing.print("listing the directory", listing);
   }
 
@@ -53,12 +58,14 @@ public final class DirectoryPaths {
   }
 
   private static void layOut(TableRef iceberg, Path location) throws IOException {
-    try (CloseableIterable<FileScanTask> tasks = IcebergEvents.load(iceberg).newScan().planFiles()) {
+    try (CloseableIterable<FileScanTask> tasks =
+        IcebergEvents.load(iceberg).newScan().planFiles()) {
       for (FileScanTask task : tasks) {
         Path file = Path.of(task.file().location());
-        Path folder = location
-            .resolve("day=" + LocalDate.ofEpochDay(task.partition().get(0, Integer.class)))
-            .resolve("bucket-" + task.partition().get(1, Integer.class));
+        Path folder =
+            location
+                .resolve("day=" + LocalDate.ofEpochDay(task.partition().get(0, Integer.class)))
+                .resolve("bucket-" + task.partition().get(1, Integer.class));
         Files.copy(file, Files.createDirectories(folder).resolve(file.getFileName()));
       }
     }

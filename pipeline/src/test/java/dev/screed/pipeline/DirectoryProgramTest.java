@@ -1,16 +1,14 @@
 package dev.screed.pipeline;
 
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import dev.screed.report.Report;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.report.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.DataFileReader;
@@ -19,10 +17,14 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Plain directories, from the command line. */
 class DirectoryProgramTest {
-  private static final Schema SCHEMA = SchemaBuilder.record("Row").fields().requiredInt("id").endRecord();
+  private static final Schema SCHEMA =
+      SchemaBuilder.record("Row").fields().requiredInt("id").endRecord();
 
   @TempDir Path folder;
   private String table = "";
@@ -32,8 +34,11 @@ class DirectoryProgramTest {
     table = "--table=" + folder.resolve("in");
     for (int id = 0; id < 6; id++) {
       Path file = Files.createDirectories(folder.resolve("in/dt=" + id / 3)).resolve(id + ".avro");
-      try (DataFileWriter<GenericRecord> writer = new DataFileWriter<>(new GenericDatumWriter<>(SCHEMA))) {
-        writer.create(SCHEMA, file.toFile()).append(new GenericRecordBuilder(SCHEMA).set("id", id).build());
+      try (DataFileWriter<GenericRecord> writer =
+          new DataFileWriter<>(new GenericDatumWriter<>(SCHEMA))) {
+        writer
+            .create(SCHEMA, file.toFile())
+            .append(new GenericRecordBuilder(SCHEMA).set("id", id).build());
       }
     }
     Files.writeString(folder.resolve("in/README"), "Events");
@@ -60,8 +65,11 @@ class DirectoryProgramTest {
     assertThat(run.exitCode()).isZero();
     assertThat(run.out() + run.err()).contains("merged to Avro", "1 file: stray");
     assertThat(files("in/dt=1")).hasSize(1);
-    try (DataFileReader<GenericRecord> rows = new DataFileReader<>(files("in/dt=1").get(0).toFile(), new GenericDatumReader<>())) {
-      assertThat((Iterable<GenericRecord>) rows).map(row -> row.get("id")).containsExactlyInAnyOrder(3, 4, 5);
+    try (DataFileReader<GenericRecord> rows =
+        new DataFileReader<>(files("in/dt=1").get(0).toFile(), new GenericDatumReader<>())) {
+      assertThat((Iterable<GenericRecord>) rows)
+          .map(row -> row.get("id"))
+          .containsExactlyInAnyOrder(3, 4, 5);
     }
   }
 
@@ -80,11 +88,19 @@ class DirectoryProgramTest {
 
   @Test
   void copyIsMadeOnFlink() throws IOException {
-    Report report = Invocation.report(folder, table, "--output=" + folder.resolve("out"), "--runner=FlinkRunner", "--parallelism=2");
+    Report report =
+        Invocation.report(
+            folder,
+            table,
+            "--output=" + folder.resolve("out"),
+            "--runner=FlinkRunner",
+            "--parallelism=2");
 
     assertThat(report.tables().get(0).kind()).isEqualTo("directory");
     assertThat(report.totals().rowsWritten()).isEqualTo(6);
-    assertThat(files("out/dt=0")).filteredOn(file -> file.toString().endsWith(".parquet")).hasSize(1);
+    assertThat(files("out/dt=0"))
+        .filteredOn(file -> file.toString().endsWith(".parquet"))
+        .hasSize(1);
     assertThat(folder.resolve("out/_SUCCESS")).exists();
   }
 }

@@ -71,7 +71,9 @@ sealed interface Finding {
       // A copy must not pass over a file that changes, or it would seem complete.
       return directory.output() == null && !folder.stamp(file.name()).equals(Optional.of(file))
           ? Ignored.IN_PROGRESS
-          : new Damaged(format, "Cannot read %s: %s".formatted(folder.resolve(file.name()), Failure.describe(e)));
+          : new Damaged(
+              format,
+              "Cannot read %s: %s".formatted(folder.resolve(file.name()), Failure.describe(e)));
     }
   }
 

@@ -56,7 +56,7 @@ final class Grouping {
   /** Returns warnings. */
   List<String> emit(BiConsumer<Group, LiveFile> files) {
     Map<Kin, List<Census.Entry>> groups = new LinkedHashMap<>();
-    Map<Header, String> calendars = new IdentityHashMap<>();
+    IdentityHashMap<Header, String> calendars = new IdentityHashMap<>();
     for (Census.Entry entry : census.files()) {
       if (entry.finding() instanceof Finding.Data data) {
         String calendar = calendars.computeIfAbsent(data.contents().header(), Header::calendar);
@@ -100,16 +100,19 @@ final class Grouping {
         census.files().stream().map(Grouping::format).collect(Collectors.toSet());
     if (directory.output() == null) {
       return asked == DataFormat.AVRO ? null : asked;
-    } else if (asked == DataFormat.AVRO && !Set.of(asked).containsAll(inputs)) {
+    }
+    DataFormat format =
+        census
+            .copy()
+            .format(asked)
+            .orElse(inputs.equals(Set.of(DataFormat.ORC)) ? DataFormat.ORC : DataFormat.PARQUET);
+    if (format == DataFormat.AVRO && !Set.of(format).containsAll(inputs)) {
       throw new Refusal(
           directory.root().path()
               + " holds Parquet or ORC files, which Screed never turns into Avro. Use"
               + " --outputFormat=parquet or orc.");
     }
-    return census
-        .copy()
-        .format(asked)
-        .orElse(inputs.equals(Set.of(DataFormat.ORC)) ? DataFormat.ORC : DataFormat.PARQUET);
+    return format;
   }
 
   private Kin kin(Census.Entry entry, String calendar) {

@@ -53,11 +53,14 @@ record Housekeeping(Directory directory) {
   private Optional<String> mark(Folder output) throws IOException {
     Census left = Census.take(directory);
     // A file that came during the run is excused, unless it may stand in for some that were missed.
-    long missing = left.files().stream()
-        .filter(entry -> entry.stamp().modifiedMillis() <= directory.state().pinnedMillis()
-            || entry.finding() instanceof Finding.Damaged
-            || !left.copy().hasBegun(entry.place()))
-        .count();
+    long missing =
+        left.files().stream()
+            .filter(
+                entry ->
+                    entry.stamp().modifiedMillis() <= directory.state().pinnedMillis()
+                        || entry.finding() instanceof Finding.Damaged
+                        || !left.copy().hasBegun(entry.place()))
+            .count();
     if (missing > 0) {
       output.delete(SUCCESS);
       return Optional.of(

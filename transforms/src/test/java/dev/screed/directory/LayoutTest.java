@@ -146,16 +146,35 @@ class LayoutTest {
   @Test
   void fileThatGoesWhileItIsListedIsNotTakenForDamage() throws IOException {
     table.write("a", "b", "going");
-    String watched = SteppedDisk.watch(table.root(), operation -> {
-      if (operation.equals("open going")) {
-        Files.delete(table.root().resolve("going"));
-      }
-    });
+    String watched =
+        SteppedDisk.watch(
+            table.root(),
+            operation -> {
+              if (operation.equals("open going")) {
+                Files.delete(table.root().resolve("going"));
+              }
+            });
 
-    assertThat(Steps.compact(TableRef.path(watched), table.settings().noOtherWriters(true)).get(0).inputs()).hasSize(2);
+    assertThat(
+            Steps.compact(TableRef.path(watched), table.settings().noOtherWriters(true))
+                .get(0)
+                .inputs())
+        .hasSize(2);
   }
 
-  @Test void bucketsAreKeptApartUnderNamesThatTheirEnginesRead() throws IOException {
+  @Test
+  void fileThatItsWriterHoldsOpenIsInProgress() throws IOException {
+    table.write("a", "b", "leased");
+
+    Steps.compact(
+        TableRef.path(SteppedDisk.watch(table.root(), operation -> {})),
+        table.settings().noOtherWriters(true));
+
+    assertThat(table.names()).hasSize(2).contains("leased");
+  }
+
+  @Test
+  void bucketsAreKeptApartUnderNamesThatTheirEnginesRead() throws IOException {
     String spark =
         "spark/part-0000%d-0b7c3a52-59a1-4c5e-9d0e-3f2a1b4c5d6e_0000%d.c000.snappy.parquet";
     table.write(

@@ -132,7 +132,8 @@ class MetadataTest {
     assertThat(merged()).containsExactly(Map.of(VERSION, "3.5.1"));
   }
 
-  @Test void geoParquetLosesItsBoundsAndGainsAllGeometryTypes() throws IOException {
+  @Test
+  void geoParquetLosesItsBoundsAndGainsAllGeometryTypes() throws IOException {
     write("binary g", Map.of("geo", geo("A", "'Point'", ",'bbox':[0,0,1,1]")));
     write("binary g", Map.of("geo", geo("A", "'Polygon'", ",'bbox':[5,5,6,6]")));
     assertThat(merged()).containsExactly(Map.of("geo", geo("A", "'Point','Polygon'", "")));
@@ -150,7 +151,13 @@ class MetadataTest {
   void arrowKeepsItsTypesWithoutPandasRowNumbers() throws IOException {
     ArrowType seconds = new ArrowType.Duration(TimeUnit.SECOND);
     for (int rows : List.of(1, 20)) {
-      String pandas = json("{'index_columns':[{'kind':'range','stop':" + rows + "}],'columns':[{'metadata':{'num_categories':" + rows + "}}]}");
+      String pandas =
+          json(
+              "{'index_columns':[{'kind':'range','stop':"
+                  + rows
+                  + "}],'columns':[{'metadata':{'num_categories':"
+                  + rows
+                  + "}}]}");
       write(
           "int64 d",
           Map.of("pandas", pandas, ARROW, arrow("d", seconds, Map.of("pandas", pandas))));

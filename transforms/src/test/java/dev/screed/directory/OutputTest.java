@@ -1,7 +1,5 @@
 package dev.screed.directory;
 
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +23,8 @@ import dev.screed.transforms.Compact;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -135,12 +135,15 @@ class OutputTest {
     groups = steps.rewrite();
     Files.setLastModifiedTime(input.root().resolve("p=b/topic+0+0+9.parquet"), later);
 
-    assertThat(steps.commit(groups).verdicts()).extracting(Verdict::outcome).containsExactly(Outcome.COMMITTED, Outcome.CONFLICTED);
+    assertThat(steps.commit(groups).verdicts())
+        .extracting(Verdict::outcome)
+        .containsExactly(Outcome.COMMITTED, Outcome.CONFLICTED);
     steps.tidy();
     assertThat(output.root().resolve("_SUCCESS")).doesNotExist();
   }
 
-  @Test void orcStaysOrcWhereAllInputsAreOrc() throws IOException {
+  @Test
+  void orcStaysOrcWhereAllInputsAreOrc() throws IOException {
     input = new TestDirectory(folder.resolve("orc"));
     input.write("p=a/1", DataFormat.ORC, 10);
 
@@ -208,5 +211,11 @@ class OutputTest {
   @Test
   void columnsAreNeverTurnedIntoAvro() throws IOException {
     assertRefused(settings().outputFormat(DataFormat.AVRO), "never turns into Avro");
+
+    input = new TestDirectory(folder.resolve("avro"));
+    input.write("1", DataFormat.AVRO, 10);
+    Steps.compact(input.ref(), settings().outputFormat(DataFormat.AVRO));
+    input.write("2");
+    assertRefused(settings(), "never turns into Avro");
   }
 }

@@ -1,6 +1,5 @@
 package dev.screed.directory;
 
-import org.apache.orc.TypeDescription;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,6 +25,7 @@ import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.orc.Reader;
+import org.apache.orc.TypeDescription;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 import org.junit.jupiter.api.Test;
@@ -200,16 +200,20 @@ class SchemasTest {
 
   @Test
   void sparksMarkOnAnOrcColumnIsKeptOrRefused() throws IOException {
-    TypeDescription marked = TypeDescription.createLong().setAttribute("spark.sql.catalyst.type", "timestamp_ntz");
+    TypeDescription marked =
+        TypeDescription.createLong().setAttribute("spark.sql.catalyst.type", "timestamp_ntz");
     Writing.orc(next(), TypeDescription.createStruct().addField("c", marked), 1, (batch, i) -> {});
 
     try (Reader reader = Reading.openOrc(copy(DataFormat.ORC, true))) {
       assertThat(reader.getSchema().findSubtype("c")).isEqualTo(marked);
     }
-    assertThatThrownBy(() -> copy(DataFormat.PARQUET, true)).isInstanceOf(Refusal.class).hasMessageContaining("timestamp_ntz");
+    assertThatThrownBy(() -> copy(DataFormat.PARQUET, true))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("timestamp_ntz");
   }
 
-  @Test void recursiveRecordIsRefused() throws IOException {
+  @Test
+  void recursiveRecordIsRefused() throws IOException {
     column("['null','Row']", "null");
 
     assertThatThrownBy(() -> copy(DataFormat.ORC, true))

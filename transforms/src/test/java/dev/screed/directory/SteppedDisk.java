@@ -19,6 +19,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.util.Progressable;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The local disk as {@code stepped://name/}, which tells the test of that name before each
  * operation. A rename is two of them, a link and a removal, as on the real disk.
  */
-public final class SteppedDisk extends RawLocalFileSystem {
+public final class SteppedDisk extends RawLocalFileSystem implements LeaseRecoverable {
   private static final Map<String, Watcher> WATCHERS = new ConcurrentHashMap<>();
 
   /** It may throw, or do something else first. */
@@ -113,6 +114,17 @@ public final class SteppedDisk extends RawLocalFileSystem {
   public FileStatus getFileStatus(Path file) throws IOException {
     step("stat", file);
     return status(file);
+  }
+
+  /** A file named {@code leased} is open, as HDFS would report it. */
+  @Override
+  public boolean isFileClosed(Path file) {
+    return !file.getName().equals("leased");
+  }
+
+  @Override
+  public boolean recoverLease(Path file) {
+    throw new AssertionError("Screed took a file from its writer.");
   }
 
   private FileStatus status(Path path) throws FileNotFoundException {

@@ -1,15 +1,14 @@
 package dev.screed.directory;
 
-import dev.screed.directory.swap.Folder;
-import java.util.Optional;
-import dev.screed.store.Stores;
-import dev.screed.directory.swap.Swap;
-import dev.screed.directory.swap.Swaps;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.screed.directory.swap.Folder;
+import dev.screed.directory.swap.Swap;
+import dev.screed.directory.swap.Swaps;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
+import dev.screed.store.Stores;
 import dev.screed.table.Committed;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Mode;
@@ -34,6 +33,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
@@ -311,14 +311,22 @@ class SwapTest {
     Swaps swaps = new Swaps(new Folder(Stores.fileSystem(root), root), "run");
     List<Swap.Output> outputs = new ArrayList<>();
     for (String content : List.of("one", "two")) {
-      outputs.add(new Swap.Output(Files.writeString(original.root().resolve(swaps.stagedName()), content).getFileName().toString(), "000000_0_copy_123456", 3));
+      outputs.add(
+          new Swap.Output(
+              Files.writeString(original.root().resolve(swaps.stagedName()), content)
+                  .getFileName()
+                  .toString(),
+              "000000_0_copy_123456",
+              3));
     }
 
-    assertThat(swaps.run(new Swap(outputs, List.of()), files -> Optional.empty())).hasValue("The name 000000_0_copy_123456 is taken.");
+    assertThat(swaps.run(new Swap(outputs, List.of()), files -> Optional.empty()))
+        .hasValue("The name 000000_0_copy_123456 is taken.");
     assertThat(original.rows()).isEqualTo(rows);
   }
 
-  @Test void runWithNothingToDoLeavesAnotherRunsStagedFilesForADay() throws IOException {
+  @Test
+  void runWithNothingToDoLeavesAnotherRunsStagedFilesForADay() throws IOException {
     Steps busy = new Steps(original.ref(), original.settings());
     busy.rewrite();
 

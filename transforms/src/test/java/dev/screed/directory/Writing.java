@@ -85,14 +85,15 @@ final class Writing {
     return file;
   }
 
-  
   static Path orc(Path file, String type, int rows, ObjIntConsumer<VectorizedRowBatch> fill)
       throws IOException {
     return orc(file, TypeDescription.fromString(type), rows, fill);
   }
 
   /** Each 500 rows are a stripe. */
-  static Path orc(Path file, TypeDescription schema, int rows, ObjIntConsumer<VectorizedRowBatch> fill) throws IOException {
+  static Path orc(
+      Path file, TypeDescription schema, int rows, ObjIntConsumer<VectorizedRowBatch> fill)
+      throws IOException {
     try (Writer writer =
         OrcFile.createWriter(
             new org.apache.hadoop.fs.Path(file.toUri().getScheme(), null, file.toString()),

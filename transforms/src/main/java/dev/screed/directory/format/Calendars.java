@@ -1,9 +1,9 @@
 package dev.screed.directory.format;
 
-import dev.screed.directory.schema.Member;
 import dev.screed.directory.schema.DataType.Simple;
 import dev.screed.directory.schema.DataType.Struct;
 import dev.screed.directory.schema.DataType.Timestamp;
+import dev.screed.directory.schema.Member;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -29,7 +29,10 @@ final class Calendars {
   static String of(Struct schema, Map<String, String> metadata) {
     boolean int96 = schema.nested().map(Member::type).anyMatch(type -> type == Simple.INT96);
     if (!int96
-        && schema.nested().map(Member::type).noneMatch(type -> type == Simple.DATE || type instanceof Timestamp)) {
+        && schema
+            .nested()
+            .map(Member::type)
+            .noneMatch(type -> type == Simple.DATE || type instanceof Timestamp)) {
       return "";
     }
     // Spark left the Julian calendar in 3.0, and for INT96 in 3.1.

@@ -29,7 +29,6 @@ final class FileMetadata {
   private static final List<String> OBJECT_MODEL =
       List.of(
           "parquet.avro.schema",
-          
           "parquet.proto.class",
           "parquet.proto.descriptor",
           "parquet.proto.writeSpecsCompliant",
@@ -67,7 +66,8 @@ final class FileMetadata {
     Optional<String> geo = GeoMetadata.merge(inputs, output);
     if (output != DataFormat.ORC
         || headers.stream().allMatch(header -> header.format() == output)) {
-      Calendars.MARKS.forEach(key -> agreed(headers, key).ifPresent(value -> merged.put(key, value)));
+      Calendars.MARKS.forEach(
+          key -> agreed(headers, key).ifPresent(value -> merged.put(key, value)));
       sparkVersion(headers, schema).ifPresent(value -> merged.put(Calendars.SPARK_VERSION, value));
     }
     if (output == DataFormat.PARQUET) {
@@ -120,7 +120,8 @@ final class FileMetadata {
 
   /** A file with no dates may be of another era than the rest, and must not speak for them. */
   private static Optional<String> sparkVersion(List<Header> headers, Struct schema) {
-    if (!headers.stream().allMatch(header -> header.metadata().containsKey(Calendars.SPARK_VERSION))) {
+    if (!headers.stream()
+        .allMatch(header -> header.metadata().containsKey(Calendars.SPARK_VERSION))) {
       return Optional.empty();
     }
     return headers.stream()
@@ -134,9 +135,13 @@ final class FileMetadata {
    * them it counts from zero, and takes the categories from Arrow's schema.
    */
   private static String withoutCounts(ObjectNode pandas) {
-    if (pandas.get("index_columns") instanceof ArrayNode indexes && pandas.get("columns") instanceof ArrayNode columns) {
+    if (pandas.get("index_columns") instanceof ArrayNode indexes
+        && pandas.get("columns") instanceof ArrayNode columns) {
       indexes.removeIf(JsonNode::isObject);
-      columns.removeIf(column -> column.path("metadata").has("num_categories") && indexes.valueStream().noneMatch(column.path("field_name")::equals));
+      columns.removeIf(
+          column ->
+              column.path("metadata").has("num_categories")
+                  && indexes.valueStream().noneMatch(column.path("field_name")::equals));
     }
     return pandas.toString();
   }

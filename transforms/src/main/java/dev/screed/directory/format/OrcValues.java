@@ -120,7 +120,7 @@ record OrcValues(boolean legacyDates) {
     } else if (vector instanceof BytesColumnVector bytes) {
       byte[] content = (byte[]) value;
       bytes.setRef(row, content, 0, content.length);
-      return content.length + Long.BYTES;
+      return (long) content.length + Long.BYTES;
     } else if (vector instanceof DecimalColumnVector decimals) {
       BigDecimal number =
           new BigDecimal(
@@ -135,8 +135,7 @@ record OrcValues(boolean legacyDates) {
       Instant time = value instanceof byte[] int96 ? Encodings.fromInt96(int96) : (Instant) value;
       OrcLimits.checkTimestamp(time);
       checkCalendar(time.isBefore(FIRST_PLAIN_INSTANT));
-      times.time[row] = time.toEpochMilli();
-      times.nanos[row] = time.getNano();
+      times.set(row, java.sql.Timestamp.from(time));
     } else {
       return setNested(type, vector, row, value);
     }

@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.parquet.column.ParquetProperties;
 
@@ -119,11 +118,12 @@ public final class Target {
       throw Unsupported.because(file, "it has no columns");
     }
     for (Member column : schema.nested().toList()) {
-      Optional<String> obstacle = switch (format) {
-        case PARQUET -> ParquetTypes.obstacle(column);
-        case ORC -> OrcTypes.obstacle(column.type());
-        case AVRO -> Optional.empty();
-      };
+      Optional<String> obstacle =
+          switch (format) {
+            case PARQUET -> ParquetTypes.obstacle(column);
+            case ORC -> OrcTypes.obstacle(column.type());
+            case AVRO -> Optional.empty();
+          };
       if (obstacle.isPresent()) {
         throw Unsupported.in(format, file, column, obstacle.get());
       }

@@ -181,7 +181,8 @@ public final class SchemaMerge {
     boolean mergeable;
     if (one.type() instanceof Struct a && other.type() instanceof Struct b) {
       // A variant's shredded fields say what its other fields do not hold, so they cannot merge.
-      mergeable = a.form() == b.form() ? a.form() != Form.VARIANT : isConverted(a, b) || isConverted(b, a);
+      mergeable =
+          a.form() == b.form() ? a.form() != Form.VARIANT : isConverted(a, b) || isConverted(b, a);
     } else if (one.type() instanceof ListOf || one.type() instanceof MapOf) {
       mergeable = one.type().getClass().isInstance(other.type());
     } else {

@@ -1,12 +1,12 @@
 package dev.screed.directory.swap;
 
-import java.util.HashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.table.Failure;
 import dev.screed.table.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
