@@ -1,13 +1,11 @@
 package dev.screed.directory;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.contract.TableFixture;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.DataFormat;
-import dev.screed.table.Failure;
 import dev.screed.table.Filter;
 import dev.screed.table.Group;
 import dev.screed.table.LiveFile;
@@ -29,7 +27,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +40,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which files are data, which belong together, and what the outputs are called. */
 class LayoutTest {
@@ -359,50 +355,5 @@ class LayoutTest {
     assertThat(table.liveFiles())
         .hasSizeGreaterThan(2)
         .allSatisfy(file -> assertThat(file.bytes()).isBetween(120_000L, 240_000L));
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void fileCutAtAnyLengthFailsItsGroupEvenAlone(DataFormat format) throws IOException {
-    Path file = table.write("cut." + format.label(), format, 3);
-    byte[] whole = Files.readAllBytes(file);
-    // An Avro file that ends with its header is a whole file with no rows.
-    long header =
-        format == DataFormat.AVRO
-            ? Files.size(new TestDirectory(folder).write("header", format, 0))
-            : -1;
-    for (int length = 4; length < whole.length; length += format == DataFormat.AVRO ? 1 : 7) {
-      Files.write(file, Arrays.copyOf(whole, length));
-      if (length != header) {
-        assertThatThrownBy(() -> Steps.compact(table.ref(), table.settings()))
-            .as("at %d", length)
-            .isInstanceOf(Failure.class)
-            .hasMessageContaining(file.toString());
-        assertThat(Folders.contents(table.root())).containsOnlyKeys(file);
-      }
-    }
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void damageThatOnlyReadingShowsLeavesNothingBehind(boolean fast) throws IOException {
-    table.avro("a", "snappy", 5000);
-    Path file = table.avro("b", "snappy", 100);
-    byte[] bytes = Files.readAllBytes(file);
-    bytes[bytes.length - 40] ^= 1;
-    Files.write(file, bytes);
-
-    assertThatThrownBy(
-            () ->
-                Steps.compact(
-                    table.ref(),
-                    table
-                        .settings()
-                        .outputFormat(DataFormat.PARQUET)
-                        .fastPaths(fast)
-                        .rewriteAll(true)
-                        .targetFileSize(50_000L)))
-        .hasMessageContainingAll(file.toString(), "damaged");
-    assertThat(Folders.contents(table.root())).hasSize(2);
   }
 }

@@ -5,21 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.table.DataFormat;
 import dev.screed.table.Refusal;
-import dev.screed.table.RewritePath;
-import dev.screed.table.Settings;
-import dev.screed.table.TableRef;
 import dev.screed.testing.DuckDb;
 import dev.screed.testing.Steps;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
@@ -29,175 +24,13 @@ import org.apache.orc.TypeDescription;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Files whose schemas differ, and types that one format lacks. */
-class SchemasTest {
-  @TempDir Path folder;
-  private int count;
-
-  private Path next() {
-    return folder.resolve("in/file" + count++);
-  }
-
-  private void column(String type, String... values) throws IOException {
-    Writing.avro(
-        next(),
-        "{'name':'c','type':%s}".formatted(type),
-        Stream.of(values).map(value -> "{'c':" + value + "}").toArray(String[]::new));
-  }
-
-  private static String logical(String type, String name) {
-    return "{'type':'%s','logicalType':'%s'}".formatted(type, name);
-  }
-
-  private Path copy(DataFormat format, boolean fast) throws IOException {
-    Path output = Files.createTempDirectory(folder, "out");
-    Steps.compact(
-        TableRef.path(folder + "/in"),
-        Settings.builder().output(output.toString()).outputFormat(format).fastPaths(fast));
-    assertThat(TestDirectory.visible(output)).hasSize(1);
-    return TestDirectory.visible(output).get(0);
-  }
-
-  /** In each format, and on both of Parquet's paths. */
-  private void assertBecomes(List<DataFormat> formats, String type, String... rows)
-      throws IOException {
-    for (DataFormat format : formats) {
-      for (boolean fast : format == DataFormat.PARQUET ? List.of(true, false) : List.of(true)) {
-        Path file = copy(format, fast);
-        assertThat(Reading.type(file)).as("%s", format).isEqualTo(Reading.mapped(type, format));
-        assertThat(Reading.rows(List.of(file))).as("%s", format).containsExactlyInAnyOrder(rows);
-      }
-    }
-  }
-
-  private void assertBecomes(String type, String... rows) throws IOException {
-    assertBecomes(List.of(DataFormat.values()), type, rows);
-  }
-
-  @Test
-  void filesWithDifferentColumnsGetTheMergedSchema() throws IOException {
-    Writing.avro(next(), "{'name':'a','type':'int'}", "{'a':1}");
-    Writing.avro(next(), "{'name':'b','type':'string'}", "{'b':'x'}");
-
-    assertBecomes("{a:int32 b:string}", "{a:1}", "{b:'x'}");
-  }
-
-  @Test
-  void nestedFieldsMergeByNameWhateverTheirOrder() throws IOException {
-    String list = "{'type':'array','items':{'type':'record','name':'N','fields':[%s]}}";
-    column(
-        list.formatted("{'name':'x','type':'int'},{'name':'y','type':'float'}"),
-        "[{'x':1,'y':0.5}]");
-    column(
-        list.formatted("{'name':'z','type':'string','default':'none'},{'name':'x','type':'long'}"),
-        "[{'z':'z','x':2}]");
-
-    assertBecomes(
-        "{c:[:{x:int64 y:float z:string}]}", "{c:[{x:1 y:0.5 z:'none'}]}", "{c:[{x:2 z:'z'}]}");
-  }
-
-  @Test
-  void missingColumnsTakeAvrosDefaultsOnTheFastPathToo() throws IOException {
-    Writing.avro(next(), "{'name':'a','type':'int'}", "{'a':1}");
-    Writing.avro(
-        next(),
-        """
-        {'name':'a','type':'int'},{'name':'s','type':['string','null'],'default':'x'},{'name':'i','type':'int','default':-7},
-        {'name':'b','type':'boolean','default':true},{'name':'f','type':'float','default':1.5},{'name':'d','type':'double','default':2.5},
-        {'name':'t','type':%s,'default':1000}\
-        """
-            .formatted(logical("long", "timestamp-millis")),
-        "{'a':2,'s':null,'i':0,'b':false,'f':0,'d':0,'t':0}");
-
-    assertBecomes(
-        "{a:int32 s:string i:int32 b:boolean f:float d:double t:timestamp(millis,utc)}",
-        "{a:1 s:'x' i:-7 b:true f:1.5 d:2.5 t:1970-01-01T00:00:01Z}",
-        "{a:2 i:0 b:false f:0.0 d:0.0 t:1970-01-01T00:00:00Z}");
-    assertThat(
-            Steps.paths(
-                Steps.compact(
-                    TableRef.path(folder + "/in"), Settings.builder().output(folder + "/fast"))))
-        .containsOnly(RewritePath.TRANSCODE);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      textBlock =
-          """
-          'int' | 16777217 | 'float' | 0.5 | double | 1.6777217E7 | 0.5
-          'long' | -3 | 'double' | 0.5 | double | -3.0 | 0.5
-          'float' | 0.25 | 'double' | 0.1 | double | 0.25 | 0.1
-          'string' | 'a' | 'bytes' | 'b' | bytes | 'a' | 'b'
-          {'type':'enum','name':'E','symbols':['A']} | 'A' | {'type':'enum','name':'E','symbols':['B']} | 'B' | string | 'A' | 'B'
-          {'type':'int','logicalType':'time-millis'} | 2 | {'type':'long','logicalType':'time-micros'} | 3 | time(micros) | 2000 | 3
-          {'type':'long','logicalType':'timestamp-millis'} | 1 | {'type':'long','logicalType':'timestamp-micros'} | 1 | timestamp(micros,utc) | 1970-01-01T00:00:00.001Z | 1970-01-01T00:00:00.000001Z
-          {'type':'bytes','logicalType':'decimal','precision':9} | 'A' | {'type':'bytes','logicalType':'decimal','precision':4,'scale':2} | 'A' | decimal(11,2) | 65 | 0.65
-          'int' | 1 | ['string','long'] | {'string':'a'} | {string:string long:int64} | {long:1} | {string:'a'}
-          ['int','string'] | {'int':1} | ['boolean','int'] | {'boolean':true} | {int:int32 string:string boolean:boolean} | {int:1} | {boolean:true}
-          """)
-  void typesArePromoted(
-      String older,
-      String first,
-      String newer,
-      String second,
-      String merged,
-      String one,
-      String other)
-      throws IOException {
-    column(older, first);
-    column(newer, second);
-
-    assertBecomes("{c:" + merged + "}", "{c:" + one + "}", "{c:" + other + "}");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      textBlock =
-          """
-          'int' | 1 | 'string' | 'a'
-          'long' | 1 | {'type':'long','logicalType':'timestamp-millis'} | 1
-          {'type':'long','logicalType':'local-timestamp-millis'} | 1 | {'type':'long','logicalType':'timestamp-millis'} | 1
-          {'type':'array','items':'int'} | [] | {'type':'map','values':'int'} | {}
-          """)
-  void clashIsRefusedNamingTheColumnAndBothFiles(
-      String older, String first, String newer, String second) throws IOException {
-    column(older, first);
-    column(newer, second);
-
-    assertThatThrownBy(() -> copy(DataFormat.PARQUET, true))
-        .isInstanceOf(Refusal.class)
-        .hasMessageContainingAll("column c ", "file0", "file1");
-  }
-
-  @Test
-  void namesThatDifferOnlyInCaseAreRefused() throws IOException {
-    column("'int'", "1");
-    Writing.avro(next(), "{'name':'C','type':'int'}", "{'C':1}");
-
-    assertThatThrownBy(() -> copy(DataFormat.PARQUET, true))
-        .isInstanceOf(Refusal.class)
-        .hasMessageContaining("is spelled C");
-  }
-
-  @Test
-  void longThatADoubleWouldRoundFails() throws IOException {
-    column("'long'", "9007199254740993");
-    column("'double'", "0.5");
-
-    assertThatThrownBy(() -> copy(DataFormat.PARQUET, true))
-        .hasMessageContainingAll("file0", "9007199254740993", "round");
-  }
-
+/** Types that one format lacks, or stores in its own way. */
+class TypeMappingTest extends SchemaCases {
   @Test
   void sparksMarkOnAnOrcColumnIsKeptOrRefused() throws IOException {
     TypeDescription marked =
@@ -219,15 +52,6 @@ class SchemasTest {
     assertThatThrownBy(() -> copy(DataFormat.ORC, true))
         .isInstanceOf(Refusal.class)
         .hasMessageContainingAll("file0", "Row contains itself");
-  }
-
-  @Test
-  void fileWithNoRowsAndColumnOfNullsGiveWay() throws IOException {
-    column("'string'");
-    column("'null'", "null");
-    column("'int'", "1");
-
-    assertBecomes("{c:int32}", "{}", "{c:1}");
   }
 
   @Test
