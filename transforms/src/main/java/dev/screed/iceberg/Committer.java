@@ -53,8 +53,8 @@ final class Committer {
     this.runId = view.settings().runId();
   }
 
-  Committed commit(List<Replacement> groups) throws IOException {
-    List<Replacement> pending = settle(groups, group -> null);
+  Committed commit(List<Replacement> groups) {
+    List<Replacement> pending = settle(groups, discarded(groups)::get);
     while (!pending.isEmpty()) {
       try {
         snapshotIds.add(Long.toString(attempt(pending)));
@@ -67,9 +67,17 @@ final class Committer {
     return new Committed(verdicts, List.copyOf(snapshotIds), warnings);
   }
 
+  /** An earlier attempt at this very commit may have failed, and removed the outputs. */
+  private Map<Group, Verdict> discarded(List<Replacement> groups) {
+    String error = "An output is gone, removed by an earlier attempt at the commit or by a clean-up. Run again.";
+    return groups.stream()
+        .filter(group -> !group.outputs().stream().allMatch(file -> table.io().newInputFile(file.location()).exists()))
+        .collect(Collectors.toMap(Replacement::group, group -> new Verdict(group.group(), Outcome.FAILED, error)));
+  }
+
   /** Gives a verdict to at least one group, so that every round of the commit has fewer. */
   private Function<Group, @Nullable Verdict> blame(
-      List<Replacement> groups, RuntimeException failure) throws IOException {
+      List<Replacement> groups, RuntimeException failure) {
     String cause = Failure.describe(failure);
     if (failure instanceof CommitStateUnknownException) {
       return group ->
@@ -80,8 +88,8 @@ final class Committer {
     }
     if (failure instanceof ValidationException) {
       table.refresh();
-      Map<Group, String> conflicts =
-          table.snapshot(state.branch()) == null ? Map.of() : Conflicts.find(table, state, groups);
+      Snapshot head = table.snapshot(state.branch());
+      Map<Group, String> conflicts = head == null ? Map.of() : new Conflicts(table, state).find(head, groups);
       if (!conflicts.isEmpty()) {
         return group ->
             conflicts.containsKey(group)
@@ -91,9 +99,7 @@ final class Committer {
     }
     // A failed commit with a cause is the store's fault; without one it lost a race.
     boolean lostRace =
-        failure instanceof ValidationException
-            || (failure instanceof CommitFailedException
-                && !(failure.getCause() instanceof IOException));
+        failure instanceof CommitFailedException && !(failure.getCause() instanceof IOException);
     return group ->
         new Verdict(
             group,
@@ -143,6 +149,7 @@ final class Committer {
             .newRewrite()
             .toBranch(state.branch())
             .validateFromSnapshot(requireNonNull(state.snapshotId()));
+    rewrite.validateWith(ancestors -> new Conflicts(table, state).noneHiddenIn(ancestors, groups));
     if (TableUtil.formatVersion(table) > 1) {
       // With the planned snapshot's number, equality deletes committed since apply to the outputs.
       rewrite.dataSequenceNumber(state.sequenceNumber());
@@ -151,9 +158,9 @@ final class Committer {
       Partition partition = Partition.of(group.group());
       PartitionSpec spec = partition.spec(table);
       StructLike tuple = partition.tuple(spec);
-      group.inputs().forEach(file -> rewrite.deleteFile(DataHandle.rebuild(file, spec, tuple)));
-      spentDeletes(group)
-          .forEach(delete -> rewrite.deleteFile(DeleteHandle.rebuild(delete, spec, tuple)));
+      PartitionSpec keeping = Partition.keepingTuples(spec);
+      group.inputs().forEach(file -> rewrite.deleteFile(DataHandle.rebuild(file, keeping, tuple)));
+      spentDeletes(group).forEach(delete -> rewrite.deleteFile(DeleteHandle.rebuild(delete, keeping, tuple)));
       group.outputs().forEach(file -> rewrite.addFile(Outputs.dataFile(file)));
     }
     String hash = hash(groups);

@@ -1,72 +1,87 @@
 package dev.screed.iceberg;
 
-import dev.screed.table.Group;
-import dev.screed.table.LiveFile;
-import dev.screed.table.Replacement;
-import java.io.IOException;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import org.apache.iceberg.io.CloseableIterable;
 import java.util.stream.Collectors;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
+import dev.screed.table.Group;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import dev.screed.table.LiveDelete;
+import dev.screed.table.LiveFile;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import dev.screed.table.Replacement;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.Table;
+import java.io.UncheckedIOException;
 
 /** Finds the groups that another writer has got to first. */
 final class Conflicts {
-  private Conflicts() {}
+  private final Table table;
+  private final PinnedState state;
+  private final DeleteTargets targets;
 
-  /** The cause for each group that can no longer commit. */
-  static Map<Group, String> find(Table table, PinnedState state, List<Replacement> groups)
-      throws IOException {
-    Set<String> inputs =
-        groups.stream()
-            .flatMap(group -> group.inputs().stream())
-            .map(LiveFile::location)
-            .collect(Collectors.toSet());
+  Conflicts(Table table, PinnedState state) {
+    this.table = table;
+    this.state = state;
+    this.targets = new DeleteTargets(table.io());
+  }
+
+  /**
+   * Whether a commit on these ancestors, newest first, is safe from other compactors. Iceberg looks
+   * for new deletes only in snapshots that change rows, but a compactor that turns an equality
+   * delete into a position delete on one of our inputs does so in a replace snapshot.
+   */
+  boolean noneHiddenIn(Iterable<Snapshot> ancestors, List<Replacement> groups) {
+    boolean rewrittenDeletes =
+        StreamSupport.stream(ancestors.spliterator(), false)
+            .takeWhile(snapshot -> !Objects.equals(snapshot.snapshotId(), state.snapshotId()))
+            .anyMatch(snapshot -> DataOperations.REPLACE.equals(snapshot.operation()) && snapshot.summary().containsKey(SnapshotSummary.ADDED_DELETE_FILES_PROP));
+    return !rewrittenDeletes || find(ancestors.iterator().next(), groups).isEmpty();
+  }
+
+  /** The cause for each group that cannot commit on top of a snapshot. */
+  Map<Group, String> find(Snapshot head, List<Replacement> groups) {
+    Set<String> inputs = groups.stream().flatMap(group -> group.inputs().stream()).map(LiveFile::location).collect(Collectors.toSet());
     Map<String, List<DeleteFile>> live = new HashMap<>();
-    try (CloseableIterable<FileScanTask> tasks =
-        FileListing.scan(table, table.snapshot(state.branch()).snapshotId())) {
+    try (CloseableIterable<FileScanTask> tasks = FileListing.scan(table, head.snapshotId())) {
       for (FileScanTask task : tasks) {
         if (inputs.contains(task.file().location())) {
-          live.put(
-              task.file().location(),
-              task.deletes().stream()
-                  .filter(delete -> delete.content() == FileContent.POSITION_DELETES)
-                  .toList());
+          live.put(task.file().location(), task.deletes().stream().filter(delete -> delete.content() == FileContent.POSITION_DELETES).toList());
         }
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     Map<Group, String> causes = new HashMap<>();
     for (Replacement group : groups) {
       group.inputs().stream()
-          .flatMap(input -> cause(input, live.get(input.location()), state).stream())
+          .flatMap(input -> cause(input, live.get(input.location())).stream())
           .findFirst()
           .ifPresent(cause -> causes.put(group.group(), cause));
     }
     return causes;
   }
 
-  private static Optional<String> cause(
-      LiveFile input, @Nullable List<DeleteFile> positionDeletes, PinnedState state) {
+  private Optional<String> cause(LiveFile input, @Nullable List<DeleteFile> positionDeletes) {
     if (positionDeletes == null) {
       return Optional.of("Another writer removed " + input.location() + ".");
     }
-    if (positionDeletes.stream()
-        .anyMatch(delete -> delete.dataSequenceNumber() > state.sequenceNumber())) {
-      return Optional.of(
-          "Another writer deleted rows by position in or beside " + input.location() + ".");
+    if (positionDeletes.stream().anyMatch(delete -> delete.dataSequenceNumber() > state.sequenceNumber())) {
+      return Optional.of("Another writer deleted rows by position in or beside " + input.location() + ".");
     }
+    Set<String> planned = input.deletes().stream().filter(delete -> !delete.byKey()).map(LiveDelete::location).collect(Collectors.toSet());
     Set<String> current =
-        positionDeletes.stream().map(DeleteFile::location).collect(Collectors.toSet());
-    return input.deletes().stream()
-        .filter(delete -> !delete.byKey() && !current.contains(delete.location()))
-        .findFirst()
-        .map(delete -> "Another writer replaced the delete file " + delete.location() + ".");
+        positionDeletes.stream().filter(delete -> targets.of(delete).containsKey(input.location())).map(DeleteFile::location).collect(Collectors.toSet());
+    return planned.equals(current) ? Optional.empty() : Optional.of("Another writer rewrote the deletes of " + input.location() + ".");
   }
 }

@@ -1,5 +1,7 @@
 package dev.screed.iceberg;
 
+import org.apache.iceberg.exceptions.CommitFailedException;
+import dev.screed.table.Filter;
 import dev.screed.table.Committed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,15 +29,21 @@ final class DanglingDeletes {
   private final DeleteTargets targets;
   private final String branch;
   private final String runId;
+  private final boolean filtered;
 
   DanglingDeletes(TableView view) {
     this.table = CheckedOperations.around(view.table());
     this.targets = new DeleteTargets(table.io());
     this.branch = view.state().branch();
     this.runId = view.settings().runId();
+    this.filtered = !view.settings().filter().equals(Filter.ALL);
   }
 
   Committed remove() {
+    // Looking takes a scan of the whole table, which a filtered run that did nothing should not pay.
+    if (filtered && stamped(RunHistory.RUN_ID).isEmpty()) {
+      return Committed.NOTHING;
+    }
     for (int attempt = 1; ; attempt++) {
       try {
         RemoveDanglingDeleteFilesAction action =
@@ -43,21 +51,21 @@ final class DanglingDeletes {
         action.set(STAMP, runId);
         action.execute();
         break;
-      } catch (ValidationException e) {
+      } catch (ValidationException | CommitFailedException e) {
         if (attempt == ATTEMPTS) {
-          throw e;
+          return Committed.warning("Other writers kept committing, so delete files that no longer apply are left to the next run.");
         }
         table.refresh();
       }
     }
-    List<String> snapshotIds =
-        StreamSupport.stream(table.snapshots().spliterator(), false)
-            .filter(
-                snapshot ->
-                    snapshot.summary() != null && runId.equals(snapshot.summary().get(STAMP)))
-            .map(snapshot -> Long.toString(snapshot.snapshotId()))
-            .toList();
-    return new Committed(List.of(), snapshotIds, List.of());
+    return new Committed(List.of(), stamped(STAMP), List.of());
+  }
+
+  private List<String> stamped(String key) {
+    return StreamSupport.stream(table.snapshots().spliterator(), false)
+        .filter(snapshot -> snapshot.summary() != null && runId.equals(snapshot.summary().get(key)))
+        .map(snapshot -> Long.toString(snapshot.snapshotId()))
+        .toList();
   }
 
   private Collection<DeleteFile> find(long snapshotId, List<ManifestFile> manifests) {

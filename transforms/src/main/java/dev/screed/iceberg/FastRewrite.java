@@ -1,5 +1,14 @@
 package dev.screed.iceberg;
 
+import org.apache.parquet.column.ColumnDescriptor;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.MetricsUtil;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableProperties;
 import dev.screed.columnar.Binding;
 import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.Destination;
@@ -95,9 +104,21 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
             .builder()
             .withPath(file.location())
             .withFileSizeInBytes(file.bytes())
-            .withMetrics(ParquetUtil.footerMetrics(file.footer(), floats, view.metrics()))
+            .withMetrics(ParquetUtil.footerMetrics(file.footer(), floats, metricsByFileNames()))
             .withSplitOffsets(ParquetUtil.getSplitOffsets(file.footer()))
             .build());
+  }
+
+  /** Metrics from a footer are configured by the file's column names, which escape odd characters. */
+  private MetricsConfig metricsByFileNames() {
+    Schema inFile = ParquetSchemaUtil.convert(layout.schema());
+    Map<String, String> modes = new HashMap<>();
+    for (ColumnDescriptor column : layout.schema().getColumns()) {
+      int id = column.getPrimitiveType().getId().intValue();
+      modes.put(
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + inFile.findColumnName(id), MetricsUtil.metricsMode(view.schema(), view.metrics(), id).toString());
+    }
+    return MetricsConfig.from(modes, inFile, SortOrder.unsorted());
   }
 
   /** Iceberg takes NaN counts, and bounds without NaN, from its writer rather than the footer. */

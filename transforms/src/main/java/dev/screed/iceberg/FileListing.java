@@ -56,7 +56,7 @@ final class FileListing {
   private final TableView view;
   private final Filter filter;
   private final DeleteTargets targets;
-  private final OutputEstimate estimate = new OutputEstimate();
+  
   private @Nullable Recent last;
 
   FileListing(TableView view) {
@@ -88,6 +88,7 @@ final class FileListing {
 
   Listing list(long snapshotId, BiConsumer<Group, LiveFile> files) throws IOException {
     findBusyPartitions(snapshotId);
+    OutputEstimate estimate = new OutputEstimate(files);
     long orphanedFiles = 0;
     try (CloseableIterable<FileScanTask> tasks =
         scan(view.table(), snapshotId, Pruning.of(view.table(), filter.partitions()))) {
@@ -98,10 +99,11 @@ final class FileListing {
         }
         Located located = locate(task.file());
         if (located.accepted) {
-          files.accept(located.group, describe(task, located.group));
+          estimate.add(located.group, describe(task));
         }
       }
     }
+    estimate.finish((group, part) -> new FastRewrite(view, Partition.of(group), List.of(part)).sample(part));
     if (orphanedFiles > 0) {
       return new Listing(
           List.of(
@@ -165,7 +167,7 @@ final class FileListing {
         });
   }
 
-  private LiveFile describe(FileScanTask task, Group group) {
+  private LiveFile describe(FileScanTask task) {
     DataFile file = task.file();
     DataFormat format =
         switch (file.format()) {
@@ -189,8 +191,7 @@ final class FileListing {
       }
     }
     long bytes = file.fileSizeInBytes();
-    LiveFile live =
-        new LiveFile(
+    return new LiveFile(
             file.location(),
             format,
             bytes,
@@ -202,9 +203,6 @@ final class FileListing {
             view.sizes().cuts(format, bytes, requireNonNullElse(file.splitOffsets(), List.of())),
             applying,
             DataHandle.of(file));
-    return estimate.of(
-        live,
-        group.outputFormat(),
-        sample -> new FastRewrite(view, Partition.of(group), List.of(sample)).sample(sample));
+    
   }
 }

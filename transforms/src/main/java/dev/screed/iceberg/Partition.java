@@ -43,7 +43,7 @@ record Partition(int specId, List<Value> values) {
   static Partition of(PartitionSpec spec, StructLike tuple) {
     List<Value> values = new ArrayList<>();
     for (Types.NestedField field : spec.partitionType().fields()) {
-      Object value = tuple.get(values.size(), Object.class);
+      Object value = widened(tuple.get(values.size(), Object.class), field.type());
       values.add(
           new Value(
               value == null || field.type().typeId() == Type.TypeID.UNKNOWN
@@ -51,6 +51,29 @@ record Partition(int specId, List<Value> values) {
                   : Bytes.copyOf(Conversions.toByteBuffer(field.type(), value))));
     }
     return new Partition(spec.specId(), values);
+  }
+
+  /** A scan of an older snapshot gives values in the types of that time. */
+  private static @Nullable Object widened(@Nullable Object value, Type type) {
+    if (value instanceof Integer number && type.typeId() == Type.TypeID.LONG) {
+      return number.longValue();
+    }
+    return value instanceof Float number && type.typeId() == Type.TypeID.DOUBLE ? (Object) number.doubleValue() : value;
+  }
+
+  /**
+   * Version 1 keeps dropped partition fields as void ones. If no others remain, Iceberg's builders
+   * drop a file's tuple of nulls, and a commit then misses the file. This stand-in keeps it.
+   */
+  static PartitionSpec keepingTuples(PartitionSpec spec) {
+    if (spec.isPartitioned() || spec.fields().isEmpty()) {
+      return spec;
+    }
+    Schema columns =
+        new Schema(spec.fields().stream().map(field -> Types.NestedField.optional(field.fieldId(), field.name(), Types.IntegerType.get())).toList());
+    PartitionSpec.Builder standIn = PartitionSpec.builderFor(columns).withSpecId(spec.specId());
+    spec.fields().forEach(field -> standIn.identity(field.name()));
+    return standIn.build();
   }
 
   PartitionSpec spec(Table table) {

@@ -45,6 +45,10 @@ public record LiveFile(
             handle);
   }
 
+  public LiveFile withoutDeletes() {
+    return new LiveFile(location, format, bytes, rows, 0, outputBytes, sequence, path, cuts, List.of(), handle);
+  }
+
   public boolean hasDeletes() {
     return deletedRows > 0 || !deletes.isEmpty();
   }

@@ -31,7 +31,7 @@ public interface TableSession extends Closeable {
   /** Removes outputs that were never handed to {@link #commit}. */
   void discard(List<NewFile> files);
 
-  /** Does the table's housekeeping, after all commits and also when there were none. */
+  /** Does the table's housekeeping after all commits, if any. Throwing fails the run. */
   default Committed tidy() throws IOException {
     return Committed.NOTHING;
   }

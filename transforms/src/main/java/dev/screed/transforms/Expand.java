@@ -78,12 +78,7 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
           Problem.guard(
               () -> table.usable().isPresent() ? list(table, context) : table,
               problem ->
-                  new OpenTable(
-                      table.index(),
-                      table.ref(),
-                      table.pinned(),
-                      Listing.PLAIN,
-                      problem.during("Cannot list " + table.ref().name()))));
+                  table.stoppedBy(problem.during("Cannot list " + table.ref().name()))));
     }
 
     private OpenTable list(OpenTable table, ProcessContext context) throws IOException {

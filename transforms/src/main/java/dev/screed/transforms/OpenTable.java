@@ -18,6 +18,10 @@ record OpenTable(
     return problem == null ? Optional.ofNullable(pinned) : Optional.empty();
   }
 
+  OpenTable stoppedBy(Problem cause) {
+    return new OpenTable(index, ref, pinned, listing, cause);
+  }
+
   static OpenTable find(Iterable<OpenTable> tables, int index) {
     for (OpenTable table : tables) {
       if (table.index == index) {

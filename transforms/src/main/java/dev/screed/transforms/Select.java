@@ -1,5 +1,8 @@
 package dev.screed.transforms;
 
+import dev.screed.table.Failure;
+import java.util.HashSet;
+import java.util.Set;
 import dev.screed.plan.Selector;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
@@ -87,6 +90,7 @@ final class Select
           () -> {
             Selection selection = select(table, group, files);
             if (!selection.tasks().isEmpty()) {
+              checkListedOnce(files);
               context.output(KV.of(table.index(), new SelectedGroup(group, selection)));
             }
             return Survey.of(files, selection);
@@ -96,6 +100,16 @@ final class Select
                   Survey.count(files),
                   Map.of(),
                   "Cannot plan " + group.label() + ": " + problem.message()));
+    }
+
+    /** A commit removes files by location, so it would take the entry that was not read as well. */
+    private static void checkListedOnce(List<LiveFile> files) {
+      Set<String> locations = new HashSet<>();
+      for (LiveFile file : files) {
+        if (!locations.add(file.location())) {
+          throw new Failure("the table lists " + file.location() + " twice. Rewrite that partition with an engine first.");
+        }
+      }
     }
 
     private Selection select(OpenTable table, Group group, List<LiveFile> files)

@@ -68,18 +68,12 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
                   .filter(entry -> entry.getKey() == table.index())
                   .map(KV::getValue)
                   .toList());
-      context.output(new FinishedTable(table, survey, own, tidy(table)));
-    }
-
-    private Committed tidy(OpenTable table) {
-      if (settings.dryRun() || table.usable().isEmpty()) {
-        return Committed.NOTHING;
-      }
       try (Sessions sessions = new Sessions(settings)) {
-        return Problem.guard(
-            () -> sessions.of(table).tidy(),
-            problem ->
-                Committed.warning("Housekeeping is left to the next run: " + problem.message()));
+        boolean tidies = !settings.dryRun() && table.usable().isPresent();
+        context.output(
+            Problem.guard(
+                () -> new FinishedTable(table, survey, own, tidies ? sessions.of(table).tidy() : Committed.NOTHING),
+                problem -> new FinishedTable(table.stoppedBy(new Problem(false, "Housekeeping failed: " + problem.message())), survey, own, Committed.NOTHING)));
       }
     }
   }

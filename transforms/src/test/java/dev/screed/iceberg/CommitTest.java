@@ -1,5 +1,6 @@
 package dev.screed.iceberg;
 
+import org.apache.iceberg.DeleteFile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.report.Report;
@@ -136,7 +137,31 @@ class CommitTest {
   }
 
   @Test
-  void columnAddedDuringTheRunKeepsItsValues() throws IOException {
+  void equalityDeleteThatARivalTurnsIntoAPositionDeleteIsNotLost() throws IOException {
+    Steps steps = plan(2);
+    List<Replacement> groups = steps.rewrite();
+    DeleteFile byKey = table.deleteIds(first, 1);
+    DeleteFile byPosition = table.writePositions(Map.of(first, List.of(1L))).get(0);
+    table.table().newRewrite().deleteFile(byKey).addFile(byPosition, 1).commit();
+
+    assertThat(outcomes(steps.commit(groups))).containsExactly(Outcome.CONFLICTED, Outcome.COMMITTED);
+
+    assertThat(table.rows()).hasSize(7);
+  }
+
+  @Test
+  void groupThatListsAFileTwiceIsLeftAsItIs() throws IOException {
+    plan(2);
+    table.table().newAppend().appendFile(first).commit();
+    List<String> before = table.rows();
+
+    Report report = Runs.expect(Status.FAILED, table.compact());
+
+    assertThat(report.tables().get(0).error()).contains(first.location() + " twice");
+    assertThat(table.rows()).hasSize(10).isEqualTo(before);
+  }
+
+  @Test void columnAddedDuringTheRunKeepsItsValues() throws IOException {
     Steps steps = plan(2);
     table.table().updateSchema().addColumn("late", Types.IntegerType.get()).commit();
     table.add(DataFormat.PARQUET, List.of(table.row(99L, "a", "x", 7)));
@@ -244,6 +269,7 @@ class CommitTest {
     assertThat(fired).hasValue(1);
     assertThat(outcomes(committed)).containsOnly(outcome);
     assertThat(exist(groups)).containsOnly(outputsKept);
+    assertThat(outcomes(steps.commit(groups))).as("the runner's retry").containsOnly(outputsKept ? Outcome.COMMITTED : Outcome.FAILED);
     assertThat(table.rows()).isEqualTo(before);
   }
 

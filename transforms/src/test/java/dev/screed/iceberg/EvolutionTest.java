@@ -144,8 +144,35 @@ class EvolutionTest {
     assertThat(table.rows()).hasSize(8).isEqualTo(before);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void versionOneTableWithOnlyVoidPartitionFieldsIsCompacted(boolean fastPaths) throws IOException {
+    TestTable table = TestTable.partitioned(folder, 1);
+    table.table().updateSpec().removeField("part").commit();
+    table.add("a", DataFormat.PARQUET, 2);
+    table.add("b", DataFormat.PARQUET, 2);
+    List<String> before = table.rows();
+
+    Runs.expect(Status.COMPACTED, table.compact().withFastPaths(fastPaths));
+
+    assertThat(table.dataFiles()).hasSize(1);
+    assertThat(table.rows()).isEqualTo(before);
+  }
+
   @Test
-  void typedPartitionValuesComeBackTheSame() throws IOException {
+  void branchIsCompactedAfterItsPartitionColumnWasWidened() throws IOException {
+    Schema schema = new Schema(Types.NestedField.required(1, "n", Types.IntegerType.get()));
+    TestTable table = TestTable.create(folder, schema, PartitionSpec.builderFor(schema).identity("n").build(), Map.of());
+    table.add(DataFormat.PARQUET, List.of(table.row(7)));
+    table.table().newAppend().appendFile(table.write(DataFormat.PARQUET, List.of(table.row(7)), Map.of())).toBranch("b").commit();
+    table.table().updateSchema().updateColumn("n", Types.LongType.get()).commit();
+
+    assertThat(Runs.expect(Status.COMPACTED, table.compact().withBranch("b")).groups().get(0).partition()).isEqualTo("n=7");
+
+    assertThat(FileListing.scan(table.table(), table.table().snapshot("b").snapshotId())).extracting(task -> task.file().recordCount()).containsExactly(2L);
+  }
+
+  @Test void typedPartitionValuesComeBackTheSame() throws IOException {
     Schema schema =
         new Schema(
             Types.NestedField.optional(1, "a", Types.TimestampType.withZone()),

@@ -152,8 +152,12 @@ final class TestTable implements TableFixture {
   void deletePositions(Map<DataFile, List<Long>> positions) throws IOException {
     RowDelta delta =
         table().newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
-    List<DataFile> files =
-        positions.keySet().stream().sorted(Comparator.comparing(DataFile::location)).toList();
+    writePositions(positions).forEach(delta::addDeletes);
+    delta.commit();
+  }
+
+  List<DeleteFile> writePositions(Map<DataFile, List<Long>> positions) throws IOException {
+    List<DataFile> files = positions.keySet().stream().sorted(Comparator.comparing(DataFile::location)).toList();
     PartitionSpec spec = table.specs().get(files.get(0).specId());
     if (TableUtil.formatVersion(table) >= 3) {
       BaseDVFileWriter vectors = new BaseDVFileWriter(names(FileFormat.PUFFIN), path -> null);
@@ -166,7 +170,7 @@ final class TestTable implements TableFixture {
                         position ->
                             vectors.delete(file.location(), position, spec, file.partition())));
       }
-      vectors.result().deleteFiles().forEach(delta::addDeletes);
+      return vectors.result().deleteFiles();
     } else {
       PositionDeleteWriter<Record> writer =
           new GenericFileWriterFactory.Builder(table)
@@ -184,9 +188,8 @@ final class TestTable implements TableFixture {
                             writer.write(
                                 PositionDelete.<Record>create().set(file.location(), position))));
       }
-      delta.addDeletes(writer.toDeleteFile());
+      return List.of(writer.toDeleteFile());
     }
-    delta.commit();
   }
 
   /** Commits an equality delete, on the given columns of these rows, to the partition of a file. */
