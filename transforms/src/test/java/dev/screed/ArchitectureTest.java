@@ -35,6 +35,7 @@ class ArchitectureTest {
           Map.entry("columnar", List.of("table")),
           Map.entry("iceberg", FOR_KINDS),
           Map.entry("directory", FOR_KINDS),
+          Map.entry("paimon", FOR_KINDS),
           Map.entry("transforms", List.of("table", "plan", "report", "store")));
 
   @Test
