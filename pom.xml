@@ -43,6 +43,7 @@
     <beam.version>2.70.0</beam.version>
     <hadoop.version>3.5.0</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <paimon.version>2.1.0</paimon.version>
     <parquet.version>1.18.2</parquet.version>
     <slf4j.version>2.0.18</slf4j.version>
   </properties>
@@ -122,6 +123,11 @@
         <groupId>org.apache.iceberg</groupId>
         <artifactId>iceberg-orc</artifactId>
         <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.paimon</groupId>
+        <artifactId>paimon-bundle</artifactId>
+        <version>${paimon.version}</version>
       </dependency>
       <!-- The version that Iceberg is built against; 2.x lacks methods that it calls. -->
       <dependency>

@@ -40,6 +40,11 @@
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-orc</artifactId>
     </dependency>
+    <!-- It holds an older zstd-jni, unshaded, so it must come after the library's dependencies. -->
+    <dependency>
+      <groupId>org.apache.paimon</groupId>
+      <artifactId>paimon-bundle</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
@@ -66,6 +71,13 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>**/module-info.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.paimon:paimon-bundle</artifact>
+                  <excludes>
+                    <exclude>com/github/luben/**</exclude>
+                    <exclude>**/libzstd-jni-*</exclude>
                   </excludes>
                 </filter>
               </filters>

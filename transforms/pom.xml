@@ -91,6 +91,12 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- It holds an older zstd-jni, unshaded, so it must come after that dependency. -->
+    <dependency>
+      <groupId>org.apache.paimon</groupId>
+      <artifactId>paimon-bundle</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>

@@ -1,0 +1,143 @@
+package dev.screed.paimon;
+
+import java.util.Arrays;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
+import dev.screed.columnar.Destination;
+import org.apache.paimon.format.FileFormat;
+import org.apache.paimon.manifest.FileSource;
+import java.io.IOException;
+import org.apache.paimon.data.InternalRow;
+import java.util.List;
+import org.apache.paimon.utils.LongCounter;
+import dev.screed.table.NewFile;
+import org.jspecify.annotations.Nullable;
+import org.apache.paimon.utils.Pair;
+import org.apache.paimon.io.RollingFileWriter;
+import org.apache.paimon.io.RowDataFileWriter;
+import dev.screed.columnar.RowFile;
+import org.apache.paimon.types.RowType;
+import org.apache.paimon.format.SimpleColStats;
+import org.apache.paimon.statistics.SimpleColStatsCollector;
+import org.apache.paimon.stats.SimpleStats;
+import org.apache.paimon.stats.SimpleStatsConverter;
+import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.utils.StatsCollectorFactories;
+import java.io.UncheckedIOException;
+import dev.screed.columnar.WrittenFile;
+import static java.util.Objects.requireNonNull;
+import org.apache.paimon.fs.Path;
+
+/** Makes the outputs of one run of an append table's files, and describes them as Paimon's writer does. */
+final class AppendOutputs {
+  private final TableView view;
+  private final CoreOptions options;
+  private final CreatedFiles created;
+  private final DataFilePathFactory paths;
+  private final RowType type;
+  private final FileFormat format;
+  private final SimpleColStatsCollector.Factory[] statistics;
+  private final int createdBefore;
+  private final long firstSequence;
+
+  /** Numbers the rows on from the first input's, which keeps the outputs in its place. */
+  private long nextSequence;
+
+  AppendOutputs(TableView view, Bucket bucket, CreatedFiles created, long firstSequence) {
+    this.view = view;
+    this.options = view.options();
+    this.created = created;
+    this.paths = bucket.paths(view.table());
+    this.type = view.writeType();
+    this.format = FileFormat.fileFormat(options);
+    this.statistics = StatsCollectorFactories.createStatsFactories(options.statsMode(), options, type.getFieldNames());
+    this.createdBefore = created.locations().size();
+    this.firstSequence = firstSequence;
+    this.nextSequence = firstSequence;
+  }
+
+  void startAgain() {
+    created.deleteAfter(createdBefore);
+    nextSequence = firstSequence;
+  }
+
+  /** A file for Paimon's own writer. */
+  RowFile<InternalRow> open() {
+    RowDataFileWriter writer =
+        new RowDataFileWriter(
+            created,
+            RollingFileWriter.createFileWriterContext(format, type, statistics, options.fileCompression()),
+            paths.newPath(),
+            type,
+            view.table().schema().id(),
+            () -> new LongCounter(nextSequence),
+            options.indexColumnsOptions(),
+            FileSource.COMPACT,
+            /* asyncFileWrite= */ false,
+            options.statsDenseStore(),
+            paths.isExternalPath(),
+            writtenColumns(),
+            null,
+            null);
+    return new MeasuredFile() {
+      @Override
+      public void write(InternalRow row) throws IOException { writer.write(row); }
+
+      @Override
+      boolean hasReached(long bytes) throws IOException { return writer.reachTargetSize(true, bytes); }
+
+      @Override
+      public NewFile finish() throws IOException {
+        writer.close();
+        return finished(writer.result());
+      }
+    };
+  }
+
+  /** A file for the fast paths. */
+  Destination destination() {
+    Path path = paths.newPath();
+    try {
+      return new Destination(path.toString(), created.newOutputStream(path, false));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  NewFile describe(WrittenFile file) {
+    ColumnStatistics columns = new ColumnStatistics(file);
+    SimpleColStats[] fields = new SimpleColStats[statistics.length];
+    Arrays.setAll(fields, i -> statistics[i].create().convert(columns.of(type.getFields().get(i))));
+    Pair<List<String>, SimpleStats> stored = new SimpleStatsConverter(type, options.statsDenseStore()).toBinary(fields);
+    SimpleColStats sequences =
+        options.rowTrackingEnabled()
+            ? columns.of(SpecialFields.SEQUENCE_NUMBER)
+            : new SimpleColStats(nextSequence, nextSequence + file.rows() - 1, 0L);
+    return finished(
+        DataFileMeta.forAppend(
+            new Path(file.location()).getName(),
+            file.bytes(),
+            file.rows(),
+            stored.getRight(),
+            (Long) requireNonNull(sequences.min()),
+            (Long) requireNonNull(sequences.max()),
+            view.table().schema().id(),
+            List.of(),
+            null,
+            FileSource.COMPACT,
+            stored.getLeft(),
+            paths.isExternalPath() ? file.location() : null,
+            null,
+            writtenColumns()));
+  }
+
+  private NewFile finished(DataFileMeta file) {
+    nextSequence += file.rowCount();
+    return OutputHandle.describe(file, paths, created);
+  }
+
+  private @Nullable List<String> writtenColumns() {
+    return options.rowTrackingEnabled() ? type.getFieldNames() : null;
+  }
+}

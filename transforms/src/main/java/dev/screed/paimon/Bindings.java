@@ -1,0 +1,89 @@
+package dev.screed.paimon;
+
+import java.util.Arrays;
+import org.apache.paimon.data.BinaryRow;
+import dev.screed.columnar.Binding;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import dev.screed.table.Bytes;
+import org.apache.paimon.types.DataField;
+import org.apache.paimon.io.DataFileMeta;
+import dev.screed.table.DataFormat;
+import org.apache.paimon.types.DataType;
+import dev.screed.columnar.FieldMatch;
+import dev.screed.columnar.Fill;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.screed.columnar.Scalar;
+import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.schema.TableSchema;
+import static java.util.Objects.requireNonNull;
+import org.apache.parquet.schema.Type;
+
+/** Says what each file's columns mean, by the schema that the file was written with. */
+final class Bindings {
+  private final Map<String, Fill> partitionValues = new HashMap<>();
+  private final TableView view;
+  private final boolean knowsPartitionValues;
+
+  Bindings(TableView view, BinaryRow partition) {
+    this.view = view;
+    // Paimon's reader takes these from the manifest, and a migrated file does not hold them.
+    List<DataField> fields = view.table().schema().logicalPartitionType().getFields();
+    for (int i = 0; i < fields.size(); i++) {
+      DataField field = fields.get(i);
+      if (partition.isNullAt(i)) {
+        partitionValues.put(field.name(), new Fill.Always(null));
+      } else {
+        plain(field.type(), partition, i).ifPresent(bytes -> partitionValues.put(field.name(), new Fill.Always(new Scalar(Bytes.wrap(bytes)))));
+      }
+    }
+    this.knowsPartitionValues = partitionValues.size() == fields.size();
+  }
+
+  /** Empty where only Paimon's reader gives the right values. */
+  Optional<Binding> of(DataFileMeta file) {
+    TableSchema written = view.schemaOf(file);
+    Map<Integer, DataField> then = written.idToFieldMap();
+    Map<Integer, DataField> now = view.table().schema().idToFieldMap();
+    boolean retyped = now.values().stream().anyMatch(field -> then.containsKey(field.id()) && !requireNonNull(then.get(field.id())).type().equalsIgnoreNullable(field.type()));
+    if (retyped || !knowsPartitionValues || ParquetLayouts.shredsMaps(written.options())) {
+      return Optional.empty();
+    }
+    // Nested fields and those of row tracking have the same names in every such file.
+    FieldMatch match = (candidate, target) -> {
+      int id = target.getId().intValue();
+      return now.containsKey(id)
+          ? then.containsKey(id) && requireNonNull(then.get(id)).name().equals(candidate.name())
+          : candidate.name().equals(target.getName());
+    };
+    Map<String, Fill> fills = new HashMap<>(partitionValues);
+    if (view.options().rowTrackingEnabled()) {
+      fills.put(SpecialFields.SEQUENCE_NUMBER.name(), new Fill.IfNull(file.maxSequenceNumber(), 0));
+      if (file.firstRowId() != null) {
+        fills.put(SpecialFields.ROW_ID.name(), new Fill.IfNull(file.firstRowId(), 1));
+      }
+    }
+    // A Parquet file with no ids came from another system, whose names may differ in case.
+    return Optional.of(new Binding(match, FileListing.formatOf(file) == DataFormat.PARQUET, fills));
+  }
+
+  private static Optional<byte[]> plain(DataType type, BinaryRow row, int i) {
+    return Optional.ofNullable(
+        switch (type.getTypeRoot()) {
+          case CHAR, VARCHAR -> row.getString(i).toBytes();
+          case BOOLEAN -> littleEndian(row.getBoolean(i) ? 1 : 0, 1);
+          case TINYINT -> littleEndian(row.getByte(i), Integer.BYTES);
+          case SMALLINT -> littleEndian(row.getShort(i), Integer.BYTES);
+          case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE -> littleEndian(row.getInt(i), Integer.BYTES);
+          case BIGINT -> littleEndian(row.getLong(i), Long.BYTES);
+          default -> null;
+        });
+  }
+
+  private static byte[] littleEndian(long value, int length) {
+    return Arrays.copyOf(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(value).array(), length);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.screed.paimon;
+
+import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
+import org.apache.paimon.mergetree.compact.CompactRewriter;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import dev.screed.table.Failure;
+import org.apache.paimon.io.FileReaderFactory;
+import java.io.IOException;
+import org.apache.paimon.KeyValue;
+import org.apache.paimon.mergetree.compact.MergeTreeCompactRewriter;
+import org.jspecify.annotations.Nullable;
+import org.apache.paimon.reader.RecordReader;
+import java.lang.reflect.Field;
+
+/**
+ * Holds each file that a merge reads to its recorded row count, and names the file in any failure.
+ * A merge shrinks, so its output cannot show that rows went missing on the way in.
+ */
+final class CheckedReads implements FileReaderFactory<KeyValue> {
+  private final FileReaderFactory<KeyValue> readers;
+  private final DataFilePathFactory paths;
+  private final DeletionVector.Factory vectors;
+  private final boolean rowsExpire;
+
+  private CheckedReads(FileReaderFactory<KeyValue> readers, DataFilePathFactory paths, DeletionVector.Factory vectors, boolean rowsExpire) {
+    this.readers = readers;
+    this.paths = paths;
+    this.vectors = vectors;
+    this.rowsExpire = rowsExpire;
+  }
+
+  /** Paimon offers no hook between its rewriter and its readers, so the field is replaced. */
+  @SuppressWarnings("unchecked")
+  static void install(CompactRewriter rewriter, DataFilePathFactory paths, @Nullable BucketedDvMaintainer vectors, CoreOptions options) throws ReflectiveOperationException {
+    Field field = MergeTreeCompactRewriter.class.getDeclaredField("readerFactory");
+    field.setAccessible(true);
+    field.set(rewriter, new CheckedReads((FileReaderFactory<KeyValue>) field.get(rewriter), paths, DeletionVector.factory(vectors), options.recordLevelExpireTime() != null));
+  }
+
+  @Override
+  public RecordReader<KeyValue> createRecordReader(DataFileMeta file) {
+    try {
+      long deleted = vectors.create(file.fileName()).map(DeletionVector::getCardinality).orElse(0L);
+      return new Counting(file, readers.createRecordReader(file), deleted);
+    } catch (IOException | RuntimeException e) {
+      throw failure(file, e);
+    }
+  }
+
+  private Failure failure(DataFileMeta file, Exception cause) {
+    return Failure.rewriting(paths.toPath(file).toString(), cause);
+  }
+
+  private final class Counting implements RecordReader<KeyValue> {
+    private final DataFileMeta file;
+    private final RecordReader<KeyValue> reader;
+    private long rows;
+
+    Counting(DataFileMeta file, RecordReader<KeyValue> reader, long deleted) {
+      this.file = file;
+      this.reader = reader;
+      this.rows = deleted;
+    }
+
+    @Override
+    public @Nullable RecordIterator<KeyValue> readBatch() {
+      RecordIterator<KeyValue> batch;
+      try {
+        batch = reader.readBatch();
+      } catch (IOException | RuntimeException e) {
+        throw failure(file, e);
+      }
+      // Expired rows are dropped before they can be counted.
+      if (batch == null && (rowsExpire ? rows > file.rowCount() : rows != file.rowCount())) {
+        throw Failure.wrongRowCount(paths.toPath(file).toString(), file.rowCount(), rows);
+      }
+      return batch == null ? null : counted(batch);
+    }
+
+    private RecordIterator<KeyValue> counted(RecordIterator<KeyValue> batch) {
+      return new RecordIterator<>() {
+        @Override
+        public @Nullable KeyValue next() {
+          try {
+            KeyValue row = batch.next();
+            rows += row == null ? 0 : 1;
+            return row;
+          } catch (IOException | RuntimeException e) {
+            throw failure(file, e);
+          }
+        }
+
+        @Override
+        public void releaseBatch() {
+          batch.releaseBatch();
+        }
+      };
+    }
+
+    @Override
+    public void close() throws IOException {
+      reader.close();
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.screed.paimon;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import org.apache.paimon.data.BinaryString;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypeChecks;
+import org.apache.paimon.types.DataTypeRoot;
+import org.apache.paimon.data.Decimal;
+import org.apache.paimon.types.DecimalType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.apache.paimon.format.SimpleColStats;
+import dev.screed.columnar.WrittenFile;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.paimon.data.Timestamp;
+import org.apache.parquet.io.api.Binary;
+
+/** The statistics of a file from the fast paths, as Paimon's values. */
+final class ColumnStatistics {
+  private static final int MILLIS = 3;
+  private static final int MICROS = 6;
+
+  private final Map<String, WrittenFile.Column> topLevel = new HashMap<>();
+
+  ColumnStatistics(WrittenFile file) {
+    List<ColumnDescriptor> leaves = file.footer().getFileMetaData().getSchema().getColumns();
+    for (int i = 0; i < leaves.size(); i++) {
+      String[] path = leaves.get(i).getPath();
+      if (path.length == 1) {
+        topLevel.put(path[0], file.columns().get(i));
+      }
+    }
+  }
+
+  /** Paimon records nothing of a nested column. */
+  SimpleColStats of(DataField field) {
+    WrittenFile.Column column = topLevel.get(field.name());
+    if (column == null) {
+      return SimpleColStats.NONE;
+    }
+    Statistics<?> statistics = column.statistics();
+    long nulls = statistics.getNumNulls();
+    // Paimon's filters take NaN for the largest number, and Parquet's bounds leave it out.
+    boolean hasNan = statistics.isNanCountSet() && statistics.getNanCount() > 0;
+    Object nan = field.type().is(DataTypeRoot.FLOAT) ? (Object) Float.NaN : (Object) Double.NaN;
+    if (hasNan && statistics.getNanCount() + nulls == column.values()) {
+      return new SimpleColStats(nan, nan, nulls);
+    }
+    return statistics.hasNonNullValue()
+        ? new SimpleColStats(value(field.type(), statistics.genericGetMin()), hasNan ? nan : value(field.type(), statistics.genericGetMax()), nulls)
+        : new SimpleColStats(null, null, nulls);
+  }
+
+  private static @Nullable Object value(DataType type, Object stored) {
+    return switch (type.getTypeRoot()) {
+      case CHAR, VARCHAR -> BinaryString.fromBytes(((Binary) stored).getBytes());
+      case BINARY, VARBINARY -> ((Binary) stored).getBytes();
+      case TINYINT -> ((Integer) stored).byteValue();
+      case SMALLINT -> ((Integer) stored).shortValue();
+      case DECIMAL -> decimal((DecimalType) type, stored);
+      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> timestamp(DataTypeChecks.getPrecision(type), stored);
+      default -> stored;
+    };
+  }
+
+  private static Decimal decimal(DecimalType type, Object stored) {
+    BigInteger unscaled = stored instanceof Binary bytes ? new BigInteger(bytes.getBytes()) : BigInteger.valueOf(((Number) stored).longValue());
+    return Decimal.fromBigDecimal(new BigDecimal(unscaled, type.getScale()), type.getPrecision(), type.getScale());
+  }
+
+  /** Finer ones are INT96, which has no order. */
+  private static @Nullable Timestamp timestamp(int precision, Object stored) {
+    if (precision > MICROS) {
+      return null;
+    }
+    return precision > MILLIS ? Timestamp.fromMicros((Long) stored) : Timestamp.fromEpochMillis((Long) stored);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.screed.paimon;
+
+import org.apache.paimon.table.BucketMode;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.table.sink.CommitMessageImpl;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataIncrement;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
+import org.apache.paimon.table.FileStoreTable;
+import java.util.HashMap;
+import org.apache.paimon.index.IndexFileMeta;
+import dev.screed.table.Layout;
+import java.util.List;
+import java.util.Map;
+import dev.screed.table.Replacement;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Turns a group's results into Paimon's description of one bucket's compaction. */
+final class CommitMessages {
+  private final Vectors vectors;
+  private final FileStoreTable table;
+
+  /** {@code vectors} are those of the snapshot to commit on.  */
+  CommitMessages(FileStoreTable table, Vectors vectors) {
+    this.table = table;
+    this.vectors = vectors;
+  }
+
+  CommitMessage of(Replacement group) {
+    Bucket bucket = Bucket.of(group.group());
+    List<PieceHandle> pieces = group.pieces().stream().map(PieceHandle::of).toList();
+    List<IndexFileMeta> spent;
+    List<IndexFileMeta> fresh;
+    if (group.group().layout() == Layout.SORTED_RUNS) {
+      spent = vectors.indexFiles(bucket);
+      fresh = pieces.stream().flatMap(piece -> Stream.ofNullable(piece.vectors())).map(Packing::indexFile).toList();
+    } else {
+      Set<String> inputs = group.inputs().stream().map(FileHandle::nameOf).collect(Collectors.toSet());
+      spent = vectors.indexFiles(bucket).stream().filter(index -> !Collections.disjoint(inputs, index.dvRanges().keySet())).toList();
+      fresh = keepOthers(bucket, spent, inputs);
+    }
+    return new CommitMessageImpl(bucket.partition(), bucket.number(), FileHandle.of(group.inputs().get(0)).totalBuckets(), DataIncrement.emptyIncrement(),
+            new CompactIncrement(
+                group.inputs().stream().map(FileHandle::metaOf).toList(),
+                group.outputs().stream().map(file -> Packing.dataFile(OutputHandle.of(file).meta())).toList(),
+                pieces.stream().flatMap(piece -> piece.changelog().stream()).map(Packing::dataFile).toList(),
+                fresh,
+                spent));
+  }
+
+  /**
+   * Moves the vectors of files that stay to new index files. Several writers' inputs can share an
+   * index file, so this is done here, once for the whole group.
+   */
+  private List<IndexFileMeta> keepOthers(Bucket bucket, List<IndexFileMeta> spent, Set<String> inputs) {
+    if (spent.isEmpty()) {
+      return List.of();
+    }
+    DeletionVectorsIndexFile index = table.store().newIndexFileHandler().dvIndex(bucket.partition(), bucket.number());
+    Map<String, DeletionVector> kept = new HashMap<>();
+    for (IndexFileMeta file : spent) {
+      if (!inputs.containsAll(file.dvRanges().keySet())) {
+        kept.putAll(index.readAllDeletionVectors(file));
+      }
+    }
+    kept.keySet().removeAll(inputs);
+    if (kept.isEmpty()) {
+      return List.of();
+    }
+    // A real bucket has exactly one index file.
+    return table.bucketMode() == BucketMode.BUCKET_UNAWARE ? index.writeWithRolling(kept) : List.of(index.writeSingleFile(kept));
+  }
+}

@@ -1,0 +1,72 @@
+package dev.screed.paimon;
+
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.table.FileStoreTable;
+import java.util.HashMap;
+import dev.screed.table.Layout;
+import java.util.List;
+import dev.screed.table.LiveDelete;
+import dev.screed.table.LiveFile;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import dev.screed.table.Replacement;
+import org.apache.paimon.manifest.SimpleFileEntry;
+import org.apache.paimon.Snapshot;
+import java.util.stream.Stream;
+
+/**
+ * Compares planned buckets with a later snapshot. Paimon's own check fails a whole commit for one
+ * bucket, and does not see that a bucket's deletion vectors have changed.
+ */
+final class Conflicts {
+  private final Map<Bucket, Map<String, Integer>> levels = new HashMap<>();
+  private final Vectors vectors;
+  private final boolean unchanged;
+  private final boolean vectorsSwitched;
+
+  Conflicts(TableView view, Snapshot latest, Vectors vectors, List<Replacement> groups) {
+    FileStoreTable table = view.table();
+    this.vectors = vectors;
+    this.unchanged = latest.equals(view.snapshot().orElseThrow());
+    this.vectorsSwitched = new CoreOptions(table.schemaManager().schema(latest.schemaId()).options()).deletionVectorsEnabled() != view.options().deletionVectorsEnabled();
+    if (!unchanged) {
+      List<BinaryRow> partitions = groups.stream().map(group -> Bucket.of(group.group()).partition()).distinct().toList();
+      for (SimpleFileEntry entry : table.store().newScan().withSnapshot(latest).withPartitionFilter(partitions).readSimpleEntries()) {
+        levels.computeIfAbsent(new Bucket(entry.partition(), entry.bucket()), key -> new HashMap<>()).put(entry.fileName(), entry.level());
+      }
+    }
+  }
+
+  /** What another writer did that forbids this group's commit. Appends never do. */
+  Optional<String> of(Replacement group) {
+    if (unchanged) {
+      return Optional.empty();
+    }
+    if (vectorsSwitched) {
+      return conflict("turned deletion vectors on or off");
+    }
+    Bucket bucket = Bucket.of(group.group());
+    Map<String, Integer> others = new HashMap<>(levels.getOrDefault(bucket, Map.of()));
+    Map<String, LiveDelete> deletes = vectors.of(bucket);
+    boolean keyed = group.group().layout() == Layout.SORTED_RUNS;
+    // A merge also depends on the files that it leaves alone.
+    for (LiveFile file : keyed ? Merge.of(group.inputs()).with(group.inputs()) : group.inputs()) {
+      DataFileMeta planned = FileHandle.metaOf(file);
+      if (!Objects.equals(others.remove(planned.fileName()), planned.level())) {
+        return conflict("replaced or removed " + file.location());
+      }
+      if (!Stream.ofNullable(deletes.get(planned.fileName())).toList().equals(file.deletes())) {
+        return conflict("changed the deletion vector of " + file.location());
+      }
+    }
+    boolean compacted = keyed && others.entrySet().stream().anyMatch(file -> file.getValue() > 0 || deletes.containsKey(file.getKey()));
+    return compacted ? conflict("compacted this bucket") : Optional.empty();
+  }
+
+  private static Optional<String> conflict(String deed) {
+    return Optional.of("Another writer " + deed + " during the run. Run again.");
+  }
+}

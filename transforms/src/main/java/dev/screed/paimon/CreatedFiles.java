@@ -1,0 +1,80 @@
+package dev.screed.paimon;
+
+import org.apache.paimon.catalog.CatalogContext;
+import java.util.Collections;
+import org.apache.paimon.fs.FileIO;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.apache.paimon.fs.PositionOutputStream;
+import org.apache.paimon.fs.SeekableInputStream;
+import java.util.Set;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.FileStatus;
+
+/**
+ * A table's file access that remembers what was created through it. Only these files are ever
+ * removed: the result of a merge also names live files that merely changed their level.
+ */
+final class CreatedFiles implements FileIO {
+  private static final long serialVersionUID = 1L;
+
+  private final Set<String> locations = Collections.synchronizedSet(new LinkedHashSet<>());
+  private final FileIO io;
+
+  CreatedFiles(FileIO io) { this.io = io; }
+
+  List<String> locations() { return List.copyOf(locations); }
+
+  boolean contains(Path path) { return locations.contains(path.toString()); }
+
+  /** Removes the files that came after the first {@code kept}. */
+  void deleteAfter(int kept) {
+    locations().stream().skip(kept).forEach(location -> deleteQuietly(new Path(location)));
+  }
+
+  void deleteAll() { deleteAfter(0); }
+
+  @Override
+  public PositionOutputStream newOutputStream(Path path, boolean overwrite) throws IOException {
+    locations.add(path.toString());
+    return io.newOutputStream(path, overwrite);
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    boolean deleted = io.delete(path, recursive);
+    locations.remove(path.toString());
+    return deleted;
+  }
+
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    boolean renamed = io.rename(from, to);
+    if (renamed && locations.remove(from.toString())) {
+      locations.add(to.toString());
+    }
+    return renamed;
+  }
+
+  @Override
+  public SeekableInputStream newInputStream(Path path) throws IOException { return io.newInputStream(path); }
+
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException { return io.getFileStatus(path); }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException { return io.listStatus(path); }
+
+  @Override
+  public boolean exists(Path path) throws IOException { return io.exists(path); }
+
+  @Override
+  public boolean mkdirs(Path path) throws IOException { return io.mkdirs(path); }
+
+  @Override
+  public boolean isObjectStore() { return io.isObjectStore(); }
+
+  @Override
+  public void configure(CatalogContext context) { io.configure(context); }
+}

@@ -1,0 +1,80 @@
+package dev.screed.paimon;
+
+import dev.screed.columnar.Binding;
+import java.util.BitSet;
+import dev.screed.columnar.ColumnarRewrite;
+import org.apache.paimon.types.DataTypeRoot;
+import java.util.EnumSet;
+import dev.screed.table.FilePart;
+import org.apache.paimon.table.FileStoreTable;
+import java.io.IOException;
+import org.apache.paimon.data.InternalRow;
+import java.util.List;
+import java.util.Optional;
+import dev.screed.columnar.ParquetLayout;
+import dev.screed.table.Rewritten;
+import dev.screed.columnar.RowSink;
+import java.util.Set;
+import dev.screed.columnar.Source;
+import org.apache.paimon.fs.Path;
+
+/** Binds an append table's files to the columnar writer. */
+final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
+  /** The types that every Parquet file of Paimon's lays out alike. A variant may be shredded. */
+  private static final Set<DataTypeRoot> PLAIN_TYPES =
+      EnumSet.of(DataTypeRoot.BOOLEAN, DataTypeRoot.TINYINT, DataTypeRoot.SMALLINT, DataTypeRoot.INTEGER, DataTypeRoot.BIGINT, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE, DataTypeRoot.DECIMAL,
+          DataTypeRoot.CHAR, DataTypeRoot.VARCHAR, DataTypeRoot.BINARY, DataTypeRoot.VARBINARY, DataTypeRoot.DATE, DataTypeRoot.TIME_WITHOUT_TIME_ZONE,
+          DataTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE, DataTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE, DataTypeRoot.ARRAY, DataTypeRoot.MAP, DataTypeRoot.MULTISET, DataTypeRoot.ROW);
+
+  private final TableView view;
+  private final AppendReader reader;
+  private final AppendOutputs outputs;
+  private final ParquetLayout layout;
+  private final Bindings bindings;
+
+  FastRewrite(TableView view, Bucket bucket, AppendReader reader, AppendOutputs outputs) throws IOException {
+    this.view = view;
+    this.reader = reader;
+    this.outputs = outputs;
+    this.layout = ParquetLayouts.of(view);
+    this.bindings = new Bindings(view, bucket.partition());
+  }
+
+  /** Whether the fast paths can write all that Paimon's writer would for this table. */
+  static boolean suits(FileStoreTable table) {
+    return table.primaryKeys().isEmpty()
+        && table.coreOptions().indexColumnsOptions().isEmpty()
+        && FieldTypes.allParts(table.rowType(), PLAIN_TYPES::contains)
+        && ParquetLayouts.understands(table.coreOptions());
+  }
+
+  Rewritten run(List<FilePart> parts) throws IOException {
+    return ColumnarRewrite.run(layout, view.policy().sizes(), parts, this, outputs::destination, outputs::describe);
+  }
+
+  @Override
+  public Source open(FilePart part) throws IOException {
+    return new DataSource(view.table().fileIO(), part.file());
+  }
+
+  @Override
+  public Optional<Binding> bind(FilePart part) {
+    return bindings.of(FileHandle.metaOf(part.file()));
+  }
+
+  @Override
+  public BitSet deletedRows(FilePart part) {
+    return reader.deletedRows(part);
+  }
+
+  @Override
+  public void read(FilePart part, RowSink<InternalRow> sink) throws IOException {
+    reader.read(part, sink);
+  }
+
+  @Override
+  public ColumnarRewrite.MemoryFile<InternalRow> newMemoryFile() throws IOException {
+    ParquetInMemory file = new ParquetInMemory(view);
+    return new ColumnarRewrite.MemoryFile<>(file, file::content);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.screed.paimon;
+
+import org.apache.paimon.types.ArrayType;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypeRoot;
+import java.util.List;
+import org.apache.paimon.types.MapType;
+import org.apache.paimon.types.MultisetType;
+import org.apache.paimon.types.RowType;
+import java.util.function.Predicate;
+
+/** Looks inside nested types. */
+final class FieldTypes {
+  private FieldTypes() {}
+
+  /** Whether a type and every type within it pass a test. */
+  static boolean allParts(DataType type, Predicate<DataTypeRoot> test) {
+    return test.test(type.getTypeRoot()) && children(type).stream().allMatch(child -> allParts(child, test));
+  }
+
+  private static List<DataType> children(DataType type) {
+    if (type instanceof RowType row) {
+      return row.getFieldTypes();
+    } else if (type instanceof ArrayType array) {
+      return List.of(array.getElementType());
+    } else if (type instanceof MapType map) {
+      return List.of(map.getKeyType(), map.getValueType());
+    }
+    return type instanceof MultisetType multiset ? List.of(multiset.getElementType()) : List.of();
+  }
+}

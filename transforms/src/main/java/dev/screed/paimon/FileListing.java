@@ -1,0 +1,155 @@
+package dev.screed.paimon;
+
+import java.util.function.BiConsumer;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
+import dev.screed.table.DataFormat;
+import org.apache.paimon.utils.FileStorePathFactory;
+import org.apache.paimon.operation.FileStoreScan;
+import dev.screed.table.Filter;
+import dev.screed.table.Group;
+import dev.screed.table.Layout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.screed.table.Listing;
+import dev.screed.table.LiveDelete;
+import dev.screed.table.LiveFile;
+import org.apache.paimon.manifest.ManifestEntry;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.Refusal;
+import java.util.Set;
+import org.apache.paimon.Snapshot;
+
+/** Lists a snapshot from its manifests. A read scan would hide level 0 of some tables. */
+final class FileListing {
+  /** The low bits of an ordered file's sequence hold its place in the manifests. */
+  private static final long MOST_FILES_IN_ORDER = 1 << 20;
+
+  private final Map<Bucket, BucketFiles> buckets = new LinkedHashMap<>();
+  private final TableView view;
+  private final Snapshot snapshot;
+  private final BiConsumer<Group, LiveFile> sink;
+  private final Filter filter;
+  private final PartitionNames names;
+  private final FileStorePathFactory pathFactory;
+  private final Vectors vectors;
+  private final boolean keepsOrder;
+
+  FileListing(TableView view, Snapshot snapshot, BiConsumer<Group, LiveFile> sink) {
+    this.view = view;
+    this.snapshot = snapshot;
+    this.sink = sink;
+    this.filter = view.settings().filter();
+    this.names = new PartitionNames(view.table());
+    this.pathFactory = view.table().store().pathFactory();
+    this.vectors = new Vectors(view, snapshot);
+    this.keepsOrder = view.layout() == Layout.ORDERED && view.options().bucketAppendOrdered();
+  }
+
+  static DataFormat formatOf(DataFileMeta file) {
+    String name = file.fileName();
+    for (DataFormat format : DataFormat.values()) {
+      if (name.regionMatches(true, name.lastIndexOf('.') + 1, format.name(), 0, format.name().length())) {
+        return format;
+      }
+    }
+    throw new Refusal("%s is not an Avro, Parquet or ORC file, and Screed reads only those. Use Paimon's own compact procedure.".formatted(name));
+  }
+
+  Listing list() {
+    Set<BinaryRow> busy = BusyPartitions.find(view, snapshot, this::partitionScan);
+    FileStoreScan scan = partitionScan().withSnapshot(snapshot);
+    if (!filter.buckets().isEmpty()) {
+      scan.withBucketFilter(filter::acceptsBucket);
+    }
+    // A file of a merge tree keeps its statistics when it only moves to another level.
+    if (view.layout() != Layout.SORTED_RUNS) {
+      scan.dropStats();
+    }
+    scan.readFileIterator().forEachRemaining(entry -> {
+      if (!busy.contains(entry.partition())) {
+        buckets.computeIfAbsent(new Bucket(entry.partition(), entry.bucket()), BucketFiles::new).add(entry);
+      }
+    });
+    buckets.values().forEach(files -> files.release(false));
+    return buckets.isEmpty() && !filter.equals(Filter.ALL) ? nothingMatched() : Listing.PLAIN;
+  }
+
+  private FileStoreScan partitionScan() {
+    FileStoreScan scan = view.table().store().newScan();
+    return filter.partitions().isEmpty() ? scan : scan.withPartitionFilter(new PartitionFilter(view.table(), filter));
+  }
+
+  private Listing nothingMatched() {
+    List<Group> existing =
+        view.table().store().newScan().withSnapshot(snapshot).readBucketEntries().stream()
+            .map(entry -> new Bucket(entry.partition(), entry.bucket()).toGroup(view, names))
+            .toList();
+    return new Listing(List.of(filter.matchesNothing(existing)), Map.of());
+  }
+
+  /**
+   * One bucket's files. Paimon's own compaction gives all outputs of an ordered bucket the same
+   * sequence number, and then only the manifests tell their order. To see such ties, a file is held
+   * until the next one comes.
+   */
+  private final class BucketFiles {
+    private final Group group;
+    private final DataFilePathFactory paths;
+    private final String folder;
+    private final Map<String, LiveDelete> deletes;
+    private @Nullable ManifestEntry held;
+    private long count;
+    private double deletedShareOfTie;
+
+    BucketFiles(Bucket bucket) {
+      if (bucket.number() < 0) {
+        throw Unsupported.refusal(view.ref(), "has files in a postpone bucket, whose rows must first be shuffled to real buckets");
+      }
+      this.group = bucket.toGroup(view, names);
+      this.paths = pathFactory.createDataFilePathFactory(bucket.partition(), bucket.number());
+      this.folder = paths.parent() + "/";
+      this.deletes = vectors.of(bucket);
+    }
+
+    void add(ManifestEntry entry) {
+      release(held != null && held.file().minSequenceNumber() == entry.file().minSequenceNumber());
+      held = entry;
+      if (!keepsOrder) {
+        release(false);
+      }
+    }
+
+    void release(boolean tiedWithNext) {
+      if (held != null) {
+        sink.accept(group, describe(held.file(), held.totalBuckets(), tiedWithNext));
+        held = null;
+      }
+    }
+
+    private LiveFile describe(DataFileMeta file, int totalBuckets, boolean tiedWithNext) {
+      DataFormat format = formatOf(file);
+      LiveDelete vector = deletes.get(file.fileName());
+      double deletedShare = vector == null ? 0 : (double) vector.rows() / Math.max(1, file.rowCount());
+      // A rewritten file goes to the end of its tie, so the files after it must be chosen with it.
+      long deletedRows = Math.max(vector == null ? 0 : vector.rows(), (long) Math.ceil(deletedShareOfTie * file.rowCount()));
+      deletedShareOfTie = tiedWithNext ? Math.max(deletedShareOfTie, deletedShare) : 0;
+      long sequence = file.minSequenceNumber();
+      return new LiveFile(
+          file.externalPath().orElseGet(() -> folder + file.fileName()),
+          format,
+          file.fileSize(),
+          file.rowCount(),
+          deletedRows,
+          Math.round(file.fileSize() * (1 - deletedShare)),
+          keepsOrder ? Math.multiplyExact(sequence, MOST_FILES_IN_ORDER) + Math.min(count++, MOST_FILES_IN_ORDER - 1) : sequence,
+          view.expectedPath(format, vector != null),
+          List.of(),
+          vector == null ? List.of() : List.of(vector),
+          RecordCodec.encode(new FileHandle(Packing.pack(file), totalBuckets, tiedWithNext, null)));
+    }
+  }
+}

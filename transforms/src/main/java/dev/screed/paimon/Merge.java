@@ -1,0 +1,30 @@
+package dev.screed.paimon;
+
+import java.util.List;
+import dev.screed.table.LiveFile;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What a writer does to one primary-key bucket.
+ *
+ * @param bystanders the bucket's other files, in which keys are looked up and rows marked deleted
+ */
+record Merge(List<Step> steps, List<LiveFile> bystanders) {
+  /**
+   * Brings some files, which no other step's keys fall between, to a level.
+   *
+   * @param rewrites if not, its one file may move to the level as it is
+   * @param dropsDeletes whether nothing older can lie beneath a deleted key
+   */
+  record Step(List<String> files, int level, boolean rewrites, boolean dropsDeletes) {}
+
+  static Merge of(List<LiveFile> inputs) {
+    return requireNonNull(FileHandle.of(inputs.get(0)).merge());
+  }
+
+  /** The whole bucket as it was planned. */
+  List<LiveFile> with(List<LiveFile> inputs) {
+    return Stream.concat(inputs.stream(), bystanders.stream()).toList();
+  }
+}

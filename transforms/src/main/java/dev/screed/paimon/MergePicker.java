@@ -1,0 +1,190 @@
+package dev.screed.paimon;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import org.apache.paimon.mergetree.compact.CompactStrategy;
+import org.apache.paimon.compact.CompactUnit;
+import java.util.Comparator;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.io.DataFileMeta;
+import dev.screed.table.DataFormat;
+import org.apache.paimon.mergetree.compact.EarlyFullCompaction;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.mergetree.compact.ForceUpLevel0Compaction;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.mergetree.compact.IntervalPartition;
+import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.mergetree.LevelSortedRun;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.screed.table.LiveFile;
+import java.util.Map;
+import dev.screed.table.Mode;
+import org.jspecify.annotations.Nullable;
+import org.apache.paimon.mergetree.compact.OffPeakHours;
+import java.util.Optional;
+import dev.screed.table.Reason;
+import org.apache.paimon.io.RecordLevelExpire;
+import dev.screed.table.Selection;
+import java.util.Set;
+import org.apache.paimon.mergetree.SortedRun;
+import java.util.stream.Stream;
+import dev.screed.table.Task;
+import org.apache.paimon.mergetree.compact.UniversalCompaction;
+import static java.util.Objects.requireNonNull;
+import org.apache.paimon.mergetree.Levels;
+
+/**
+ * Chooses what to merge in a primary-key bucket. Paimon's strategy picks the sorted runs. Which of
+ * their files are rewritten and which only change level is decided here, because Paimon would move
+ * an Avro file, or one with a deletion vector, to the top level as it is.
+ */
+final class MergePicker {
+  private final Map<String, LiveFile> files = new LinkedHashMap<>();
+  private final List<Merge.Step> steps = new ArrayList<>();
+  private final TableView view;
+  private final CoreOptions options;
+  private final Comparator<InternalRow> keys;
+  private final Levels levels;
+  private final @Nullable RecordLevelExpire expiry;
+
+  MergePicker(TableView view, List<LiveFile> live) {
+    live.forEach(file -> files.put(FileHandle.nameOf(file), file));
+    FileStoreTable table = view.table();
+    this.view = view;
+    this.options = view.options();
+    this.keys = ((KeyValueFileStore) table.store()).newKeyComparator();
+    this.levels = new Levels(keys, live.stream().map(FileHandle::metaOf).toList(), options.numLevels());
+    this.expiry = RecordLevelExpire.create(options, table.schema(), table.schemaManager());
+  }
+
+  Selection pick() {
+    List<LevelSortedRun> runs = levels.levelSortedRuns();
+    boolean settled = runs.size() == 1 && runs.get(0).level() == levels.maxLevel();
+    Optional<Reason> improvable =
+        Stream.concat(levels.allFiles().stream().flatMap(file -> reasonAlone(file).stream()), settled ? Stream.empty() : Stream.of(Reason.SORTED_RUNS))
+            .min(Comparator.naturalOrder());
+    if (improvable.isEmpty()) {
+      return Selection.skip(Reason.HEALTHY);
+    }
+    Mode mode = view.settings().mode();
+    if (mode == Mode.FULL || view.policy().rewriteAll() || (mode == Mode.MAJOR && strategy().pick(levels.numberOfLevels(), runs).isPresent())) {
+      plan(CompactUnit.fromLevelRuns(levels.maxLevel(), runs));
+      return selection(improvable.get());
+    }
+    Optional<CompactUnit> unit = minorPick(runs);
+    unit.ifPresent(this::plan);
+    // These come last, so that they also drop the rows that the steps before mark as deleted.
+    Set<String> taken = taken();
+    levels.allFiles().stream()
+        .filter(file -> isUnwantedAvro(file) && !taken.contains(file.fileName()))
+        .forEach(file -> addStep(List.of(file), file.level(), true));
+    return steps.isEmpty() ? Selection.skip(Reason.BELOW_TRIGGER) : selection(improvable.get() == Reason.AVRO ? Reason.AVRO : Reason.SORTED_RUNS);
+  }
+
+  /** Takes along what Paimon would pick next from the result, so that a second run finds nothing. */
+  private Optional<CompactUnit> minorPick(List<LevelSortedRun> runs) {
+    CompactStrategy strategy = strategy();
+    Optional<CompactUnit> unit = strategy.pick(levels.numberOfLevels(), runs);
+    if (unit.isEmpty() && levels.level0().stream().anyMatch(this::isUnwantedAvro)) {
+      unit = new ForceUpLevel0Compaction(universal(), null).pick(levels.numberOfLevels(), runs);
+    }
+    while (unit.isPresent()) {
+      CompactUnit picked = unit.get();
+      List<LevelSortedRun> after = new ArrayList<>();
+      after.add(new LevelSortedRun(picked.outputLevel(), SortedRun.fromSorted(picked.files())));
+      runs.stream().filter(run -> run.level() > picked.outputLevel()).forEach(after::add);
+      Optional<CompactUnit> wider = strategy.pick(levels.numberOfLevels(), after).filter(next -> next.files().size() > picked.files().size());
+      if (wider.isEmpty()) {
+        break;
+      }
+      unit = wider;
+    }
+    return unit;
+  }
+
+  private CompactStrategy strategy() {
+    boolean emptiesLevelZero = options.needLookup() ? options.lookupCompact() == CoreOptions.LookupCompactMode.RADICAL : options.compactionForceUpLevel0();
+    return emptiesLevelZero ? new ForceUpLevel0Compaction(universal(), null) : universal();
+  }
+
+  private UniversalCompaction universal() {
+    Long lastFull = levels.runOfLevel(levels.maxLevel()).files().stream().map(DataFileMeta::creationTimeEpochMillis).max(Comparator.naturalOrder()).orElse(null);
+    return new UniversalCompaction(
+        options.maxSizeAmplificationPercent(),
+        options.sortedRunSizeRatio(),
+        options.numSortedRunCompactionTrigger(),
+        EarlyFullCompaction.create(options, lastFull),
+        OffPeakHours.create(options));
+  }
+
+  /** Walks the key space. A large, sound file that overlaps no other divides it into steps. */
+  private void plan(CompactUnit unit) {
+    int level = unit.outputLevel();
+    List<DataFileMeta> pending = new ArrayList<>();
+    for (List<SortedRun> section : new IntervalPartition(unit.files(), keys).partition()) {
+      for (DataFileMeta file : section.stream().flatMap(run -> run.files().stream()).toList()) {
+        if (section.size() == 1 && file.fileSize() >= options.compactionFileSize(true) && !needsRewrite(file, level)) {
+          flush(pending, level);
+          pending.add(file);
+          flush(pending, level);
+        } else {
+          pending.add(file);
+        }
+      }
+    }
+    flush(pending, level);
+  }
+
+  private void flush(List<DataFileMeta> pending, int level) {
+    if (pending.size() > 1 || pending.stream().anyMatch(file -> needsRewrite(file, level))) {
+      addStep(pending, level, true);
+    } else if (pending.stream().anyMatch(file -> file.level() != level)) {
+      addStep(pending, level, false);
+    }
+    pending.clear();
+  }
+
+  private void addStep(List<DataFileMeta> inputs, int level, boolean rewrites) {
+    boolean dropsDeletes = level >= levels.nonEmptyHighestLevel() || options.deletionVectorsEnabled();
+    steps.add(new Merge.Step(inputs.stream().map(DataFileMeta::fileName).toList(), level, rewrites, dropsDeletes));
+  }
+
+  private boolean needsRewrite(DataFileMeta file, int level) {
+    boolean top = level == levels.maxLevel();
+    return (top && file.deleteRowCount().map(count -> count > 0).orElse(true))
+        || reasonAlone(file).filter(reason -> top || reason != Reason.DELETES || hasExpiredRows(file)).isPresent();
+  }
+
+  /** Why a file is worth rewriting even with no other beside it. */
+  private Optional<Reason> reasonAlone(DataFileMeta file) {
+    if (view.policy().rewriteAll()) {
+      return Optional.of(Reason.REWRITE_ALL);
+    }
+    if (isUnwantedAvro(file)) {
+      return Optional.of(Reason.AVRO);
+    }
+    return requireNonNull(files.get(file.fileName())).hasDeletes() || hasExpiredRows(file) ? Optional.of(Reason.DELETES) : Optional.empty();
+  }
+
+  private boolean hasExpiredRows(DataFileMeta file) {
+    return expiry != null && expiry.isExpireFile(file);
+  }
+
+  private boolean isUnwantedAvro(DataFileMeta file) {
+    return view.policy().rewriteAllAvro() && view.outputFormat() != DataFormat.AVRO && FileListing.formatOf(file) == DataFormat.AVRO;
+  }
+
+  private Set<String> taken() {
+    return steps.stream().flatMap(step -> step.files().stream()).collect(Collectors.toSet());
+  }
+
+  private Selection selection(Reason reason) {
+    Set<String> taken = taken();
+    List<LiveFile> inputs = new ArrayList<>();
+    List<LiveFile> bystanders = new ArrayList<>();
+    files.forEach((name, file) -> (taken.contains(name) ? inputs : bystanders).add(file));
+    inputs.set(0, FileHandle.attach(new Merge(steps, bystanders), inputs.get(0)));
+    return new Selection(reason, List.of(Task.of(inputs)));
+  }
+}

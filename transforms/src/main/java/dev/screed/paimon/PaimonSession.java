@@ -1,0 +1,76 @@
+package dev.screed.paimon;
+
+import java.util.function.BiConsumer;
+import dev.screed.table.Committed;
+import dev.screed.table.Group;
+import java.io.IOException;
+import dev.screed.table.Layout;
+import java.util.List;
+import dev.screed.table.Listing;
+import dev.screed.table.LiveFile;
+import dev.screed.table.NewFile;
+import dev.screed.table.Piece;
+import dev.screed.table.PinnedTable;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.Replacement;
+import dev.screed.table.Rewritten;
+import dev.screed.table.Selection;
+import dev.screed.table.Settings;
+import dev.screed.table.TableSession;
+import org.apache.paimon.fs.Path;
+
+/** One thread's access to a pinned Paimon table. */
+final class PaimonSession implements TableSession {
+  private final LoadedTable loaded;
+  private final TableView view;
+
+  private PaimonSession(LoadedTable loaded, TableView view) {
+    this.loaded = loaded;
+    this.view = view;
+  }
+
+  static TableSession open(PinnedTable pinned, Settings settings) throws IOException {
+    PinnedState state = RecordCodec.decode(PinnedState.class, pinned.pin().state());
+    LoadedTable loaded = LoadedTable.load(pinned.ref(), state.branch());
+    return new PaimonSession(loaded, new TableView(loaded, pinned, state, settings));
+  }
+
+  @Override
+  public Listing expand(BiConsumer<Group, LiveFile> files) {
+    return view.snapshot().map(snapshot -> new FileListing(view, snapshot, files).list()).orElse(Listing.PLAIN);
+  }
+
+  @Override
+  public Selection pick(Group group, List<LiveFile> files) {
+    return new MergePicker(view, files).pick();
+  }
+
+  @Override
+  public Rewritten rewrite(Piece piece) throws IOException {
+    piece.files().forEach(file -> view.checkSchemaOf(FileHandle.metaOf(file)));
+    CreatedFiles created = new CreatedFiles(loaded.io());
+    try {
+      return piece.group().layout() == Layout.SORTED_RUNS
+          ? new BucketMerge(view, piece, created).run()
+          : new AppendRewrite(view, piece, created).run();
+    } catch (IOException | RuntimeException | Error e) {
+      created.deleteAll();
+      throw e;
+    }
+  }
+
+  @Override
+  public Committed commit(List<Replacement> groups) {
+    return new Committer(view).commit(groups);
+  }
+
+  @Override
+  public void discard(List<NewFile> files) {
+    files.stream().flatMap(file -> OutputHandle.of(file).created().stream()).forEach(location -> loaded.io().deleteQuietly(new Path(location)));
+  }
+
+  @Override
+  public void close() throws IOException {
+    loaded.close();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.screed.paimon;
+
+import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.io.DataFileMeta;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Failure;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.table.FileStoreTable;
+import java.util.HashMap;
+import dev.screed.table.Layout;
+import java.util.Map;
+import java.util.Optional;
+import dev.screed.table.PinnedTable;
+import dev.screed.table.Policy;
+import dev.screed.table.RewritePath;
+import org.apache.paimon.types.RowType;
+import dev.screed.table.Settings;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.table.SpecialFields;
+import dev.screed.table.TableRef;
+import org.apache.paimon.schema.TableSchema;
+
+/** A table as it was pinned, with this run's settings. */
+final class TableView {
+  private final LoadedTable loaded;
+  private final PinnedTable pinned;
+  private final PinnedState state;
+  private final Settings settings;
+  private final FileStoreTable table;
+  private final Map<Long, TableSchema> schemas = new HashMap<>();
+  private final boolean fastPaths;
+
+  TableView(LoadedTable loaded, PinnedTable pinned, PinnedState state, Settings settings) {
+    this.loaded = loaded;
+    this.pinned = pinned;
+    this.state = state;
+    this.settings = settings;
+    this.table = loaded.with(TableSchema.fromJson(state.schemaJson()), loaded.io());
+    this.fastPaths = settings.fastPaths() && state.outputFormat() == DataFormat.PARQUET && FastRewrite.suits(table);
+  }
+
+  FileStoreTable table() { return table; }
+
+  /** The same table with some options changed, reading and writing through {@code files}. */
+  FileStoreTable tableWith(Map<String, String> changes, FileIO files) {
+    Map<String, String> options = new HashMap<>(table.options());
+    options.putAll(changes);
+    return loaded.with(table.schema(), files).copy(table.schema().copy(options));
+  }
+
+  CoreOptions options() { return table.coreOptions(); }
+
+  Settings settings() { return settings; }
+
+  TableRef ref() { return pinned.ref(); }
+
+  int index() { return pinned.index(); }
+
+  Policy policy() { return pinned.policy(); }
+
+  DataFormat outputFormat() { return state.outputFormat(); }
+
+  Optional<Snapshot> snapshot() {
+    return Optional.ofNullable(state.snapshotJson()).map(Snapshot::fromJson);
+  }
+
+  Layout layout() {
+    if (!table.primaryKeys().isEmpty()) {
+      return Layout.SORTED_RUNS;
+    }
+    return table.bucketMode() == BucketMode.BUCKET_UNAWARE ? Layout.UNORDERED : Layout.ORDERED;
+  }
+
+  RewritePath expectedPath(DataFormat format, boolean hasDeletes) {
+    return fastPaths ? RewritePath.toParquet(format, hasDeletes) : RewritePath.ROWS;
+  }
+
+  /** The columns of an append table's outputs. Row ids and versions last only if they are written. */
+  RowType writeType() {
+    return options().rowTrackingEnabled() ? SpecialFields.rowTypeWithRowTracking(table.rowType()) : table.rowType();
+  }
+
+  TableSchema schemaOf(DataFileMeta file) {
+    return schemas.computeIfAbsent(file.schemaId(), id -> table.schemaManager().schema(id));
+  }
+
+  /** Paimon would read a newer file without its new columns, and say nothing. */
+  void checkSchemaOf(DataFileMeta file) {
+    if (file.schemaId() > table.schema().id()) {
+      throw new Failure("%s was written with schema %d, and the run knows only schema %d, so a rewrite would lose columns. Run again.".formatted(file.fileName(), file.schemaId(), table.schema().id()));
+    }
+  }
+}
