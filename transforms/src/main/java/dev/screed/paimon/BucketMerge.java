@@ -1,5 +1,7 @@
 package dev.screed.paimon;
 
+import dev.screed.table.Failure;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.paimon.data.BinaryRow;
@@ -59,9 +61,9 @@ final class BucketMerge {
   Rewritten run() throws IOException {
     KeyValueFileStore store = (KeyValueFileStore) table.store();
     AtomicReference<CompactRewriter> rewriter = new AtomicReference<>();
-    String spillDir = requireNonNullElse(view.settings().spillDir(), System.getProperty("java.io.tmpdir"));
+    
     KeyValueFileStoreWrite write = (KeyValueFileStoreWrite) store.newWrite("screed");
-    try (IOManager spill = IOManager.create(spillDir);
+    try (IOManager spill = IOManager.create(spillDir());
         AutoCloseable unusedWrite = write::close) {
       write.withIOManager(spill)
           .withCompactRewriterFactory((partition, number, own) -> {
@@ -79,6 +81,15 @@ final class BucketMerge {
       throw e;
     } catch (Exception e) {
       throw new IOException(e);
+    }
+  }
+
+  private String spillDir() {
+    String folder = requireNonNullElse(view.settings().spillDir(), System.getProperty("java.io.tmpdir"));
+    try {
+      return Files.createDirectories(java.nio.file.Path.of(folder)).toString();
+    } catch (IOException e) {
+      throw new Failure("Cannot spill to %s: %s. Give --spillDir a folder on every worker's disk.".formatted(folder, Failure.describe(e)), e);
     }
   }
 

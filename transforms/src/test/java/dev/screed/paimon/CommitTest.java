@@ -1,0 +1,179 @@
+package dev.screed.paimon;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.Callable;
+import org.apache.paimon.table.sink.CommitCallback;
+import dev.screed.table.Committed;
+import org.apache.paimon.fs.FileIO;
+import java.nio.file.Files;
+import dev.screed.testing.Folders;
+import java.io.IOException;
+import java.util.List;
+import org.apache.paimon.manifest.ManifestCommittable;
+import dev.screed.table.Mode;
+import dev.screed.table.Outcome;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.screed.table.Replacement;
+import org.apache.paimon.schema.SchemaChange;
+import java.util.Set;
+import org.apache.paimon.Snapshot;
+import dev.screed.testing.Steps;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.screed.table.Verdict;
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.util.Objects.requireNonNullElse;
+import java.nio.file.Path;
+import dev.screed.paimon.PaimonTable.Kind;
+import static dev.screed.paimon.PaimonTable.VECTORS;
+
+/** What a commit does, and what it leaves alone. */
+class CommitTest {
+  @TempDir Path folder;
+
+  @Test
+  void commitIsOneCompactSnapshotThatExpiresAndTagsNothing() throws Exception {
+    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
+    for (String day : List.of("2001-01-01", "2001-01-01", "2001-01-02", "2001-01-02")) {
+      table.append(day, 5);
+    }
+    table.alter(
+        PaimonTable.options("write-only=false", "snapshot.num-retained.min=1", "snapshot.num-retained.max=1", "partition.expiration-time=1d", "end-input.check-partition-expire=true", "commit.force-create-snapshot=true", "tag.automatic-creation=process-time")
+            .entrySet().stream().map(option -> SchemaChange.setOption(option.getKey(), option.getValue())).toArray(SchemaChange[]::new));
+    Set<Path> before = Folders.contents(folder).keySet();
+
+    table.screedKeepingRows(table.settings());
+
+    assertThat(table.latest().id()).isEqualTo(5);
+    assertThat(table.latest().commitKind()).isEqualTo(Snapshot.CommitKind.COMPACT);
+    assertThat(Folders.contents(folder).keySet()).containsAll(before);
+    assertThat(table.load().tagManager().tagCount()).isZero();
+    assertThat(table.load().schema().id()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"changelog-producer=full-compaction", VECTORS})
+  void bucketThatARivalCompactedIsDroppedWithAllItsNewFilesAndTheOtherCommits(String option) throws Exception {
+    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, "bucket=2", option);
+    table.append("a", 20);
+    table.append("a", 20);
+    List<String> before = table.rows();
+    Steps steps = table.plan(table.settings());
+    List<Replacement> groups = steps.rewrite();
+    table.compactWithPaimon(Mode.FULL, bucket -> bucket == 0);
+
+    Committed committed = steps.commit(groups);
+
+    assertThat(committed.verdicts()).extracting(verdict -> verdict.group().bucket() + " " + verdict.outcome()).containsExactlyInAnyOrder("0 CONFLICTED", "1 COMMITTED");
+    assertThat(table.rowsAsRead()).containsExactlyInAnyOrderElementsOf(before);
+    assertThat(created(groups.get(0))).hasSize(option.equals(VECTORS) ? 1 : 2).noneMatch(Files::exists);
+    assertThat(created(groups.get(1))).allMatch(Files::exists);
+  }
+
+  @Test
+  void rivalThatDeletesARowBetweenTheCheckAndTheCommitIsCaught() throws Exception {
+    PaimonTable table = PaimonTable.create(folder, Kind.BUCKETED, VECTORS);
+    table.append("a", 10);
+    table.append("a", 10);
+    table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
+    Steps steps = table.plan(table.settings());
+    List<Replacement> groups = steps.rewrite();
+    Hook.ON_OPEN.set(() -> {
+      table.deletePositions(table.entries().subList(0, 1), 3);
+      return null;
+    });
+
+    List<Verdict> verdicts = steps.commit(groups).verdicts();
+
+    assertThat(table.rows()).hasSize(19);
+    assertThat(verdicts).extracting(Verdict::outcome).containsExactly(Outcome.CONFLICTED);
+  }
+
+  @Test
+  void errorAfterTheCommitLandedDeletesNothing() throws Exception {
+    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
+    table.append("a", 10);
+    table.append("a", 10);
+    table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
+    Steps steps = table.plan(table.settings());
+    Hook.ON_COMMIT.set(() -> { throw new IOException("the metastore is down"); });
+
+    Committed committed = steps.commit(steps.rewrite());
+
+    assertThat(table.rows()).hasSize(20);
+    assertThat(committed.verdicts()).extracting(Verdict::outcome).containsExactly(Outcome.COMMITTED);
+    assertThat(committed.warnings()).singleElement().asString().contains("the metastore is down");
+  }
+
+  @Test
+  void commitThatFailsKeepsItsFilesAndCanBeTriedAgain() throws Exception {
+    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
+    table.append("a", 10);
+    table.append("a", 10);
+    table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
+    Steps steps = table.plan(table.settings());
+    List<Replacement> groups = steps.rewrite();
+    Hook.ON_OPEN.set(() -> { throw new IOException("no connection"); });
+
+    assertThat(steps.commit(groups).verdicts()).singleElement().matches(verdict -> verdict.outcome() == Outcome.UNKNOWN && verdict.error().contains("no connection"));
+    assertThat(steps.commit(groups).snapshotIds()).containsExactly("3");
+
+    assertThat(table.rows()).hasSize(20);
+  }
+
+  @Test
+  void secondAttemptOfTheSameRunRemovesItsOwnFilesAndLeavesTheFirsts() throws Exception {
+    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
+    table.append("a", 10);
+    table.append("a", 10);
+    Steps steps = table.plan(table.settings());
+    List<Replacement> first = steps.rewrite();
+    List<Replacement> second = steps.rewrite();
+    steps.commit(first);
+
+    assertThat(steps.commit(second).snapshotIds()).containsExactly("3");
+
+    assertThat(table.rows()).hasSize(20);
+    assertThat(created(second.get(0))).isNotEmpty().noneMatch(Files::exists);
+  }
+
+  @Test
+  void localRenameNeverReplacesASnapshot() throws Exception {
+    var snapshot = new org.apache.paimon.fs.Path(folder.resolve("snapshot-1").toString());
+    try (FileIO files = new LocalFiles()) {
+      assertThat(files.tryToWriteAtomic(snapshot, "first")).isTrue();
+      assertThat(files.tryToWriteAtomic(snapshot, "second")).isFalse();
+    }
+    assertThat(folder.resolve("snapshot-1")).hasContent("first");
+  }
+
+  private static List<Path> created(Replacement group) {
+    return PieceHandle.of(group.pieces().get(0)).created().stream().map(location -> Path.of(location.replaceFirst("^file:", ""))).toList();
+  }
+
+  /** Paimon makes one when a committer is opened, and calls it once a snapshot has landed. */
+  public static final class Hook implements CommitCallback {
+    static final AtomicReference<Callable<Void>> ON_OPEN = new AtomicReference<>();
+    static final AtomicReference<Callable<Void>> ON_COMMIT = new AtomicReference<>();
+
+    public Hook() { runOnce(ON_OPEN); }
+
+    @Override
+    public void call(Context context) { runOnce(ON_COMMIT); }
+
+    @Override
+    public void retry(ManifestCommittable committable) {}
+
+    @Override
+    public void close() {}
+
+    private static void runOnce(AtomicReference<Callable<Void>> hook) {
+      try {
+        requireNonNullElse(hook.getAndSet(null), (Callable<Void>) () -> null).call();
+      } catch (Exception e) {
+        throw new IllegalStateException(e);
+      }
+    }
+  }
+}
