@@ -63,9 +63,12 @@ final class Chunk {
               Encoding.valueOf(header.encoding.name())));
     }
     Statistics<?> total = Statistics.createStats(column.getPrimitiveType());
+    pages.forEach(page -> total.mergeStatistics(page.summary.statistics()));
+    boolean bounded =
+        layout.properties().getStatisticsEnabled(column)
+            && (layout.readersCountNan() || total.getNanCount() <= 0);
     for (Page page : pages) {
-      write(file, page.stored, page.summary);
-      total.mergeStatistics(page.summary.statistics());
+      write(file, page.stored, page.summary, bounded);
     }
     if (bloom != null) {
       file.addBloomFilterForPath(ColumnPath.get(column.getPath()), bloom);
@@ -74,13 +77,11 @@ final class Chunk {
     return new WrittenFile.Column(entries, total);
   }
 
-  private void write(ParquetFileWriter file, StoredPage page, PageSummary summary)
+  private void write(ParquetFileWriter file, StoredPage page, PageSummary summary, boolean bounded)
       throws IOException {
     ParquetProperties properties = layout.properties();
     Statistics<?> statistics =
-        properties.getStatisticsEnabled(column)
-            ? summary.statistics()
-            : Statistics.noopStats(column.getPrimitiveType());
+        bounded ? summary.statistics() : Statistics.noopStats(column.getPrimitiveType());
     SizeStatistics sizes = properties.getSizeStatisticsEnabled(column) ? summary.sizes() : null;
     Encoding encoding = Encoding.valueOf(page.encoding().name());
     int uncompressed = page.header().uncompressed_page_size;

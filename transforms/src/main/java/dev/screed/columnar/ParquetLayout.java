@@ -12,13 +12,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param properties pages, dictionaries, bloom filters and the footer's extra metadata
  * @param level zstd's level, or null for its default
+ * @param readersCountNan false where readers know nothing of NaN counts and take NaN for the
+ *     largest number. They would skip a NaN that lies outside the bounds, so its chunk gets none.
  */
 public record ParquetLayout(
     MessageType schema,
     ParquetProperties properties,
     Codec codec,
     @Nullable Integer level,
-    long rowGroupBytes) {
+    long rowGroupBytes,
+    boolean readersCountNan) {
+  public ParquetLayout(
+      MessageType schema,
+      ParquetProperties properties,
+      Codec codec,
+      @Nullable Integer level,
+      long rowGroupBytes) {
+    this(schema, properties, codec, level, rowGroupBytes, true);
+  }
+
   CompressionCodecName codecName() {
     return CompressionCodecName.fromConf(codec.nameIn(DataFormat.PARQUET));
   }
