@@ -9,7 +9,8 @@ import java.util.stream.Stream;
 
 /** The tables that {@code --demo} builds. */
 enum Sample implements Labelled {
-  ICEBERG;
+  ICEBERG,
+  PAIMON;
 
   /** A bare {@code --demo} is Iceberg. */
   static Optional<Sample> named(String name) {
@@ -26,6 +27,7 @@ enum Sample implements Labelled {
     String location = folder.resolve("events").toString();
     switch (this) {
       case ICEBERG -> IcebergSample.build(location);
+      case PAIMON -> PaimonSample.build(location);
     }
     return TableRef.path(location);
   }

@@ -1,0 +1,83 @@
+package dev.screed.pipeline;
+
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.local.LocalFileIO;
+import org.apache.paimon.schema.FileSystemSchemaManager;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.FileStoreTableFactory;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.BatchTableWrite;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.apache.paimon.types.DataTypes;
+
+/**
+ * A small primary-key table as a streaming job leaves it: skewed buckets of Avro files at level 0.
+ */
+final class PaimonSample {
+  private static final int DAYS = 2;
+  private static final int BUCKETS = 4;
+  private static final int COMMITS = 6;
+  private static final int ROWS_IN_HEAVIEST_FILE = 8000;
+  private static final List<String> EVENTS =
+      List.of("view", "click", "search", "add_to_cart", "purchase");
+  private static final Schema SCHEMA =
+      Schema.newBuilder()
+          .column("day", DataTypes.DATE())
+          .column("user_id", DataTypes.BIGINT())
+          .column("last_event", DataTypes.STRING())
+          .column("session", DataTypes.STRING())
+          .partitionKeys("day")
+          .primaryKey("day", "user_id")
+          .option("bucket", Integer.toString(BUCKETS))
+          .option("file.format.per.level", "0:avro")
+          .option("self-optimizing.rewrite-all-avro", "true")
+          .build();
+
+  private PaimonSample() {}
+
+  static void build(String location) throws IOException {
+    Random random = new Random(1);
+    try {
+      new FileSystemSchemaManager(LocalFileIO.create(), new Path(location)).createTable(SCHEMA);
+      FileStoreTable table =
+          FileStoreTableFactory.create(LocalFileIO.create(), new Path(location))
+              .copy(Map.of("write-only", "true"));
+      for (int commit = 0; commit < COMMITS; commit++) {
+        BatchWriteBuilder builder = table.newBatchWriteBuilder();
+        try (BatchTableWrite write = builder.newWrite();
+            BatchTableCommit committer = builder.newCommit()) {
+          for (int group = 0; group < DAYS * BUCKETS; group++) {
+            write(write, group, random);
+          }
+          committer.commit(write.prepareCommit());
+        }
+      }
+    } catch (Exception e) {
+      throw new IOException("Cannot build the sample table", e);
+    }
+  }
+
+  private static void write(BatchTableWrite write, int group, Random random) throws Exception {
+    int day = (int) LocalDate.of(2026, 1, 1 + group / BUCKETS).toEpochDay();
+    for (int left = ROWS_IN_HEAVIEST_FILE / (group + 1); left > 0; ) {
+      GenericRow row =
+          GenericRow.of(
+              day,
+              random.nextLong(100_000),
+              BinaryString.fromString(EVENTS.get(random.nextInt(EVENTS.size()))),
+              BinaryString.fromString(Long.toHexString(random.nextLong())));
+      if (write.getBucket(row) == group % BUCKETS) {
+        write.write(row);
+        left--;
+      }
+    }
+  }
+}
