@@ -1,35 +1,41 @@
 package dev.screed.paimon;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.columnar.Destination;
+import dev.screed.columnar.RowFile;
+import dev.screed.columnar.WrittenFile;
+import dev.screed.table.DataFormat;
+import dev.screed.table.FilePart;
+import dev.screed.table.NewFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.paimon.CoreOptions;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.format.FileFormat;
+import org.apache.paimon.format.SimpleColStats;
+import org.apache.paimon.fs.Path;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataFilePathFactory;
-import dev.screed.columnar.Destination;
-import org.apache.paimon.format.FileFormat;
-import org.apache.paimon.manifest.FileSource;
-import java.io.IOException;
-import org.apache.paimon.data.InternalRow;
-import java.util.List;
-import org.apache.paimon.utils.LongCounter;
-import dev.screed.table.NewFile;
-import org.jspecify.annotations.Nullable;
-import org.apache.paimon.utils.Pair;
 import org.apache.paimon.io.RollingFileWriter;
 import org.apache.paimon.io.RowDataFileWriter;
-import dev.screed.columnar.RowFile;
-import org.apache.paimon.types.RowType;
-import org.apache.paimon.format.SimpleColStats;
+import org.apache.paimon.manifest.FileSource;
 import org.apache.paimon.statistics.SimpleColStatsCollector;
 import org.apache.paimon.stats.SimpleStats;
 import org.apache.paimon.stats.SimpleStatsConverter;
 import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.LongCounter;
+import org.apache.paimon.utils.Pair;
 import org.apache.paimon.utils.StatsCollectorFactories;
-import java.io.UncheckedIOException;
-import dev.screed.columnar.WrittenFile;
-import static java.util.Objects.requireNonNull;
-import org.apache.paimon.fs.Path;
+import org.jspecify.annotations.Nullable;
 
-/** Makes the outputs of one run of an append table's files, and describes them as Paimon's writer does. */
+/**
+ * Makes the outputs of one run of an append table's files, and describes them as Paimon's writer
+ * does.
+ */
 final class AppendOutputs {
   private final TableView view;
   private final CoreOptions options;
@@ -39,21 +45,27 @@ final class AppendOutputs {
   private final FileFormat format;
   private final SimpleColStatsCollector.Factory[] statistics;
   private final int createdBefore;
+  private final double inputBytesPerRow;
   private final long firstSequence;
 
   /** Numbers the rows on from the first input's, which keeps the outputs in its place. */
   private long nextSequence;
 
-  AppendOutputs(TableView view, Bucket bucket, CreatedFiles created, long firstSequence) {
+  AppendOutputs(TableView view, Bucket bucket, CreatedFiles created, List<FilePart> run) {
     this.view = view;
     this.options = view.options();
     this.created = created;
     this.paths = bucket.paths(view.table());
     this.type = view.writeType();
     this.format = FileFormat.fileFormat(options);
-    this.statistics = StatsCollectorFactories.createStatsFactories(options.statsMode(), options, type.getFieldNames());
+    this.statistics =
+        StatsCollectorFactories.createStatsFactories(
+            options.statsMode(), options, type.getFieldNames());
     this.createdBefore = created.locations().size();
-    this.firstSequence = firstSequence;
+    this.inputBytesPerRow =
+        (double) run.stream().mapToLong(FilePart::bytes).sum()
+            / Math.max(1, run.stream().mapToLong(part -> part.file().rows()).sum());
+    this.firstSequence = FileHandle.metaOf(run.get(0).file()).minSequenceNumber();
     this.nextSequence = firstSequence;
   }
 
@@ -67,7 +79,8 @@ final class AppendOutputs {
     RowDataFileWriter writer =
         new RowDataFileWriter(
             created,
-            RollingFileWriter.createFileWriterContext(format, type, statistics, options.fileCompression()),
+            RollingFileWriter.createFileWriterContext(
+                format, type, statistics, options.fileCompression()),
             paths.newPath(),
             type,
             view.table().schema().id(),
@@ -82,10 +95,22 @@ final class AppendOutputs {
             null);
     return new MeasuredFile() {
       @Override
-      public void write(InternalRow row) throws IOException { writer.write(row); }
+      public void write(InternalRow row) throws IOException {
+        writer.write(row);
+      }
+
+      /** Paimon's figure for an ORC file follows its buffers, and not the rows in them. */
+      @Override
+      public long estimatedBytes() {
+        return view.outputFormat() == DataFormat.ORC
+            ? Math.round(writer.recordCount() * inputBytesPerRow)
+            : super.estimatedBytes();
+      }
 
       @Override
-      boolean hasReached(long bytes) throws IOException { return writer.reachTargetSize(true, bytes); }
+      boolean hasReached(long bytes) throws IOException {
+        return writer.reachTargetSize(true, bytes);
+      }
 
       @Override
       public NewFile finish() throws IOException {
@@ -109,7 +134,8 @@ final class AppendOutputs {
     ColumnStatistics columns = new ColumnStatistics(file);
     SimpleColStats[] fields = new SimpleColStats[statistics.length];
     Arrays.setAll(fields, i -> statistics[i].create().convert(columns.of(type.getFields().get(i))));
-    Pair<List<String>, SimpleStats> stored = new SimpleStatsConverter(type, options.statsDenseStore()).toBinary(fields);
+    Pair<List<String>, SimpleStats> stored =
+        new SimpleStatsConverter(type, options.statsDenseStore()).toBinary(fields);
     SimpleColStats sequences =
         options.rowTrackingEnabled()
             ? columns.of(SpecialFields.SEQUENCE_NUMBER)

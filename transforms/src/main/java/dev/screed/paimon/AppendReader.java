@@ -1,17 +1,17 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.AppendOnlyFileStore;
-import java.util.BitSet;
-import org.apache.paimon.fs.FileIO;
-import dev.screed.table.FilePart;
-import java.io.IOException;
-import org.apache.paimon.data.InternalRow;
-import java.util.List;
-import java.util.Map;
-import org.apache.paimon.operation.RawFileSplitRead;
-import org.apache.paimon.reader.RecordReader;
 import dev.screed.columnar.RowSink;
 import dev.screed.columnar.RowSource;
+import dev.screed.table.FilePart;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.apache.paimon.AppendOnlyFileStore;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.operation.RawFileSplitRead;
+import org.apache.paimon.reader.RecordReader;
 
 /** Reads an append table's files with Paimon's reader, under the pinned schema. */
 final class AppendReader implements RowSource<InternalRow> {
@@ -31,7 +31,12 @@ final class AppendReader implements RowSource<InternalRow> {
   public void read(FilePart part, RowSink<InternalRow> sink) throws IOException {
     BitSet deleted = deletedRows(part);
     long position = 0;
-    try (RecordReader<InternalRow> reader = read.createReader(bucket.partition(), bucket.number(), List.of(FileHandle.metaOf(part.file())), Map.of())) {
+    try (RecordReader<InternalRow> reader =
+        read.createReader(
+            bucket.partition(),
+            bucket.number(),
+            List.of(FileHandle.metaOf(part.file())),
+            Map.of())) {
       for (var batch = reader.readBatch(); batch != null; batch = reader.readBatch()) {
         for (InternalRow row = batch.next(); row != null; row = batch.next(), position++) {
           if (position < deleted.length() && deleted.get((int) position)) {
@@ -48,7 +53,10 @@ final class AppendReader implements RowSource<InternalRow> {
 
   BitSet deletedRows(FilePart part) {
     BitSet deleted = new BitSet();
-    Vectors.read(io, part.file()).ifPresent(vector -> vector.forEachDeletedPosition(position -> deleted.set(Math.toIntExact(position))));
+    Vectors.read(io, part.file())
+        .ifPresent(
+            vector ->
+                vector.forEachDeletedPosition(position -> deleted.set(Math.toIntExact(position))));
     return deleted;
   }
 }

@@ -1,18 +1,18 @@
 package dev.screed.paimon;
 
-import java.util.ArrayList;
+import dev.screed.columnar.RowRewrite;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
-import java.io.IOException;
 import dev.screed.table.Layout;
-import java.util.List;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Piece;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
-import dev.screed.columnar.RowRewrite;
 import dev.screed.table.Task;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Rewrites one piece of an append table, on the fast paths where its files allow. */
 final class AppendRewrite {
@@ -32,7 +32,10 @@ final class AppendRewrite {
 
   Rewritten run() throws IOException {
     // In an ordered bucket each task is a run of neighbours, and other files lie between two tasks.
-    List<List<FilePart>> runs = piece.group().layout() == Layout.ORDERED ? piece.tasks().stream().map(Task::parts).toList() : List.of(piece.parts());
+    List<List<FilePart>> runs =
+        piece.group().layout() == Layout.ORDERED
+            ? piece.tasks().stream().map(Task::parts).toList()
+            : List.of(piece.parts());
     List<Rewritten> results = new ArrayList<>();
     for (List<FilePart> run : runs) {
       results.add(rewrite(run));
@@ -48,9 +51,11 @@ final class AppendRewrite {
   private Rewritten rewrite(List<FilePart> run) throws IOException {
     LiveFile last = run.get(run.size() - 1).file();
     if (FileHandle.of(last).tiedWithNext()) {
-      throw new Failure("%s has the same sequence number as the file after it, so rewriting it alone would change the order of the rows. Run once with --rewriteAll for this --partition and --buckets.".formatted(last.location()));
+      throw new Failure(
+          "%s has the same sequence number as the file after it, so rewriting it alone would change the order of the rows. Run once with --rewriteAll for this --partition and --buckets."
+              .formatted(last.location()));
     }
-    AppendOutputs outputs = new AppendOutputs(view, bucket, created, FileHandle.metaOf(run.get(0).file()).minSequenceNumber());
+    AppendOutputs outputs = new AppendOutputs(view, bucket, created, run);
     return run.stream().allMatch(part -> part.file().path() == RewritePath.ROWS)
         ? RowRewrite.run(view.policy().sizes(), run, reader, outputs::open, outputs::startAgain)
         : new FastRewrite(view, bucket, reader, outputs).run(run);

@@ -1,26 +1,26 @@
 package dev.screed.paimon;
 
-import java.util.Arrays;
-import org.apache.paimon.data.BinaryRow;
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.columnar.Binding;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import dev.screed.table.Bytes;
-import org.apache.paimon.types.DataField;
-import org.apache.paimon.io.DataFileMeta;
-import dev.screed.table.DataFormat;
-import org.apache.paimon.types.DataType;
 import dev.screed.columnar.FieldMatch;
 import dev.screed.columnar.Fill;
+import dev.screed.columnar.Scalar;
+import dev.screed.table.Bytes;
+import dev.screed.table.DataFormat;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.screed.columnar.Scalar;
-import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.schema.TableSchema;
-import static java.util.Objects.requireNonNull;
-import org.apache.parquet.schema.Type;
+import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.DataType;
 
 /** Says what each file's columns mean, by the schema that the file was written with. */
 final class Bindings {
@@ -37,7 +37,11 @@ final class Bindings {
       if (partition.isNullAt(i)) {
         partitionValues.put(field.name(), new Fill.Always(null));
       } else {
-        plain(field.type(), partition, i).ifPresent(bytes -> partitionValues.put(field.name(), new Fill.Always(new Scalar(Bytes.wrap(bytes)))));
+        plain(field.type(), partition, i)
+            .ifPresent(
+                bytes ->
+                    partitionValues.put(
+                        field.name(), new Fill.Always(new Scalar(Bytes.wrap(bytes)))));
       }
     }
     this.knowsPartitionValues = partitionValues.size() == fields.size();
@@ -48,17 +52,25 @@ final class Bindings {
     TableSchema written = view.schemaOf(file);
     Map<Integer, DataField> then = written.idToFieldMap();
     Map<Integer, DataField> now = view.table().schema().idToFieldMap();
-    boolean retyped = now.values().stream().anyMatch(field -> then.containsKey(field.id()) && !requireNonNull(then.get(field.id())).type().equalsIgnoreNullable(field.type()));
+    boolean retyped =
+        now.values().stream()
+            .anyMatch(
+                field ->
+                    then.containsKey(field.id())
+                        && !requireNonNull(then.get(field.id()))
+                            .type()
+                            .equalsIgnoreNullable(field.type()));
     if (retyped || !knowsPartitionValues || ParquetLayouts.shredsMaps(written.options())) {
       return Optional.empty();
     }
     // Nested fields and those of row tracking have the same names in every such file.
-    FieldMatch match = (candidate, target) -> {
-      int id = target.getId().intValue();
-      return now.containsKey(id)
-          ? then.containsKey(id) && requireNonNull(then.get(id)).name().equals(candidate.name())
-          : candidate.name().equals(target.getName());
-    };
+    FieldMatch match =
+        (candidate, target) -> {
+          int id = target.getId().intValue();
+          return now.containsKey(id)
+              ? then.containsKey(id) && requireNonNull(then.get(id)).name().equals(candidate.name())
+              : candidate.name().equals(target.getName());
+        };
     Map<String, Fill> fills = new HashMap<>(partitionValues);
     if (view.options().rowTrackingEnabled()) {
       fills.put(SpecialFields.SEQUENCE_NUMBER.name(), new Fill.IfNull(file.maxSequenceNumber(), 0));
@@ -84,6 +96,8 @@ final class Bindings {
   }
 
   private static byte[] littleEndian(long value, int length) {
-    return Arrays.copyOf(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(value).array(), length);
+    return Arrays.copyOf(
+        ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(value).array(),
+        length);
   }
 }

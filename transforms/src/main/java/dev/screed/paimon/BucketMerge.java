@@ -1,43 +1,45 @@
 package dev.screed.paimon;
 
-import dev.screed.table.Failure;
-import java.nio.file.Files;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.paimon.data.BinaryRow;
-import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
-import dev.screed.table.Bytes;
-import java.util.Collections;
-import org.apache.paimon.compact.CompactResult;
-import org.apache.paimon.mergetree.compact.CompactRewriter;
-import java.util.Comparator;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.DataFilePathFactory;
-import org.apache.paimon.table.FileStoreTable;
-import java.io.IOException;
-import org.apache.paimon.disk.IOManager;
-import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.mergetree.compact.IntervalPartition;
-import org.apache.paimon.KeyValueFileStore;
-import org.apache.paimon.operation.KeyValueFileStoreWrite;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.screed.table.LiveFile;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.screed.table.Piece;
-import dev.screed.table.RecordCodec;
-import org.apache.paimon.operation.RestoreFiles;
-import dev.screed.table.RewritePath;
-import dev.screed.table.Rewritten;
-import org.apache.paimon.operation.WriteRestore;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.screed.table.Bytes;
+import dev.screed.table.Failure;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Piece;
+import dev.screed.table.RecordCodec;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Rewritten;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.compact.CompactResult;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
+import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
+import org.apache.paimon.mergetree.compact.CompactRewriter;
+import org.apache.paimon.mergetree.compact.IntervalPartition;
+import org.apache.paimon.operation.KeyValueFileStoreWrite;
+import org.apache.paimon.operation.RestoreFiles;
+import org.apache.paimon.operation.WriteRestore;
+import org.apache.paimon.table.FileStoreTable;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Carries out a {@link Merge} on this thread with Paimon's own rewriter, which knows the merge
- * engine, the changelog and the deletion vectors. It is given the planned files, and reads no manifest.
+ * engine, the changelog and the deletion vectors. It is given the planned files, and reads no
+ * manifest.
  */
 final class BucketMerge {
   private final Map<String, DataFileMeta> metas = new LinkedHashMap<>();
@@ -55,27 +57,34 @@ final class BucketMerge {
     this.bucket = Bucket.of(piece.group());
     this.inputs = piece.files();
     this.merge = Merge.of(inputs);
-    merge.with(inputs).stream().map(FileHandle::metaOf).forEach(file -> metas.put(file.fileName(), file));
+    merge.with(inputs).stream()
+        .map(FileHandle::metaOf)
+        .forEach(file -> metas.put(file.fileName(), file));
   }
 
   Rewritten run() throws IOException {
     KeyValueFileStore store = (KeyValueFileStore) table.store();
     AtomicReference<CompactRewriter> rewriter = new AtomicReference<>();
-    
+
     KeyValueFileStoreWrite write = (KeyValueFileStoreWrite) store.newWrite("screed");
     try (IOManager spill = IOManager.create(spillDir());
         AutoCloseable unusedWrite = write::close) {
-      write.withIOManager(spill)
-          .withCompactRewriterFactory((partition, number, own) -> {
-            rewriter.set(own);
-            return own;
-          })
+      write
+          .withIOManager(spill)
+          .withCompactRewriterFactory(
+              (partition, number, own) -> {
+                rewriter.set(own);
+                return own;
+              })
           .withWriteRestore(new PlannedFiles());
       // A rescaled table's older partitions keep their number of buckets.
       write.withIgnoreNumBucketCheck(true);
       var writer = write.createWriterContainer(bucket.partition(), bucket.number());
       try (AutoCloseable unusedWriter = writer.writer::close) {
-        return merge(requireNonNull(rewriter.get()), writer.deletionVectorsMaintainer, store.newKeyComparator());
+        return merge(
+            requireNonNull(rewriter.get()),
+            writer.deletionVectorsMaintainer,
+            store.newKeyComparator());
       }
     } catch (IOException | RuntimeException e) {
       throw e;
@@ -85,18 +94,27 @@ final class BucketMerge {
   }
 
   private String spillDir() {
-    String folder = requireNonNullElse(view.settings().spillDir(), System.getProperty("java.io.tmpdir"));
+    String folder =
+        requireNonNullElse(view.settings().spillDir(), System.getProperty("java.io.tmpdir"));
     try {
       return Files.createDirectories(java.nio.file.Path.of(folder)).toString();
     } catch (IOException e) {
-      throw new Failure("Cannot spill to %s: %s. Give --spillDir a folder on every worker's disk.".formatted(folder, Failure.describe(e)), e);
+      throw new Failure(
+          "Cannot spill to %s: %s. Give --spillDir a folder on every worker's disk."
+              .formatted(folder, Failure.describe(e)),
+          e);
     }
   }
 
-  private Rewritten merge(CompactRewriter rewriter, @Nullable BucketedDvMaintainer vectors, Comparator<InternalRow> keys) throws Exception {
+  private Rewritten merge(
+      CompactRewriter rewriter,
+      @Nullable BucketedDvMaintainer vectors,
+      Comparator<InternalRow> keys)
+      throws Exception {
     if (vectors != null) {
       for (LiveFile file : merge.with(inputs)) {
-        Vectors.read(created, file).ifPresent(vector -> vectors.notifyNewDeletion(FileHandle.nameOf(file), vector));
+        Vectors.read(created, file)
+            .ifPresent(vector -> vectors.notifyNewDeletion(FileHandle.nameOf(file), vector));
       }
     }
     DataFilePathFactory paths = bucket.paths(table);
@@ -104,19 +122,28 @@ final class BucketMerge {
 
     CompactResult result = new CompactResult();
     for (Merge.Step step : merge.steps()) {
-      List<DataFileMeta> files = step.files().stream().map(name -> requireNonNull(metas.get(name))).toList();
+      List<DataFileMeta> files =
+          step.files().stream().map(name -> requireNonNull(metas.get(name))).toList();
       result.merge(
           step.rewrites()
-              ? rewriter.rewrite(step.level(), step.dropsDeletes(), new IntervalPartition(files, keys).partition())
+              ? rewriter.rewrite(
+                  step.level(), step.dropsDeletes(), new IntervalPartition(files, keys).partition())
               : rewriter.upgrade(step.level(), files.get(0)));
     }
-    Bytes index = vectors == null || vectors.deletionVectors().isEmpty() ? null : Packing.pack(vectors.writeDeletionVectorsIndex().orElseThrow());
+    Bytes index =
+        vectors == null || vectors.deletionVectors().isEmpty()
+            ? null
+            : Packing.pack(vectors.writeDeletionVectorsIndex().orElseThrow());
     return new Rewritten(
         result.before().stream().mapToLong(DataFileMeta::rowCount).sum(),
         0,
         result.after().stream().map(file -> OutputHandle.describe(file, paths, created)).toList(),
         Collections.nCopies(inputs.size(), RewritePath.ROWS),
-        RecordCodec.encode(new PieceHandle(result.changelog().stream().map(Packing::pack).toList(), index, created.locations())));
+        RecordCodec.encode(
+            new PieceHandle(
+                result.changelog().stream().map(Packing::pack).toList(),
+                index,
+                created.locations())));
   }
 
   /** Without it, Paimon's writer would start from the latest snapshot. */
@@ -127,8 +154,19 @@ final class BucketMerge {
     }
 
     @Override
-    public RestoreFiles restoreFiles(BinaryRow partition, int number, boolean hashIndex, boolean vectors, boolean sourceIndexes) {
-      return new RestoreFiles(null, FileHandle.of(inputs.get(0)).totalBuckets(), new ArrayList<>(metas.values()), null, null, null);
+    public RestoreFiles restoreFiles(
+        BinaryRow partition,
+        int number,
+        boolean hashIndex,
+        boolean vectors,
+        boolean sourceIndexes) {
+      return new RestoreFiles(
+          null,
+          FileHandle.of(inputs.get(0)).totalBuckets(),
+          new ArrayList<>(metas.values()),
+          null,
+          null,
+          null);
     }
   }
 }

@@ -1,19 +1,19 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
-import org.apache.paimon.mergetree.compact.CompactRewriter;
+import dev.screed.table.Failure;
+import java.io.IOException;
+import java.lang.reflect.Field;
 import org.apache.paimon.CoreOptions;
+import org.apache.paimon.KeyValue;
+import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
+import org.apache.paimon.deletionvectors.DeletionVector;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataFilePathFactory;
-import org.apache.paimon.deletionvectors.DeletionVector;
-import dev.screed.table.Failure;
 import org.apache.paimon.io.FileReaderFactory;
-import java.io.IOException;
-import org.apache.paimon.KeyValue;
+import org.apache.paimon.mergetree.compact.CompactRewriter;
 import org.apache.paimon.mergetree.compact.MergeTreeCompactRewriter;
-import org.jspecify.annotations.Nullable;
 import org.apache.paimon.reader.RecordReader;
-import java.lang.reflect.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds each file that a merge reads to its recorded row count, and names the file in any failure.
@@ -25,7 +25,11 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
   private final DeletionVector.Factory vectors;
   private final boolean rowsExpire;
 
-  private CheckedReads(FileReaderFactory<KeyValue> readers, DataFilePathFactory paths, DeletionVector.Factory vectors, boolean rowsExpire) {
+  private CheckedReads(
+      FileReaderFactory<KeyValue> readers,
+      DataFilePathFactory paths,
+      DeletionVector.Factory vectors,
+      boolean rowsExpire) {
     this.readers = readers;
     this.paths = paths;
     this.vectors = vectors;
@@ -34,10 +38,21 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
 
   /** Paimon offers no hook between its rewriter and its readers, so the field is replaced. */
   @SuppressWarnings("unchecked")
-  static void install(CompactRewriter rewriter, DataFilePathFactory paths, @Nullable BucketedDvMaintainer vectors, CoreOptions options) throws ReflectiveOperationException {
+  static void install(
+      CompactRewriter rewriter,
+      DataFilePathFactory paths,
+      @Nullable BucketedDvMaintainer vectors,
+      CoreOptions options)
+      throws ReflectiveOperationException {
     Field field = MergeTreeCompactRewriter.class.getDeclaredField("readerFactory");
     field.setAccessible(true);
-    field.set(rewriter, new CheckedReads((FileReaderFactory<KeyValue>) field.get(rewriter), paths, DeletionVector.factory(vectors), options.recordLevelExpireTime() != null));
+    field.set(
+        rewriter,
+        new CheckedReads(
+            (FileReaderFactory<KeyValue>) field.get(rewriter),
+            paths,
+            DeletionVector.factory(vectors),
+            options.recordLevelExpireTime() != null));
   }
 
   @Override

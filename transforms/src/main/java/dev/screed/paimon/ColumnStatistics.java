@@ -1,24 +1,24 @@
 package dev.screed.paimon;
 
+import dev.screed.columnar.WrittenFile;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.paimon.data.BinaryString;
-import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.paimon.data.Decimal;
+import org.apache.paimon.data.Timestamp;
+import org.apache.paimon.format.SimpleColStats;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.DataTypeRoot;
-import org.apache.paimon.data.Decimal;
 import org.apache.paimon.types.DecimalType;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.paimon.format.SimpleColStats;
-import dev.screed.columnar.WrittenFile;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.paimon.data.Timestamp;
 import org.apache.parquet.io.api.Binary;
+import org.jspecify.annotations.Nullable;
 
 /** The statistics of a file from the fast paths, as Paimon's values. */
 final class ColumnStatistics {
@@ -52,7 +52,10 @@ final class ColumnStatistics {
       return new SimpleColStats(nan, nan, nulls);
     }
     return statistics.hasNonNullValue()
-        ? new SimpleColStats(value(field.type(), statistics.genericGetMin()), hasNan ? nan : value(field.type(), statistics.genericGetMax()), nulls)
+        ? new SimpleColStats(
+            value(field.type(), statistics.genericGetMin()),
+            hasNan ? nan : value(field.type(), statistics.genericGetMax()),
+            nulls)
         : new SimpleColStats(null, null, nulls);
   }
 
@@ -63,14 +66,19 @@ final class ColumnStatistics {
       case TINYINT -> ((Integer) stored).byteValue();
       case SMALLINT -> ((Integer) stored).shortValue();
       case DECIMAL -> decimal((DecimalType) type, stored);
-      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> timestamp(DataTypeChecks.getPrecision(type), stored);
+      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          timestamp(DataTypeChecks.getPrecision(type), stored);
       default -> stored;
     };
   }
 
   private static Decimal decimal(DecimalType type, Object stored) {
-    BigInteger unscaled = stored instanceof Binary bytes ? new BigInteger(bytes.getBytes()) : BigInteger.valueOf(((Number) stored).longValue());
-    return Decimal.fromBigDecimal(new BigDecimal(unscaled, type.getScale()), type.getPrecision(), type.getScale());
+    BigInteger unscaled =
+        stored instanceof Binary bytes
+            ? new BigInteger(bytes.getBytes())
+            : BigInteger.valueOf(((Number) stored).longValue());
+    return Decimal.fromBigDecimal(
+        new BigDecimal(unscaled, type.getScale()), type.getPrecision(), type.getScale());
   }
 
   /** Finer ones are INT96, which has no order. */
@@ -78,6 +86,8 @@ final class ColumnStatistics {
     if (precision > MICROS) {
       return null;
     }
-    return precision > MILLIS ? Timestamp.fromMicros((Long) stored) : Timestamp.fromEpochMillis((Long) stored);
+    return precision > MILLIS
+        ? Timestamp.fromMicros((Long) stored)
+        : Timestamp.fromEpochMillis((Long) stored);
   }
 }

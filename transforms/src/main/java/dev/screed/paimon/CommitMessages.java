@@ -1,30 +1,30 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.table.BucketMode;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import org.apache.paimon.table.sink.CommitMessage;
-import org.apache.paimon.table.sink.CommitMessageImpl;
-import org.apache.paimon.io.CompactIncrement;
-import org.apache.paimon.io.DataIncrement;
-import org.apache.paimon.deletionvectors.DeletionVector;
-import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
-import org.apache.paimon.table.FileStoreTable;
-import java.util.HashMap;
-import org.apache.paimon.index.IndexFileMeta;
 import dev.screed.table.Layout;
+import dev.screed.table.Replacement;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.screed.table.Replacement;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
+import org.apache.paimon.index.IndexFileMeta;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataIncrement;
+import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.table.sink.CommitMessageImpl;
 
 /** Turns a group's results into Paimon's description of one bucket's compaction. */
 final class CommitMessages {
   private final Vectors vectors;
   private final FileStoreTable table;
 
-  /** {@code vectors} are those of the snapshot to commit on.  */
+  /** {@code vectors} are those of the snapshot to commit on. */
   CommitMessages(FileStoreTable table, Vectors vectors) {
     this.table = table;
     this.vectors = vectors;
@@ -37,30 +37,49 @@ final class CommitMessages {
     List<IndexFileMeta> fresh;
     if (group.group().layout() == Layout.SORTED_RUNS) {
       spent = vectors.indexFiles(bucket);
-      fresh = pieces.stream().flatMap(piece -> Stream.ofNullable(piece.vectors())).map(Packing::indexFile).toList();
+      fresh =
+          pieces.stream()
+              .flatMap(piece -> Stream.ofNullable(piece.vectors()))
+              .map(Packing::indexFile)
+              .toList();
     } else {
-      Set<String> inputs = group.inputs().stream().map(FileHandle::nameOf).collect(Collectors.toSet());
-      spent = vectors.indexFiles(bucket).stream().filter(index -> !Collections.disjoint(inputs, index.dvRanges().keySet())).toList();
+      Set<String> inputs =
+          group.inputs().stream().map(FileHandle::nameOf).collect(Collectors.toSet());
+      spent =
+          vectors.indexFiles(bucket).stream()
+              .filter(index -> !Collections.disjoint(inputs, index.dvRanges().keySet()))
+              .toList();
       fresh = keepOthers(bucket, spent, inputs);
     }
-    return new CommitMessageImpl(bucket.partition(), bucket.number(), FileHandle.of(group.inputs().get(0)).totalBuckets(), DataIncrement.emptyIncrement(),
-            new CompactIncrement(
-                group.inputs().stream().map(FileHandle::metaOf).toList(),
-                group.outputs().stream().map(file -> Packing.dataFile(OutputHandle.of(file).meta())).toList(),
-                pieces.stream().flatMap(piece -> piece.changelog().stream()).map(Packing::dataFile).toList(),
-                fresh,
-                spent));
+    return new CommitMessageImpl(
+        bucket.partition(),
+        bucket.number(),
+        FileHandle.of(group.inputs().get(0)).totalBuckets(),
+        DataIncrement.emptyIncrement(),
+        new CompactIncrement(
+            group.inputs().stream().map(FileHandle::metaOf).toList(),
+            group.outputs().stream()
+                .map(file -> Packing.dataFile(OutputHandle.of(file).meta()))
+                .toList(),
+            pieces.stream()
+                .flatMap(piece -> piece.changelog().stream())
+                .map(Packing::dataFile)
+                .toList(),
+            fresh,
+            spent));
   }
 
   /**
    * Moves the vectors of files that stay to new index files. Several writers' inputs can share an
    * index file, so this is done here, once for the whole group.
    */
-  private List<IndexFileMeta> keepOthers(Bucket bucket, List<IndexFileMeta> spent, Set<String> inputs) {
+  private List<IndexFileMeta> keepOthers(
+      Bucket bucket, List<IndexFileMeta> spent, Set<String> inputs) {
     if (spent.isEmpty()) {
       return List.of();
     }
-    DeletionVectorsIndexFile index = table.store().newIndexFileHandler().dvIndex(bucket.partition(), bucket.number());
+    DeletionVectorsIndexFile index =
+        table.store().newIndexFileHandler().dvIndex(bucket.partition(), bucket.number());
     Map<String, DeletionVector> kept = new HashMap<>();
     for (IndexFileMeta file : spent) {
       if (!inputs.containsAll(file.dvRanges().keySet())) {
@@ -72,6 +91,8 @@ final class CommitMessages {
       return List.of();
     }
     // A real bucket has exactly one index file.
-    return table.bucketMode() == BucketMode.BUCKET_UNAWARE ? index.writeWithRolling(kept) : List.of(index.writeSingleFile(kept));
+    return table.bucketMode() == BucketMode.BUCKET_UNAWARE
+        ? index.writeWithRolling(kept)
+        : List.of(index.writeSingleFile(kept));
   }
 }

@@ -1,21 +1,21 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.data.BinaryRow;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.table.FileStoreTable;
-import java.util.HashMap;
 import dev.screed.table.Layout;
-import java.util.List;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Replacement;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.screed.table.Replacement;
-import org.apache.paimon.manifest.SimpleFileEntry;
-import org.apache.paimon.Snapshot;
 import java.util.stream.Stream;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.manifest.SimpleFileEntry;
+import org.apache.paimon.table.FileStoreTable;
 
 /**
  * Compares planned buckets with a later snapshot. Paimon's own check fails a whole commit for one
@@ -31,11 +31,23 @@ final class Conflicts {
     FileStoreTable table = view.table();
     this.vectors = vectors;
     this.unchanged = latest.equals(view.snapshot().orElseThrow());
-    this.vectorsSwitched = new CoreOptions(table.schemaManager().schema(latest.schemaId()).options()).deletionVectorsEnabled() != view.options().deletionVectorsEnabled();
+    this.vectorsSwitched =
+        new CoreOptions(table.schemaManager().schema(latest.schemaId()).options())
+                .deletionVectorsEnabled()
+            != view.options().deletionVectorsEnabled();
     if (!unchanged) {
-      List<BinaryRow> partitions = groups.stream().map(group -> Bucket.of(group.group()).partition()).distinct().toList();
-      for (SimpleFileEntry entry : table.store().newScan().withSnapshot(latest).withPartitionFilter(partitions).readSimpleEntries()) {
-        levels.computeIfAbsent(new Bucket(entry.partition(), entry.bucket()), key -> new HashMap<>()).put(entry.fileName(), entry.level());
+      List<BinaryRow> partitions =
+          groups.stream().map(group -> Bucket.of(group.group()).partition()).distinct().toList();
+      for (SimpleFileEntry entry :
+          table
+              .store()
+              .newScan()
+              .withSnapshot(latest)
+              .withPartitionFilter(partitions)
+              .readSimpleEntries()) {
+        levels
+            .computeIfAbsent(new Bucket(entry.partition(), entry.bucket()), key -> new HashMap<>())
+            .put(entry.fileName(), entry.level());
       }
     }
   }
@@ -62,7 +74,10 @@ final class Conflicts {
         return conflict("changed the deletion vector of " + file.location());
       }
     }
-    boolean compacted = keyed && others.entrySet().stream().anyMatch(file -> file.getValue() > 0 || deletes.containsKey(file.getKey()));
+    boolean compacted =
+        keyed
+            && others.entrySet().stream()
+                .anyMatch(file -> file.getValue() > 0 || deletes.containsKey(file.getKey()));
     return compacted ? conflict("compacted this bucket") : Optional.empty();
   }
 

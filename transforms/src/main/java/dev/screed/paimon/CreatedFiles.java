@@ -1,16 +1,16 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.catalog.CatalogContext;
-import java.util.Collections;
-import org.apache.paimon.fs.FileIO;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import org.apache.paimon.catalog.CatalogContext;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.FileStatus;
+import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.fs.SeekableInputStream;
-import java.util.Set;
-import org.apache.paimon.fs.Path;
-import org.apache.paimon.fs.FileStatus;
 
 /**
  * A table's file access that remembers what was created through it. Only these files are ever
@@ -22,18 +22,26 @@ final class CreatedFiles implements FileIO {
   private final Set<String> locations = Collections.synchronizedSet(new LinkedHashSet<>());
   private final FileIO io;
 
-  CreatedFiles(FileIO io) { this.io = io; }
+  CreatedFiles(FileIO io) {
+    this.io = io;
+  }
 
-  List<String> locations() { return List.copyOf(locations); }
+  List<String> locations() {
+    return List.copyOf(locations);
+  }
 
-  boolean contains(Path path) { return locations.contains(path.toString()); }
+  boolean contains(Path path) {
+    return locations.contains(path.toString());
+  }
 
   /** Removes the files that came after the first {@code kept}. */
   void deleteAfter(int kept) {
     locations().stream().skip(kept).forEach(location -> deleteQuietly(new Path(location)));
   }
 
-  void deleteAll() { deleteAfter(0); }
+  void deleteAll() {
+    deleteAfter(0);
+  }
 
   @Override
   public PositionOutputStream newOutputStream(Path path, boolean overwrite) throws IOException {
@@ -58,23 +66,37 @@ final class CreatedFiles implements FileIO {
   }
 
   @Override
-  public SeekableInputStream newInputStream(Path path) throws IOException { return io.newInputStream(path); }
+  public SeekableInputStream newInputStream(Path path) throws IOException {
+    return io.newInputStream(path);
+  }
 
   @Override
-  public FileStatus getFileStatus(Path path) throws IOException { return io.getFileStatus(path); }
+  public FileStatus getFileStatus(Path path) throws IOException {
+    return io.getFileStatus(path);
+  }
 
   @Override
-  public FileStatus[] listStatus(Path path) throws IOException { return io.listStatus(path); }
+  public FileStatus[] listStatus(Path path) throws IOException {
+    return io.listStatus(path);
+  }
 
   @Override
-  public boolean exists(Path path) throws IOException { return io.exists(path); }
+  public boolean exists(Path path) throws IOException {
+    return io.exists(path);
+  }
 
   @Override
-  public boolean mkdirs(Path path) throws IOException { return io.mkdirs(path); }
+  public boolean mkdirs(Path path) throws IOException {
+    return io.mkdirs(path);
+  }
 
   @Override
-  public boolean isObjectStore() { return io.isObjectStore(); }
+  public boolean isObjectStore() {
+    return io.isObjectStore();
+  }
 
   @Override
-  public void configure(CatalogContext context) { io.configure(context); }
+  public void configure(CatalogContext context) {
+    io.configure(context);
+  }
 }

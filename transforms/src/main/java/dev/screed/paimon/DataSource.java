@@ -1,13 +1,13 @@
 package dev.screed.paimon;
 
-import java.io.EOFException;
-import dev.screed.table.Failure;
-import org.apache.paimon.fs.FileIO;
-import java.io.IOException;
-import dev.screed.table.LiveFile;
-import org.apache.paimon.fs.SeekableInputStream;
 import dev.screed.columnar.Source;
+import dev.screed.table.Failure;
+import dev.screed.table.LiveFile;
+import java.io.EOFException;
+import java.io.IOException;
+import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.SeekableInputStream;
 
 /** A data file, read by position. Its recorded size is checked by the read that reaches it. */
 final class DataSource implements Source {
@@ -22,10 +22,14 @@ final class DataSource implements Source {
   }
 
   @Override
-  public String location() { return file.location(); }
+  public String location() {
+    return file.location();
+  }
 
   @Override
-  public long length() { return file.bytes(); }
+  public long length() {
+    return file.bytes();
+  }
 
   @Override
   public void readFully(long position, byte[] into, int offset, int count) throws IOException {
@@ -45,5 +49,7 @@ final class DataSource implements Source {
   }
 
   @Override
-  public void close() throws IOException { stream.close(); }
+  public void close() throws IOException {
+    stream.close();
+  }
 }

@@ -1,30 +1,47 @@
 package dev.screed.paimon;
 
 import dev.screed.columnar.Binding;
-import java.util.BitSet;
 import dev.screed.columnar.ColumnarRewrite;
-import org.apache.paimon.types.DataTypeRoot;
-import java.util.EnumSet;
+import dev.screed.columnar.ParquetLayout;
+import dev.screed.columnar.RowSink;
+import dev.screed.columnar.Source;
 import dev.screed.table.FilePart;
-import org.apache.paimon.table.FileStoreTable;
+import dev.screed.table.Rewritten;
 import java.io.IOException;
-import org.apache.paimon.data.InternalRow;
+import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import dev.screed.columnar.ParquetLayout;
-import dev.screed.table.Rewritten;
-import dev.screed.columnar.RowSink;
 import java.util.Set;
-import dev.screed.columnar.Source;
-import org.apache.paimon.fs.Path;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.types.DataTypeRoot;
 
 /** Binds an append table's files to the columnar writer. */
 final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   /** The types that every Parquet file of Paimon's lays out alike. A variant may be shredded. */
   private static final Set<DataTypeRoot> PLAIN_TYPES =
-      EnumSet.of(DataTypeRoot.BOOLEAN, DataTypeRoot.TINYINT, DataTypeRoot.SMALLINT, DataTypeRoot.INTEGER, DataTypeRoot.BIGINT, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE, DataTypeRoot.DECIMAL,
-          DataTypeRoot.CHAR, DataTypeRoot.VARCHAR, DataTypeRoot.BINARY, DataTypeRoot.VARBINARY, DataTypeRoot.DATE, DataTypeRoot.TIME_WITHOUT_TIME_ZONE,
-          DataTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE, DataTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE, DataTypeRoot.ARRAY, DataTypeRoot.MAP, DataTypeRoot.MULTISET, DataTypeRoot.ROW);
+      EnumSet.of(
+          DataTypeRoot.BOOLEAN,
+          DataTypeRoot.TINYINT,
+          DataTypeRoot.SMALLINT,
+          DataTypeRoot.INTEGER,
+          DataTypeRoot.BIGINT,
+          DataTypeRoot.FLOAT,
+          DataTypeRoot.DOUBLE,
+          DataTypeRoot.DECIMAL,
+          DataTypeRoot.CHAR,
+          DataTypeRoot.VARCHAR,
+          DataTypeRoot.BINARY,
+          DataTypeRoot.VARBINARY,
+          DataTypeRoot.DATE,
+          DataTypeRoot.TIME_WITHOUT_TIME_ZONE,
+          DataTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE,
+          DataTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE,
+          DataTypeRoot.ARRAY,
+          DataTypeRoot.MAP,
+          DataTypeRoot.MULTISET,
+          DataTypeRoot.ROW);
 
   private final TableView view;
   private final AppendReader reader;
@@ -32,7 +49,8 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   private final ParquetLayout layout;
   private final Bindings bindings;
 
-  FastRewrite(TableView view, Bucket bucket, AppendReader reader, AppendOutputs outputs) throws IOException {
+  FastRewrite(TableView view, Bucket bucket, AppendReader reader, AppendOutputs outputs)
+      throws IOException {
     this.view = view;
     this.reader = reader;
     this.outputs = outputs;
@@ -49,7 +67,8 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   }
 
   Rewritten run(List<FilePart> parts) throws IOException {
-    return ColumnarRewrite.run(layout, view.policy().sizes(), parts, this, outputs::destination, outputs::describe);
+    return ColumnarRewrite.run(
+        layout, view.policy().sizes(), parts, this, outputs::destination, outputs::describe);
   }
 
   @Override

@@ -1,13 +1,13 @@
 package dev.screed.paimon;
 
+import java.util.List;
+import java.util.function.Predicate;
 import org.apache.paimon.types.ArrayType;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeRoot;
-import java.util.List;
 import org.apache.paimon.types.MapType;
 import org.apache.paimon.types.MultisetType;
 import org.apache.paimon.types.RowType;
-import java.util.function.Predicate;
 
 /** Looks inside nested types. */
 final class FieldTypes {
@@ -15,7 +15,8 @@ final class FieldTypes {
 
   /** Whether a type and every type within it pass a test. */
   static boolean allParts(DataType type, Predicate<DataTypeRoot> test) {
-    return test.test(type.getTypeRoot()) && children(type).stream().allMatch(child -> allParts(child, test));
+    return test.test(type.getTypeRoot())
+        && children(type).stream().allMatch(child -> allParts(child, test));
   }
 
   private static List<DataType> children(DataType type) {

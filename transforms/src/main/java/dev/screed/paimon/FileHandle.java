@@ -1,10 +1,10 @@
 package dev.screed.paimon;
 
 import dev.screed.table.Bytes;
-import org.apache.paimon.io.DataFileMeta;
 import dev.screed.table.LiveFile;
-import org.jspecify.annotations.Nullable;
 import dev.screed.table.RecordCodec;
+import org.apache.paimon.io.DataFileMeta;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Paimon needs to read and to replace a live file.
@@ -28,7 +28,17 @@ record FileHandle(Bytes meta, int totalBuckets, boolean tiedWithNext, @Nullable 
 
   static LiveFile attach(Merge merge, LiveFile file) {
     FileHandle own = of(file);
-    return new LiveFile(file.location(), file.format(), file.bytes(), file.rows(), file.deletedRows(), file.outputBytes(), file.sequence(), file.path(), file.cuts(), file.deletes(),
+    return new LiveFile(
+        file.location(),
+        file.format(),
+        file.bytes(),
+        file.rows(),
+        file.deletedRows(),
+        file.outputBytes(),
+        file.sequence(),
+        file.path(),
+        file.cuts(),
+        file.deletes(),
         RecordCodec.encode(new FileHandle(own.meta, own.totalBuckets, own.tiedWithNext, merge)));
   }
 }

@@ -1,27 +1,27 @@
 package dev.screed.paimon;
 
-import java.util.function.BiConsumer;
-import org.apache.paimon.data.BinaryRow;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.DataFilePathFactory;
 import dev.screed.table.DataFormat;
-import org.apache.paimon.utils.FileStorePathFactory;
-import org.apache.paimon.operation.FileStoreScan;
 import dev.screed.table.Filter;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
-import org.apache.paimon.manifest.ManifestEntry;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.Refusal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.paimon.Snapshot;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.operation.FileStoreScan;
+import org.apache.paimon.utils.FileStorePathFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Lists a snapshot from its manifests. A read scan would hide level 0 of some tables. */
 final class FileListing {
@@ -36,6 +36,7 @@ final class FileListing {
   private final PartitionNames names;
   private final FileStorePathFactory pathFactory;
   private final Vectors vectors;
+  private final CompactingWriters rivals;
   private final boolean keepsOrder;
 
   FileListing(TableView view, Snapshot snapshot, BiConsumer<Group, LiveFile> sink) {
@@ -46,17 +47,21 @@ final class FileListing {
     this.names = new PartitionNames(view.table());
     this.pathFactory = view.table().store().pathFactory();
     this.vectors = new Vectors(view, snapshot);
+    this.rivals = new CompactingWriters(view, snapshot);
     this.keepsOrder = view.layout() == Layout.ORDERED && view.options().bucketAppendOrdered();
   }
 
   static DataFormat formatOf(DataFileMeta file) {
     String name = file.fileName();
     for (DataFormat format : DataFormat.values()) {
-      if (name.regionMatches(true, name.lastIndexOf('.') + 1, format.name(), 0, format.name().length())) {
+      if (name.regionMatches(
+          true, name.lastIndexOf('.') + 1, format.name(), 0, format.name().length())) {
         return format;
       }
     }
-    throw new Refusal("%s is not an Avro, Parquet or ORC file, and Screed reads only those. Use Paimon's own compact procedure.".formatted(name));
+    throw new Refusal(
+        "%s is not an Avro, Parquet or ORC file, and Screed reads only those. Use Paimon's own compact procedure."
+            .formatted(name));
   }
 
   Listing list() {
@@ -69,18 +74,25 @@ final class FileListing {
     if (view.layout() != Layout.SORTED_RUNS) {
       scan.dropStats();
     }
-    scan.readFileIterator().forEachRemaining(entry -> {
-      if (!busy.contains(entry.partition())) {
-        buckets.computeIfAbsent(new Bucket(entry.partition(), entry.bucket()), BucketFiles::new).add(entry);
-      }
-    });
+    scan.readFileIterator()
+        .forEachRemaining(
+            entry -> {
+              if (!busy.contains(entry.partition())) {
+                buckets
+                    .computeIfAbsent(
+                        new Bucket(entry.partition(), entry.bucket()), BucketFiles::new)
+                    .add(entry);
+              }
+            });
     buckets.values().forEach(files -> files.release(false));
     return buckets.isEmpty() && !filter.equals(Filter.ALL) ? nothingMatched() : Listing.PLAIN;
   }
 
   private FileStoreScan partitionScan() {
     FileStoreScan scan = view.table().store().newScan();
-    return filter.partitions().isEmpty() ? scan : scan.withPartitionFilter(new PartitionFilter(view.table(), filter));
+    return filter.partitions().isEmpty()
+        ? scan
+        : scan.withPartitionFilter(new PartitionFilter(view.table(), filter));
   }
 
   private Listing nothingMatched() {
@@ -107,9 +119,12 @@ final class FileListing {
 
     BucketFiles(Bucket bucket) {
       if (bucket.number() < 0) {
-        throw Unsupported.refusal(view.ref(), "has files in a postpone bucket, whose rows must first be shuffled to real buckets");
+        throw Unsupported.refusal(
+            view.ref(),
+            "has files in a postpone bucket, whose rows must first be shuffled to real buckets");
       }
       this.group = bucket.toGroup(view, names);
+      rivals.check(bucket, group);
       this.paths = pathFactory.createDataFilePathFactory(bucket.partition(), bucket.number());
       this.folder = paths.parent() + "/";
       this.deletes = vectors.of(bucket);
@@ -133,9 +148,13 @@ final class FileListing {
     private LiveFile describe(DataFileMeta file, int totalBuckets, boolean tiedWithNext) {
       DataFormat format = formatOf(file);
       LiveDelete vector = deletes.get(file.fileName());
-      double deletedShare = vector == null ? 0 : (double) vector.rows() / Math.max(1, file.rowCount());
+      double deletedShare =
+          vector == null ? 0 : (double) vector.rows() / Math.max(1, file.rowCount());
       // A rewritten file goes to the end of its tie, so the files after it must be chosen with it.
-      long deletedRows = Math.max(vector == null ? 0 : vector.rows(), (long) Math.ceil(deletedShareOfTie * file.rowCount()));
+      long deletedRows =
+          Math.max(
+              vector == null ? 0 : vector.rows(),
+              (long) Math.ceil(deletedShareOfTie * file.rowCount()));
       deletedShareOfTie = tiedWithNext ? Math.max(deletedShareOfTie, deletedShare) : 0;
       long sequence = file.minSequenceNumber();
       return new LiveFile(
@@ -145,7 +164,10 @@ final class FileListing {
           file.rowCount(),
           deletedRows,
           Math.round(file.fileSize() * (1 - deletedShare)),
-          keepsOrder ? Math.multiplyExact(sequence, MOST_FILES_IN_ORDER) + Math.min(count++, MOST_FILES_IN_ORDER - 1) : sequence,
+          keepsOrder
+              ? Math.multiplyExact(sequence, MOST_FILES_IN_ORDER)
+                  + Math.min(count++, MOST_FILES_IN_ORDER - 1)
+              : sequence,
           view.expectedPath(format, vector != null),
           List.of(),
           vector == null ? List.of() : List.of(vector),

@@ -1,8 +1,8 @@
 package dev.screed.paimon;
 
 import java.util.ArrayList;
-import org.apache.paimon.CoreOptions;
 import java.util.List;
+import org.apache.paimon.CoreOptions;
 
 /** What Paimon's compact job does for a write-only table beside compacting, and Screed does not. */
 final class Housekeeping {
@@ -16,13 +16,17 @@ final class Housekeeping {
     List<String> warnings = new ArrayList<>();
     warnings.add(warning("expire snapshots (snapshot.time-retained)", "expire_snapshots"));
     if (options.changelogLifecycleDecoupled()) {
-      warnings.add(warning("expire changelogs (changelog.time-retained, changelog.num-retained.*)", "expire_changelogs"));
+      warnings.add(
+          warning(
+              "expire changelogs (changelog.time-retained, changelog.num-retained.*)",
+              "expire_changelogs"));
     }
     if (options.partitionExpireTime() != null) {
       warnings.add(warning("expire partitions (partition.expiration-time)", "expire_partitions"));
     }
     if (options.tagCreationMode() != CoreOptions.TagCreationMode.NONE) {
-      warnings.add(warning("create tags (tag.automatic-creation)", "trigger_tag_automatic_creation"));
+      warnings.add(
+          warning("create tags (tag.automatic-creation)", "trigger_tag_automatic_creation"));
     }
     if (options.tagDefaultTimeRetained() != null) {
       warnings.add(warning("expire tags (tag.default-time-retained)", "expire_tags"));
@@ -34,6 +38,7 @@ final class Housekeeping {
   }
 
   private static String warning(String duty, String procedure) {
-    return "The table is write-only, so its writers do not %s, and neither does this run. Schedule Paimon's %s procedure.".formatted(duty, procedure);
+    return "The table is write-only, so its writers do not %s, and neither does this run. Schedule Paimon's %s procedure."
+        .formatted(duty, procedure);
   }
 }

@@ -1,48 +1,55 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.utils.BranchManager;
+import dev.screed.store.CatalogFile;
+import dev.screed.store.Stores;
+import dev.screed.table.Refusal;
+import dev.screed.table.TableRef;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
-import org.apache.paimon.table.CatalogEnvironment;
 import org.apache.paimon.catalog.CatalogFactory;
-import dev.screed.store.CatalogFile;
-import org.apache.paimon.options.CatalogOptions;
-import java.io.Closeable;
-import org.apache.hadoop.conf.Configuration;
+import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.local.LocalFileIO;
+import org.apache.paimon.options.CatalogOptions;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.CatalogEnvironment;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.FileStoreTableFactory;
-import org.apache.paimon.utils.HadoopUtils;
-import java.io.IOException;
-import org.apache.paimon.fs.local.LocalFileIO;
-import java.util.Map;
+import org.apache.paimon.utils.BranchManager;
 import org.jspecify.annotations.Nullable;
-import dev.screed.table.Refusal;
-import dev.screed.store.Stores;
-import dev.screed.table.TableRef;
-import org.apache.paimon.schema.TableSchema;
-import org.apache.paimon.fs.Path;
-import org.apache.paimon.catalog.Identifier;
-import org.apache.paimon.options.Options;
 
 /** Where a table's branch is, and the catalog connection that its commits go through. */
-record LoadedTable(FileIO io, Path location, CatalogEnvironment environment, @Nullable Catalog catalog) implements Closeable {
+record LoadedTable(
+    FileIO io, Path location, CatalogEnvironment environment, @Nullable Catalog catalog)
+    implements Closeable {
   static LoadedTable load(TableRef ref, String branch) throws IOException {
     if (ref.catalog() == null) {
       var given = new org.apache.hadoop.fs.Path(ref.name());
       Path location = new Path(Stores.fileSystem(given).makeQualified(given).toUri());
-      FileIO io = location.toUri().getScheme().equals("file") ? new LocalFiles() : FileIO.get(location, CatalogContext.create(new Options(), Stores.configuration()));
+      FileIO io =
+          location.toUri().getScheme().equals("file")
+              ? new LocalFiles()
+              : FileIO.get(location, CatalogContext.create(new Options(), Stores.configuration()));
       return new LoadedTable(io, location, CatalogEnvironment.empty(), null);
     }
     Identifier name = identifier(ref);
-    Catalog catalog = CatalogFactory.createCatalog(context(CatalogFile.read(ref.catalog()).properties()));
+    Catalog catalog =
+        CatalogFactory.createCatalog(context(CatalogFile.read(ref.catalog()).properties()));
     try {
       FileStoreTable table = find(ref, catalog, name);
       CatalogEnvironment environment = table.catalogEnvironment();
       return new LoadedTable(
           table.fileIO() instanceof LocalFileIO ? new LocalFiles() : table.fileIO(),
           table.location(),
-          BranchManager.isMainBranch(branch) ? environment : environment.copy(new Identifier(name.getDatabaseName(), name.getTableName(), branch)),
+          BranchManager.isMainBranch(branch)
+              ? environment
+              : environment.copy(
+                  new Identifier(name.getDatabaseName(), name.getTableName(), branch)),
           catalog);
     } catch (RuntimeException e) {
       close(catalog);
@@ -50,9 +57,12 @@ record LoadedTable(FileIO io, Path location, CatalogEnvironment environment, @Nu
     }
   }
 
-  /** The table under exactly this schema and its options, reading and writing through {@code files}. */
+  /**
+   * The table under exactly this schema and its options, reading and writing through {@code files}.
+   */
   FileStoreTable with(TableSchema schema, FileIO files) {
-    return FileStoreTableFactory.createWithoutFallbackBranch(files, location, schema, new Options(), environment);
+    return FileStoreTableFactory.createWithoutFallbackBranch(
+        files, location, schema, new Options(), environment);
   }
 
   /** Whether two commits of the same snapshot number cannot both succeed. */
@@ -85,7 +95,9 @@ record LoadedTable(FileIO io, Path location, CatalogEnvironment environment, @Nu
 
   private static Identifier identifier(TableRef ref) {
     if (!ref.name().matches("[^.$]+\\.[^$]+")) {
-      throw new Refusal("%s does not name a Paimon table. Give it as db.name, with no $ suffix; a branch goes in --branch.".formatted(ref.name()));
+      throw new Refusal(
+          "%s does not name a Paimon table. Give it as db.name, with no $ suffix; a branch goes in --branch."
+              .formatted(ref.name()));
     }
     return Identifier.fromString(ref.name());
   }
@@ -95,9 +107,14 @@ record LoadedTable(FileIO io, Path location, CatalogEnvironment environment, @Nu
       if (catalog.getTable(name) instanceof FileStoreTable table) {
         return table;
       }
-      throw new Refusal("%s is in a Paimon catalog, but has no snapshots of its own. If it is a folder of files, compact it by its path.".formatted(ref.name()));
+      throw new Refusal(
+          "%s is in a Paimon catalog, but has no snapshots of its own. If it is a folder of files, compact it by its path."
+              .formatted(ref.name()));
     } catch (Catalog.TableNotExistException e) {
-      throw new Refusal("The catalog of %s has no Paimon table %s. Check the table's name, and the warehouse in that file.".formatted(ref.catalog(), ref.name()), e);
+      throw new Refusal(
+          "The catalog of %s has no Paimon table %s. Check the table's name, and the warehouse in that file."
+              .formatted(ref.catalog(), ref.name()),
+          e);
     }
   }
 

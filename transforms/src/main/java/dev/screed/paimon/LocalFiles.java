@@ -1,9 +1,9 @@
 package dev.screed.paimon;
 
-import java.io.IOException;
-import org.apache.paimon.fs.local.LocalFileIO;
 import dev.screed.store.Stores;
+import java.io.IOException;
 import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.local.LocalFileIO;
 
 /**
  * Paimon's local file access, with a rename that never replaces a file. Paimon's own looks first
@@ -15,6 +15,7 @@ final class LocalFiles extends LocalFileIO {
   @Override
   public boolean rename(Path from, Path to) throws IOException {
     var source = new org.apache.hadoop.fs.Path(toFile(from).toURI());
-    return Stores.fileSystem(source).rename(source, new org.apache.hadoop.fs.Path(toFile(to).toURI()));
+    return Stores.fileSystem(source)
+        .rename(source, new org.apache.hadoop.fs.Path(toFile(to).toURI()));
   }
 }

@@ -1,9 +1,9 @@
 package dev.screed.paimon;
 
-import java.io.IOException;
-import org.apache.paimon.data.InternalRow;
 import dev.screed.columnar.RowFile;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.paimon.data.InternalRow;
 
 /** An open file of Paimon's, which tells only whether it has reached a size, and not its size. */
 abstract class MeasuredFile implements RowFile<InternalRow> {

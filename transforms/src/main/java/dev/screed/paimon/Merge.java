@@ -1,9 +1,10 @@
 package dev.screed.paimon;
 
-import java.util.List;
-import dev.screed.table.LiveFile;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
+
+import dev.screed.table.LiveFile;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a writer does to one primary-key bucket.

@@ -1,38 +1,39 @@
 package dev.screed.paimon;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.apache.paimon.mergetree.compact.CompactStrategy;
-import org.apache.paimon.compact.CompactUnit;
-import java.util.Comparator;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.io.DataFileMeta;
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.table.DataFormat;
-import org.apache.paimon.mergetree.compact.EarlyFullCompaction;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.mergetree.compact.ForceUpLevel0Compaction;
-import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.mergetree.compact.IntervalPartition;
-import org.apache.paimon.KeyValueFileStore;
-import org.apache.paimon.mergetree.LevelSortedRun;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Mode;
+import dev.screed.table.Reason;
+import dev.screed.table.Selection;
+import dev.screed.table.Task;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.screed.table.LiveFile;
 import java.util.Map;
-import dev.screed.table.Mode;
-import org.jspecify.annotations.Nullable;
-import org.apache.paimon.mergetree.compact.OffPeakHours;
 import java.util.Optional;
-import dev.screed.table.Reason;
-import org.apache.paimon.io.RecordLevelExpire;
-import dev.screed.table.Selection;
 import java.util.Set;
-import org.apache.paimon.mergetree.SortedRun;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.screed.table.Task;
-import org.apache.paimon.mergetree.compact.UniversalCompaction;
-import static java.util.Objects.requireNonNull;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.compact.CompactUnit;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.RecordLevelExpire;
+import org.apache.paimon.mergetree.LevelSortedRun;
 import org.apache.paimon.mergetree.Levels;
+import org.apache.paimon.mergetree.SortedRun;
+import org.apache.paimon.mergetree.compact.CompactStrategy;
+import org.apache.paimon.mergetree.compact.EarlyFullCompaction;
+import org.apache.paimon.mergetree.compact.ForceUpLevel0Compaction;
+import org.apache.paimon.mergetree.compact.IntervalPartition;
+import org.apache.paimon.mergetree.compact.OffPeakHours;
+import org.apache.paimon.mergetree.compact.UniversalCompaction;
+import org.apache.paimon.table.FileStoreTable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses what to merge in a primary-key bucket. Paimon's strategy picks the sorted runs. Which of
@@ -54,7 +55,8 @@ final class MergePicker {
     this.view = view;
     this.options = view.options();
     this.keys = ((KeyValueFileStore) table.store()).newKeyComparator();
-    this.levels = new Levels(keys, live.stream().map(FileHandle::metaOf).toList(), options.numLevels());
+    this.levels =
+        new Levels(keys, live.stream().map(FileHandle::metaOf).toList(), options.numLevels());
     this.expiry = RecordLevelExpire.create(options, table.schema(), table.schemaManager());
   }
 
@@ -62,13 +64,17 @@ final class MergePicker {
     List<LevelSortedRun> runs = levels.levelSortedRuns();
     boolean settled = runs.size() == 1 && runs.get(0).level() == levels.maxLevel();
     Optional<Reason> improvable =
-        Stream.concat(levels.allFiles().stream().flatMap(file -> reasonAlone(file).stream()), settled ? Stream.empty() : Stream.of(Reason.SORTED_RUNS))
+        Stream.concat(
+                levels.allFiles().stream().flatMap(file -> reasonAlone(file).stream()),
+                settled ? Stream.empty() : Stream.of(Reason.SORTED_RUNS))
             .min(Comparator.naturalOrder());
     if (improvable.isEmpty()) {
       return Selection.skip(Reason.HEALTHY);
     }
     Mode mode = view.settings().mode();
-    if (mode == Mode.FULL || view.policy().rewriteAll() || (mode == Mode.MAJOR && strategy().pick(levels.numberOfLevels(), runs).isPresent())) {
+    if (mode == Mode.FULL
+        || view.policy().rewriteAll()
+        || (mode == Mode.MAJOR && firstPick(runs).isPresent())) {
       plan(CompactUnit.fromLevelRuns(levels.maxLevel(), runs));
       return selection(improvable.get());
     }
@@ -79,13 +85,28 @@ final class MergePicker {
     levels.allFiles().stream()
         .filter(file -> isUnwantedAvro(file) && !taken.contains(file.fileName()))
         .forEach(file -> addStep(List.of(file), file.level(), true));
-    return steps.isEmpty() ? Selection.skip(Reason.BELOW_TRIGGER) : selection(improvable.get() == Reason.AVRO ? Reason.AVRO : Reason.SORTED_RUNS);
+    return steps.isEmpty()
+        ? Selection.skip(Reason.BELOW_TRIGGER)
+        : selection(improvable.get() == Reason.AVRO ? Reason.AVRO : Reason.SORTED_RUNS);
   }
 
-  /** Takes along what Paimon would pick next from the result, so that a second run finds nothing. */
+  /**
+   * A merge leaves no level 0 and no more runs than the trigger. Such a bucket waits for new rows
+   * or for the table's interval, whatever size the merge happened to give.
+   */
+  private Optional<CompactUnit> firstPick(List<LevelSortedRun> runs) {
+    boolean rests =
+        levels.level0().isEmpty()
+            && runs.size() <= options.numSortedRunCompactionTrigger()
+            && options.optimizedCompactionInterval() == null;
+    return rests ? Optional.empty() : strategy().pick(levels.numberOfLevels(), runs);
+  }
+
+  /**
+   * Takes along what Paimon would pick next from the result, so that a second run finds nothing.
+   */
   private Optional<CompactUnit> minorPick(List<LevelSortedRun> runs) {
-    CompactStrategy strategy = strategy();
-    Optional<CompactUnit> unit = strategy.pick(levels.numberOfLevels(), runs);
+    Optional<CompactUnit> unit = firstPick(runs);
     if (unit.isEmpty() && levels.level0().stream().anyMatch(this::isUnwantedAvro)) {
       unit = new ForceUpLevel0Compaction(universal(), null).pick(levels.numberOfLevels(), runs);
     }
@@ -94,7 +115,10 @@ final class MergePicker {
       List<LevelSortedRun> after = new ArrayList<>();
       after.add(new LevelSortedRun(picked.outputLevel(), SortedRun.fromSorted(picked.files())));
       runs.stream().filter(run -> run.level() > picked.outputLevel()).forEach(after::add);
-      Optional<CompactUnit> wider = strategy.pick(levels.numberOfLevels(), after).filter(next -> next.files().size() > picked.files().size());
+      Optional<CompactUnit> wider =
+          strategy()
+              .pick(levels.numberOfLevels(), after)
+              .filter(next -> next.files().size() > picked.files().size());
       if (wider.isEmpty()) {
         break;
       }
@@ -104,12 +128,19 @@ final class MergePicker {
   }
 
   private CompactStrategy strategy() {
-    boolean emptiesLevelZero = options.needLookup() ? options.lookupCompact() == CoreOptions.LookupCompactMode.RADICAL : options.compactionForceUpLevel0();
+    boolean emptiesLevelZero =
+        options.needLookup()
+            ? options.lookupCompact() == CoreOptions.LookupCompactMode.RADICAL
+            : options.compactionForceUpLevel0();
     return emptiesLevelZero ? new ForceUpLevel0Compaction(universal(), null) : universal();
   }
 
   private UniversalCompaction universal() {
-    Long lastFull = levels.runOfLevel(levels.maxLevel()).files().stream().map(DataFileMeta::creationTimeEpochMillis).max(Comparator.naturalOrder()).orElse(null);
+    Long lastFull =
+        levels.runOfLevel(levels.maxLevel()).files().stream()
+            .map(DataFileMeta::creationTimeEpochMillis)
+            .max(Comparator.naturalOrder())
+            .orElse(null);
     return new UniversalCompaction(
         options.maxSizeAmplificationPercent(),
         options.sortedRunSizeRatio(),
@@ -124,7 +155,9 @@ final class MergePicker {
     List<DataFileMeta> pending = new ArrayList<>();
     for (List<SortedRun> section : new IntervalPartition(unit.files(), keys).partition()) {
       for (DataFileMeta file : section.stream().flatMap(run -> run.files().stream()).toList()) {
-        if (section.size() == 1 && file.fileSize() >= options.compactionFileSize(true) && !needsRewrite(file, level)) {
+        if (section.size() == 1
+            && file.fileSize() >= options.compactionFileSize(true)
+            && !needsRewrite(file, level)) {
           flush(pending, level);
           pending.add(file);
           flush(pending, level);
@@ -146,14 +179,19 @@ final class MergePicker {
   }
 
   private void addStep(List<DataFileMeta> inputs, int level, boolean rewrites) {
-    boolean dropsDeletes = level >= levels.nonEmptyHighestLevel() || options.deletionVectorsEnabled();
-    steps.add(new Merge.Step(inputs.stream().map(DataFileMeta::fileName).toList(), level, rewrites, dropsDeletes));
+    boolean dropsDeletes =
+        level >= levels.nonEmptyHighestLevel() || options.deletionVectorsEnabled();
+    steps.add(
+        new Merge.Step(
+            inputs.stream().map(DataFileMeta::fileName).toList(), level, rewrites, dropsDeletes));
   }
 
   private boolean needsRewrite(DataFileMeta file, int level) {
     boolean top = level == levels.maxLevel();
     return (top && file.deleteRowCount().map(count -> count > 0).orElse(true))
-        || reasonAlone(file).filter(reason -> top || reason != Reason.DELETES || hasExpiredRows(file)).isPresent();
+        || reasonAlone(file)
+            .filter(reason -> top || reason != Reason.DELETES || hasExpiredRows(file))
+            .isPresent();
   }
 
   /** Why a file is worth rewriting even with no other beside it. */
@@ -164,7 +202,9 @@ final class MergePicker {
     if (isUnwantedAvro(file)) {
       return Optional.of(Reason.AVRO);
     }
-    return requireNonNull(files.get(file.fileName())).hasDeletes() || hasExpiredRows(file) ? Optional.of(Reason.DELETES) : Optional.empty();
+    return requireNonNull(files.get(file.fileName())).hasDeletes() || hasExpiredRows(file)
+        ? Optional.of(Reason.DELETES)
+        : Optional.empty();
   }
 
   private boolean hasExpiredRows(DataFileMeta file) {
@@ -172,7 +212,9 @@ final class MergePicker {
   }
 
   private boolean isUnwantedAvro(DataFileMeta file) {
-    return view.policy().rewriteAllAvro() && view.outputFormat() != DataFormat.AVRO && FileListing.formatOf(file) == DataFormat.AVRO;
+    return view.policy().rewriteAllAvro()
+        && view.outputFormat() != DataFormat.AVRO
+        && FileListing.formatOf(file) == DataFormat.AVRO;
   }
 
   private Set<String> taken() {

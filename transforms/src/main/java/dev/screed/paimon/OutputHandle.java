@@ -1,12 +1,12 @@
 package dev.screed.paimon;
 
 import dev.screed.table.Bytes;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.DataFilePathFactory;
-import java.util.List;
 import dev.screed.table.NewFile;
 import dev.screed.table.RecordCodec;
+import java.util.List;
 import org.apache.paimon.fs.Path;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
 
 /**
  * What Paimon needs to commit a file.
@@ -19,7 +19,8 @@ record OutputHandle(Bytes meta, List<String> created) {
   }
 
   static NewFile describe(DataFileMeta file, DataFilePathFactory paths, CreatedFiles created) {
-    List<String> own = file.collectFiles(paths).stream().filter(created::contains).map(Path::toString).toList();
+    List<String> own =
+        file.collectFiles(paths).stream().filter(created::contains).map(Path::toString).toList();
     return new NewFile(
         paths.toPath(file).toString(),
         FileListing.formatOf(file),

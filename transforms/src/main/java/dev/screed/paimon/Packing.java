@@ -1,15 +1,15 @@
 package dev.screed.paimon;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import dev.screed.table.Bytes;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.DataFileMetaSerializer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.apache.paimon.index.IndexFileMeta;
 import org.apache.paimon.index.IndexFileMetaSerializer;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFileMetaSerializer;
 import org.apache.paimon.utils.ObjectSerializer;
-import java.io.UncheckedIOException;
 
 /**
  * Paimon's file descriptions as bytes for the pipeline. Paimon's own form is mostly zeros, so each
@@ -17,17 +17,26 @@ import java.io.UncheckedIOException;
  */
 final class Packing {
   // Paimon's serializers are costly to make, and keep a buffer.
-  private static final ThreadLocal<DataFileMetaSerializer> FILES = ThreadLocal.withInitial(DataFileMetaSerializer::new);
+  private static final ThreadLocal<DataFileMetaSerializer> FILES =
+      ThreadLocal.withInitial(DataFileMetaSerializer::new);
 
   private Packing() {}
 
-  static Bytes pack(DataFileMeta file) { return pack(FILES.get(), file); }
+  static Bytes pack(DataFileMeta file) {
+    return pack(FILES.get(), file);
+  }
 
-  static Bytes pack(IndexFileMeta index) { return pack(new IndexFileMetaSerializer(), index); }
+  static Bytes pack(IndexFileMeta index) {
+    return pack(new IndexFileMetaSerializer(), index);
+  }
 
-  static DataFileMeta dataFile(Bytes packed) { return unpack(FILES.get(), packed); }
+  static DataFileMeta dataFile(Bytes packed) {
+    return unpack(FILES.get(), packed);
+  }
 
-  static IndexFileMeta indexFile(Bytes packed) { return unpack(new IndexFileMetaSerializer(), packed); }
+  static IndexFileMeta indexFile(Bytes packed) {
+    return unpack(new IndexFileMetaSerializer(), packed);
+  }
 
   private static <T> Bytes pack(ObjectSerializer<T> serializer, T value) {
     byte[] plain;
@@ -36,7 +45,9 @@ final class Packing {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + plain.length + plain.length / 8 + 1).putInt(plain.length);
+    ByteBuffer out =
+        ByteBuffer.allocate(Integer.BYTES + plain.length + plain.length / 8 + 1)
+            .putInt(plain.length);
     byte[] packed = out.array();
     int size = out.position();
     for (int word = 0; word < plain.length; word += 8) {

@@ -1,11 +1,8 @@
 package dev.screed.paimon;
 
-import java.util.function.BiConsumer;
 import dev.screed.table.Committed;
 import dev.screed.table.Group;
-import java.io.IOException;
 import dev.screed.table.Layout;
-import java.util.List;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
 import dev.screed.table.NewFile;
@@ -17,6 +14,9 @@ import dev.screed.table.Rewritten;
 import dev.screed.table.Selection;
 import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BiConsumer;
 import org.apache.paimon.fs.Path;
 
 /** One thread's access to a pinned Paimon table. */
@@ -37,7 +37,9 @@ final class PaimonSession implements TableSession {
 
   @Override
   public Listing expand(BiConsumer<Group, LiveFile> files) {
-    return view.snapshot().map(snapshot -> new FileListing(view, snapshot, files).list()).orElse(Listing.PLAIN);
+    return view.snapshot()
+        .map(snapshot -> new FileListing(view, snapshot, files).list())
+        .orElse(Listing.PLAIN);
   }
 
   @Override
@@ -66,7 +68,9 @@ final class PaimonSession implements TableSession {
 
   @Override
   public void discard(List<NewFile> files) {
-    files.stream().flatMap(file -> OutputHandle.of(file).created().stream()).forEach(location -> loaded.io().deleteQuietly(new Path(location)));
+    files.stream()
+        .flatMap(file -> OutputHandle.of(file).created().stream())
+        .forEach(location -> loaded.io().deleteQuietly(new Path(location)));
   }
 
   @Override

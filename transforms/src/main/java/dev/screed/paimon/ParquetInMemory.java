@@ -1,14 +1,14 @@
 package dev.screed.paimon;
 
-import java.io.ByteArrayOutputStream;
 import dev.screed.table.Bytes;
-import org.apache.paimon.CoreOptions;
 import dev.screed.table.DataFormat;
+import dev.screed.table.NewFile;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.format.FileFormat;
 import org.apache.paimon.format.FormatWriter;
-import java.io.IOException;
-import org.apache.paimon.data.InternalRow;
-import dev.screed.table.NewFile;
 import org.apache.paimon.fs.PositionOutputStream;
 
 /** Paimon's Parquet writer on an array. */
@@ -19,10 +19,15 @@ final class ParquetInMemory extends MeasuredFile {
 
   ParquetInMemory(TableView view) throws IOException {
     CoreOptions options = view.options();
-    this.writer = FileFormat.fileFormat(options).createWriterFactory(view.writeType()).create(new Sink(content), options.fileCompression());
+    this.writer =
+        FileFormat.fileFormat(options)
+            .createWriterFactory(view.writeType())
+            .create(new Sink(content), options.fileCompression());
   }
 
-  byte[] content() { return content.toByteArray(); }
+  byte[] content() {
+    return content.toByteArray();
+  }
 
   @Override
   public void write(InternalRow row) throws IOException {
@@ -31,7 +36,9 @@ final class ParquetInMemory extends MeasuredFile {
   }
 
   @Override
-  boolean hasReached(long bytes) throws IOException { return writer.reachTargetSize(true, bytes); }
+  boolean hasReached(long bytes) throws IOException {
+    return writer.reachTargetSize(true, bytes);
+  }
 
   @Override
   public NewFile finish() throws IOException {
@@ -42,19 +49,29 @@ final class ParquetInMemory extends MeasuredFile {
   private static final class Sink extends PositionOutputStream {
     private final ByteArrayOutputStream content;
 
-    Sink(ByteArrayOutputStream content) { this.content = content; }
+    Sink(ByteArrayOutputStream content) {
+      this.content = content;
+    }
 
     @Override
-    public long getPos() { return content.size(); }
+    public long getPos() {
+      return content.size();
+    }
 
     @Override
-    public void write(int value) { content.write(value); }
+    public void write(int value) {
+      content.write(value);
+    }
 
     @Override
-    public void write(byte[] bytes) { content.writeBytes(bytes); }
+    public void write(byte[] bytes) {
+      content.writeBytes(bytes);
+    }
 
     @Override
-    public void write(byte[] bytes, int offset, int length) { content.write(bytes, offset, length); }
+    public void write(byte[] bytes, int offset, int length) {
+      content.write(bytes, offset, length);
+    }
 
     @Override
     public void flush() {}

@@ -1,31 +1,33 @@
 package dev.screed.paimon;
 
+import dev.screed.columnar.ParquetLayout;
+import dev.screed.table.Codec;
+import dev.screed.table.DataFormat;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import dev.screed.table.Codec;
-import org.apache.paimon.CoreOptions;
-import dev.screed.table.DataFormat;
-import java.io.IOException;
 import java.util.Map;
-import org.apache.paimon.options.MemorySize;
-import org.apache.parquet.schema.MessageType;
-import dev.screed.columnar.ParquetLayout;
-import org.apache.parquet.column.ParquetProperties;
 import java.util.regex.Pattern;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.options.MemorySize;
 import org.apache.paimon.options.Options;
+import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.schema.MessageType;
 
 /** Turns a table's options into what Paimon's own Parquet writer would be set to. */
 final class ParquetLayouts {
   private static final String PREFIX = "parquet.";
   private static final Pattern UNDERSTOOD =
-      Pattern.compile("compression(\\.codec\\.zstd\\.level)?|block\\.size|page\\.(size|row\\.count\\.limit)|dictionary\\.page\\.size|writer\\.version|columnindex\\.truncate\\.length"
-          + "|(enable\\.dictionary|bloom\\.filter\\.enabled)(#.*)?|bloom\\.filter\\.(expected\\.ndv|fpp)#.*");
+      Pattern.compile(
+          "compression(\\.codec\\.zstd\\.level)?|block\\.size|page\\.(size|row\\.count\\.limit)|dictionary\\.page\\.size|writer\\.version|columnindex\\.truncate\\.length"
+              + "|(enable\\.dictionary|bloom\\.filter\\.enabled)(#.*)?|bloom\\.filter\\.(expected\\.ndv|fpp)#.*");
 
   /** Not "lz4", by which Paimon means Hadoop's framing. */
-  private static final Pattern CODECS = Pattern.compile("(?i)zstd|snappy|gzip|lz4_raw|none|uncompressed");
+  private static final Pattern CODECS =
+      Pattern.compile("(?i)zstd|snappy|gzip|lz4_raw|none|uncompressed");
 
   private ParquetLayouts() {}
 
@@ -45,27 +47,47 @@ final class ParquetLayouts {
     Options parquet = parquetOptions(options);
     ParquetProperties.Builder builder =
         ParquetProperties.builder()
-            .withWriterVersion(ParquetProperties.WriterVersion.fromString(parquet.getString("writer.version", "v1")))
+            .withWriterVersion(
+                ParquetProperties.WriterVersion.fromString(
+                    parquet.getString("writer.version", "v1")))
             .withPageSize(parquet.getInteger("page.size", ParquetProperties.DEFAULT_PAGE_SIZE))
-            .withPageRowCountLimit(parquet.getInteger("page.row.count.limit", ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT))
-            .withDictionaryPageSize(parquet.getInteger("dictionary.page.size", ParquetProperties.DEFAULT_DICTIONARY_PAGE_SIZE))
-            .withColumnIndexTruncateLength(parquet.getInteger("columnindex.truncate.length", ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH))
+            .withPageRowCountLimit(
+                parquet.getInteger(
+                    "page.row.count.limit", ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT))
+            .withDictionaryPageSize(
+                parquet.getInteger(
+                    "dictionary.page.size", ParquetProperties.DEFAULT_DICTIONARY_PAGE_SIZE))
+            .withColumnIndexTruncateLength(
+                parquet.getInteger(
+                    "columnindex.truncate.length",
+                    ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH))
             .withDictionaryEncoding(parquet.getBoolean("enable.dictionary", true))
             .withBloomFilterEnabled(parquet.getBoolean("bloom.filter.enabled", false));
-    perColumn(parquet, "enable.dictionary").forEach((column, on) -> builder.withDictionaryEncoding(column, Boolean.parseBoolean(on)));
-    perColumn(parquet, "bloom.filter.enabled").forEach((column, on) -> builder.withBloomFilterEnabled(column, Boolean.parseBoolean(on)));
-    perColumn(parquet, "bloom.filter.expected.ndv").forEach((column, count) -> builder.withBloomFilterNDV(column, Long.parseLong(count)));
-    perColumn(parquet, "bloom.filter.fpp").forEach((column, rate) -> builder.withBloomFilterFPP(column, Double.parseDouble(rate)));
+    perColumn(parquet, "enable.dictionary")
+        .forEach((column, on) -> builder.withDictionaryEncoding(column, Boolean.parseBoolean(on)));
+    perColumn(parquet, "bloom.filter.enabled")
+        .forEach((column, on) -> builder.withBloomFilterEnabled(column, Boolean.parseBoolean(on)));
+    perColumn(parquet, "bloom.filter.expected.ndv")
+        .forEach((column, count) -> builder.withBloomFilterNDV(column, Long.parseLong(count)));
+    perColumn(parquet, "bloom.filter.fpp")
+        .forEach((column, rate) -> builder.withBloomFilterFPP(column, Double.parseDouble(rate)));
     MemorySize blockSize = options.toConfiguration().get(CoreOptions.FILE_BLOCK_SIZE);
     return new ParquetLayout(
         schema(view),
         builder.build(),
         Codec.of(codec(options), DataFormat.PARQUET),
-        parquet.getInteger("compression.codec.zstd.level", options.toConfiguration().get(CoreOptions.FILE_COMPRESSION_ZSTD_LEVEL)),
-        blockSize != null ? blockSize.getBytes() : parquet.getLong("block.size", ParquetWriter.DEFAULT_BLOCK_SIZE));
+        parquet.getInteger(
+            "compression.codec.zstd.level",
+            options.toConfiguration().get(CoreOptions.FILE_COMPRESSION_ZSTD_LEVEL)),
+        blockSize != null
+            ? blockSize.getBytes()
+            : parquet.getLong("block.size", ParquetWriter.DEFAULT_BLOCK_SIZE),
+        /* readersCountNan= */ false);
   }
 
-  /** Paimon's Parquet classes are relocated, so its schema is read from an empty file of its own. */
+  /**
+   * Paimon's Parquet classes are relocated, so its schema is read from an empty file of its own.
+   */
   private static MessageType schema(TableView view) throws IOException {
     ParquetInMemory empty = new ParquetInMemory(view);
     empty.finish();
@@ -73,13 +95,17 @@ final class ParquetLayouts {
     int end = file.length - 2 * Integer.BYTES;
     int length = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(end);
     return new ParquetMetadataConverter()
-        .readParquetMetadata(new ByteArrayInputStream(file, end - length, length), ParquetMetadataConverter.NO_FILTER)
+        .readParquetMetadata(
+            new ByteArrayInputStream(file, end - length, length),
+            ParquetMetadataConverter.NO_FILTER)
         .getFileMetaData()
         .getSchema();
   }
 
   private static String codec(CoreOptions options) {
-    return options.toMap().getOrDefault(RunOptions.codecKey(DataFormat.PARQUET), options.fileCompression());
+    return options
+        .toMap()
+        .getOrDefault(RunOptions.codecKey(DataFormat.PARQUET), options.fileCompression());
   }
 
   private static Options parquetOptions(CoreOptions options) {

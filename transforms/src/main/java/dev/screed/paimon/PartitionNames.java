@@ -1,20 +1,27 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.utils.InternalRowPartitionComputer;
-import java.util.List;
 import dev.screed.table.PartitionPattern;
+import java.util.List;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.utils.InternalRowPartitionComputer;
 
 /** Spells partitions as SQL shows them: a date as 2026-01-01, whatever its folder is called. */
 final class PartitionNames {
   private final InternalRowPartitionComputer computer;
 
   PartitionNames(FileStoreTable table) {
-    this.computer = new InternalRowPartitionComputer(table.coreOptions().partitionDefaultName(), table.schema().logicalPartitionType(), table.partitionKeys().toArray(String[]::new), /* legacyPartitionName= */ false);
+    this.computer =
+        new InternalRowPartitionComputer(
+            table.coreOptions().partitionDefaultName(),
+            table.schema().logicalPartitionType(),
+            table.partitionKeys().toArray(String[]::new),
+            /* legacyPartitionName= */ false);
   }
 
   List<PartitionPattern.Field> fields(InternalRow partition) {
-    return computer.generatePartValues(partition).entrySet().stream().map(field -> new PartitionPattern.Field(field.getKey(), field.getValue())).toList();
+    return computer.generatePartValues(partition).entrySet().stream()
+        .map(field -> new PartitionPattern.Field(field.getKey(), field.getValue()))
+        .toList();
   }
 }

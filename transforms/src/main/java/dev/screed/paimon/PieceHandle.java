@@ -1,10 +1,10 @@
 package dev.screed.paimon;
 
 import dev.screed.table.Bytes;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.Rewritten;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a piece wrote beside its data files.

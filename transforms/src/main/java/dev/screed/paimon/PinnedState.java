@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What every worker must see the same of a table, whatever has been committed since.
  *
- * @param schemaJson read after the snapshot, with this run's options; an older one would drop columns
+ * @param schemaJson read after the snapshot, with this run's options; an older one would drop
+ *     columns
  */
-record PinnedState(String branch, @Nullable String snapshotJson, String schemaJson, DataFormat outputFormat) {}
+record PinnedState(
+    String branch, @Nullable String snapshotJson, String schemaJson, DataFormat outputFormat) {}

@@ -1,19 +1,19 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.io.DataFileMeta;
 import dev.screed.table.Failure;
-import org.apache.paimon.manifest.FileKind;
+import dev.screed.table.Replacement;
 import java.io.FileNotFoundException;
-import org.apache.paimon.table.FileStoreTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.screed.table.Replacement;
-import org.apache.paimon.table.source.ScanMode;
 import java.util.Set;
 import org.apache.paimon.Snapshot;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.manifest.FileKind;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.ScanMode;
 import org.apache.paimon.utils.SnapshotManager;
 
 /** What the snapshots since the pinned one show of this run's commits. */
@@ -29,13 +29,18 @@ final class RunHistory {
   RunHistory(TableView view) {
     Snapshot pinned = view.snapshot().orElseThrow();
     SnapshotManager snapshots = view.table().snapshotManager();
-    this.latest = Optional.ofNullable(snapshots.latestSnapshot()).orElseThrow(() -> new Failure(view.ref().name() + " was dropped during the run."));
+    this.latest =
+        Optional.ofNullable(snapshots.latestSnapshot())
+            .orElseThrow(() -> new Failure(view.ref().name() + " was dropped during the run."));
     // After a rollback, the same number may stand for another snapshot.
-    this.complete = latest.id() >= pinned.id() && find(snapshots, pinned.id()).map(pinned::equals).orElse(true);
+    this.complete =
+        latest.id() >= pinned.id() && find(snapshots, pinned.id()).map(pinned::equals).orElse(true);
     for (long id = pinned.id() + 1; id <= latest.id(); id++) {
-      Optional<Snapshot> snapshot = find(snapshots, id);
+      Optional<Snapshot> snapshot = id == latest.id() ? Optional.of(latest) : find(snapshots, id);
       complete &= snapshot.isPresent();
-      snapshot.filter(found -> found.commitUser().startsWith(userPrefix(view))).ifPresent(own -> read(view.table(), own));
+      snapshot
+          .filter(found -> found.commitUser().startsWith(userPrefix(view)))
+          .ifPresent(own -> read(view.table(), own));
     }
   }
 
@@ -44,12 +49,19 @@ final class RunHistory {
     return "screed-" + view.settings().runId() + "-";
   }
 
-  Snapshot latest() { return latest; }
+  Snapshot latest() {
+    return latest;
+  }
 
   /** Whether every snapshot since the pinned one still exists. */
-  boolean complete() { return complete; }
+  boolean complete() {
+    return complete;
+  }
 
-  /** The snapshot in which this run replaced the group's inputs, by these outputs or by another attempt's. */
+  /**
+   * The snapshot in which this run replaced the group's inputs, by these outputs or by another
+   * attempt's.
+   */
   Optional<Long> snapshotOf(Replacement group) {
     DataFileMeta first = FileHandle.metaOf(group.inputs().get(0));
     return Optional.ofNullable(removedIn.get(new Placed(first.fileName(), first.level())));
@@ -57,26 +69,40 @@ final class RunHistory {
 
   /** Whether the table holds, or held, any of these new files. They are committed all or none. */
   boolean addedAny(List<String> locations) {
-    return locations.stream().anyMatch(location -> added.contains(location.substring(location.lastIndexOf('/') + 1)));
+    return locations.stream()
+        .anyMatch(location -> added.contains(location.substring(location.lastIndexOf('/') + 1)));
   }
 
   private void read(FileStoreTable table, Snapshot snapshot) {
     for (ScanMode part : List.of(ScanMode.DELTA, ScanMode.CHANGELOG)) {
-      table.store().newScan().withSnapshot(snapshot).withKind(part).dropStats().readFileIterator().forEachRemaining(entry -> {
-        if (entry.kind() == FileKind.DELETE) {
-          removedIn.put(new Placed(entry.fileName(), entry.level()), snapshot.id());
-        } else {
-          added.add(entry.fileName());
-          added.addAll(entry.extraFiles());
-        }
-      });
+      table
+          .store()
+          .newScan()
+          .withSnapshot(snapshot)
+          .withKind(part)
+          .dropStats()
+          .readFileIterator()
+          .forEachRemaining(
+              entry -> {
+                if (entry.kind() == FileKind.DELETE) {
+                  removedIn.put(new Placed(entry.fileName(), entry.level()), snapshot.id());
+                } else {
+                  added.add(entry.fileName());
+                  added.addAll(entry.extraFiles());
+                }
+              });
     }
     if (snapshot.indexManifest() != null) {
-      table.store().newIndexFileHandler().readManifest(snapshot.indexManifest()).forEach(entry -> added.add(entry.indexFile().fileName()));
+      table
+          .store()
+          .newIndexFileHandler()
+          .readManifest(snapshot.indexManifest())
+          .forEach(entry -> added.add(entry.indexFile().fileName()));
     }
   }
 
-  private static Optional<Snapshot> find(SnapshotManager snapshots, long id) {
+  /** Empty if it has expired. */
+  static Optional<Snapshot> find(SnapshotManager snapshots, long id) {
     try {
       return Optional.of(snapshots.tryGetSnapshot(id));
     } catch (FileNotFoundException e) {

@@ -1,25 +1,25 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.table.BucketMode;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.io.DataFileMeta;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
-import org.apache.paimon.fs.FileIO;
-import org.apache.paimon.table.FileStoreTable;
-import java.util.HashMap;
 import dev.screed.table.Layout;
-import java.util.Map;
-import java.util.Optional;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.Policy;
 import dev.screed.table.RewritePath;
-import org.apache.paimon.types.RowType;
 import dev.screed.table.Settings;
-import org.apache.paimon.Snapshot;
-import org.apache.paimon.table.SpecialFields;
 import dev.screed.table.TableRef;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.types.RowType;
 
 /** A table as it was pinned, with this run's settings. */
 final class TableView {
@@ -37,10 +37,15 @@ final class TableView {
     this.state = state;
     this.settings = settings;
     this.table = loaded.with(TableSchema.fromJson(state.schemaJson()), loaded.io());
-    this.fastPaths = settings.fastPaths() && state.outputFormat() == DataFormat.PARQUET && FastRewrite.suits(table);
+    this.fastPaths =
+        settings.fastPaths()
+            && state.outputFormat() == DataFormat.PARQUET
+            && FastRewrite.suits(table);
   }
 
-  FileStoreTable table() { return table; }
+  FileStoreTable table() {
+    return table;
+  }
 
   /** The same table with some options changed, reading and writing through {@code files}. */
   FileStoreTable tableWith(Map<String, String> changes, FileIO files) {
@@ -49,17 +54,29 @@ final class TableView {
     return loaded.with(table.schema(), files).copy(table.schema().copy(options));
   }
 
-  CoreOptions options() { return table.coreOptions(); }
+  CoreOptions options() {
+    return table.coreOptions();
+  }
 
-  Settings settings() { return settings; }
+  Settings settings() {
+    return settings;
+  }
 
-  TableRef ref() { return pinned.ref(); }
+  TableRef ref() {
+    return pinned.ref();
+  }
 
-  int index() { return pinned.index(); }
+  int index() {
+    return pinned.index();
+  }
 
-  Policy policy() { return pinned.policy(); }
+  Policy policy() {
+    return pinned.policy();
+  }
 
-  DataFormat outputFormat() { return state.outputFormat(); }
+  DataFormat outputFormat() {
+    return state.outputFormat();
+  }
 
   Optional<Snapshot> snapshot() {
     return Optional.ofNullable(state.snapshotJson()).map(Snapshot::fromJson);
@@ -76,9 +93,13 @@ final class TableView {
     return fastPaths ? RewritePath.toParquet(format, hasDeletes) : RewritePath.ROWS;
   }
 
-  /** The columns of an append table's outputs. Row ids and versions last only if they are written. */
+  /**
+   * The columns of an append table's outputs. Row ids and versions last only if they are written.
+   */
   RowType writeType() {
-    return options().rowTrackingEnabled() ? SpecialFields.rowTypeWithRowTracking(table.rowType()) : table.rowType();
+    return options().rowTrackingEnabled()
+        ? SpecialFields.rowTypeWithRowTracking(table.rowType())
+        : table.rowType();
   }
 
   TableSchema schemaOf(DataFileMeta file) {
@@ -88,7 +109,9 @@ final class TableView {
   /** Paimon would read a newer file without its new columns, and say nothing. */
   void checkSchemaOf(DataFileMeta file) {
     if (file.schemaId() > table.schema().id()) {
-      throw new Failure("%s was written with schema %d, and the run knows only schema %d, so a rewrite would lose columns. Run again.".formatted(file.fileName(), file.schemaId(), table.schema().id()));
+      throw new Failure(
+          "%s was written with schema %d, and the run knows only schema %d, so a rewrite would lose columns. Run again."
+              .formatted(file.fileName(), file.schemaId(), table.schema().id()));
     }
   }
 }

@@ -1,25 +1,25 @@
 package dev.screed.paimon;
 
+import dev.screed.table.Failure;
+import dev.screed.table.LiveDelete;
+import dev.screed.table.LiveFile;
+import dev.screed.table.RecordCodec;
+import java.io.IOException;
 import java.util.ArrayList;
-import org.apache.paimon.table.source.DeletionFile;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.paimon.Snapshot;
 import org.apache.paimon.deletionvectors.DeletionVector;
 import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
-import dev.screed.table.Failure;
 import org.apache.paimon.fs.FileIO;
-import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.index.HashIndexFile;
-import java.util.HashMap;
-import java.io.IOException;
 import org.apache.paimon.index.IndexFileHandler;
 import org.apache.paimon.index.IndexFileMeta;
 import org.apache.paimon.manifest.IndexManifestEntry;
-import java.util.List;
-import dev.screed.table.LiveDelete;
-import dev.screed.table.LiveFile;
-import java.util.Map;
-import java.util.Optional;
-import dev.screed.table.RecordCodec;
-import org.apache.paimon.Snapshot;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.DeletionFile;
 
 /** The deletion vectors of one snapshot. A live file carries its own as its only delete. */
 final class Vectors {
@@ -40,10 +40,14 @@ final class Vectors {
       if (type.equals(DeletionVectorsIndexFile.DELETION_VECTORS_INDEX)) {
         // Paimon's reader ignores the vectors of a table that has since turned them off.
         if (view.options().deletionVectorsEnabled()) {
-          indexFiles.computeIfAbsent(new Bucket(entry.partition(), entry.bucket()), key -> new ArrayList<>()).add(entry.indexFile());
+          indexFiles
+              .computeIfAbsent(
+                  new Bucket(entry.partition(), entry.bucket()), key -> new ArrayList<>())
+              .add(entry.indexFile());
         }
       } else if (!type.equals(HashIndexFile.HASH_INDEX)) {
-        throw Unsupported.refusal(view.ref(), "has a global index (" + type + "), which must be rebuilt with its files");
+        throw Unsupported.refusal(
+            view.ref(), "has a global index (" + type + "), which must be rebuilt with its files");
       }
     }
   }
@@ -57,11 +61,24 @@ final class Vectors {
     Map<String, LiveDelete> vectors = new HashMap<>();
     if (!indexFiles(bucket).isEmpty()) {
       DeletionVectorsIndexFile index = handler.dvIndex(bucket.partition(), bucket.number());
-      index.toDeletionFiles(indexFiles(bucket)).forEach((name, vector) -> {
-        // Old writers did not record the count.
-        long rows = vector.cardinality() != null ? vector.cardinality() : index.readDeletionVector(vector).getCardinality();
-        vectors.put(name, new LiveDelete(vector.path(), false, vector.length(), rows, RecordCodec.encode(new Handle(vector.offset()))));
-      });
+      index
+          .toDeletionFiles(indexFiles(bucket))
+          .forEach(
+              (name, vector) -> {
+                // Old writers did not record the count.
+                long rows =
+                    vector.cardinality() != null
+                        ? vector.cardinality()
+                        : index.readDeletionVector(vector).getCardinality();
+                vectors.put(
+                    name,
+                    new LiveDelete(
+                        vector.path(),
+                        false,
+                        vector.length(),
+                        rows,
+                        RecordCodec.encode(new Handle(vector.offset()))));
+              });
     }
     return vectors;
   }
@@ -74,9 +91,13 @@ final class Vectors {
     long offset = RecordCodec.decode(Handle.class, vector.handle()).offset;
     DeletionVector positions;
     try {
-      positions = DeletionVector.read(io, new DeletionFile(vector.location(), offset, vector.bytes(), vector.rows()));
+      positions =
+          DeletionVector.read(
+              io, new DeletionFile(vector.location(), offset, vector.bytes(), vector.rows()));
     } catch (IOException | RuntimeException e) {
-      throw new Failure("Cannot read the deletion vectors in " + vector.location() + ": " + Failure.describe(e), e);
+      throw new Failure(
+          "Cannot read the deletion vectors in " + vector.location() + ": " + Failure.describe(e),
+          e);
     }
     if (positions.getCardinality() != vector.rows()) {
       throw Failure.wrongRowCount(vector.location(), vector.rows(), positions.getCardinality());

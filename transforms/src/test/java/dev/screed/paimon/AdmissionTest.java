@@ -1,34 +1,35 @@
 package dev.screed.paimon;
 
-import dev.screed.table.Codec;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.screed.table.DataFormat;
-import org.apache.paimon.types.DataTypes;
-import dev.screed.testing.DuckDb;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.screed.table.Pin;
-import dev.screed.table.Refusal;
-import dev.screed.testing.Runs;
-import org.apache.paimon.schema.Schema;
-import org.apache.paimon.schema.SchemaChange;
-import dev.screed.table.Settings;
-import org.apache.paimon.Snapshot;
-import java.nio.file.StandardCopyOption;
-import dev.screed.testing.Steps;
-import dev.screed.table.TableKinds;
-import dev.screed.table.TableRef;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
+
 import dev.screed.paimon.PaimonTable.Kind;
+import dev.screed.table.Codec;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Pin;
+import dev.screed.table.Refusal;
+import dev.screed.table.Settings;
+import dev.screed.table.TableKinds;
+import dev.screed.table.TableRef;
+import dev.screed.testing.DuckDb;
+import dev.screed.testing.Runs;
+import dev.screed.testing.Steps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which tables and settings are accepted, refused or warned of. */
 class AdmissionTest {
@@ -39,7 +40,9 @@ class AdmissionTest {
   }
 
   private static void assertRefused(TableRef table, Settings.Builder settings, String cause) {
-    assertThatThrownBy(() -> pin(table, settings)).isInstanceOf(Refusal.class).hasMessageContaining(cause);
+    assertThatThrownBy(() -> pin(table, settings))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining(cause);
   }
 
   @ParameterizedTest
@@ -47,20 +50,29 @@ class AdmissionTest {
     "FIXED_KEY, bucket=-2, postpone buckets",
     "ROW_TRACKING, data-evolution.enabled=true, data evolution",
     "UNAWARE, clustering.incremental=true clustering.columns=id, clustered incrementally",
-    "FIXED_KEY, pk-clustering-override=true clustering.columns=note deletion-vectors.enabled=true, pk-clustering-override",
-    "FIXED_KEY, chain-table.enabled=true sequence.field=amount partition.timestamp-pattern=$part partition.timestamp-formatter=yyyyMMdd, chain table",
+    "FIXED_KEY, pk-clustering-override=true clustering.columns=note deletion-vectors.enabled=true,"
+        + " pk-clustering-override",
+    "FIXED_KEY, chain-table.enabled=true sequence.field=amount partition.timestamp-pattern=$part"
+        + " partition.timestamp-formatter=yyyyMMdd, chain table",
     "FIXED_KEY, pk-btree.index.columns=note deletion-vectors.enabled=true, primary-key index",
     "FIXED_KEY, sequence.snapshot-ordering=true, sequence.snapshot-ordering",
     "UNAWARE, query-auth.enabled=true, query-auth.enabled",
     "UNAWARE, file.format=csv, --outputFormat"
   })
-  void unsupportedKindIsRefusedWithItsCause(Kind kind, String options, String cause) throws Exception {
-    assertRefused(PaimonTable.create(folder, kind, options.split(" ")).ref(), Settings.builder(), cause);
+  void unsupportedKindIsRefusedWithItsCause(Kind kind, String options, String cause)
+      throws Exception {
+    assertRefused(
+        PaimonTable.create(folder, kind, options.split(" ")).ref(), Settings.builder(), cause);
   }
 
   @Test
   void blobTableIsRefused() throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Schema.newBuilder().column("id", DataTypes.INT()).column("picture", DataTypes.BLOB()), "row-tracking.enabled=true", "data-evolution.enabled=true");
+    PaimonTable table =
+        PaimonTable.create(
+            folder,
+            Schema.newBuilder().column("id", DataTypes.INT()).column("picture", DataTypes.BLOB()),
+            "row-tracking.enabled=true",
+            "data-evolution.enabled=true");
 
     assertThat(Runs.refusal(table.compact())).contains("blob column picture");
   }
@@ -69,7 +81,10 @@ class AdmissionTest {
   void orcManifestsAreRefused() throws Exception {
     PaimonTable table = PaimonTable.create(folder, Kind.UNAWARE);
     table.append("a", DataFormat.ORC, 5);
-    Files.copy(table.liveFiles().get(0).path(), folder.resolve("manifest").resolve(table.latest().baseManifestList()), StandardCopyOption.REPLACE_EXISTING);
+    Files.copy(
+        table.liveFiles().get(0).path(),
+        folder.resolve("manifest").resolve(table.latest().baseManifestList()),
+        StandardCopyOption.REPLACE_EXISTING);
 
     assertRefused(table.ref(), table.settings(), "ORC manifests");
   }
@@ -77,35 +92,108 @@ class AdmissionTest {
   @Test
   void dataFileOfAnotherFormatIsRefused() throws Exception {
     PaimonTable table = PaimonTable.create(folder, Kind.UNAWARE);
-    PaimonTable.write(table.load("file.format=json"), table.newRows("a", 2));
+    PaimonTable.write(
+        table.load("file.format=json", "file.compression=none"), table.newRows("a", 2));
 
-    assertThatThrownBy(table::screed).isInstanceOf(Refusal.class).hasMessageContaining(".json is not an Avro, Parquet or ORC file");
+    assertThatThrownBy(table::screed)
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining(".json is not an Avro, Parquet or ORC file");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"merge-engine", "changelog-producer", "bucket", "num-levels", "sequence.field", "fields.amount.aggregate-function", "deletion-vectors.enabled", "scan.snapshot-id", "ignore-delete"})
+  @ValueSource(
+      strings = {
+        "merge-engine",
+        "changelog-producer",
+        "bucket",
+        "num-levels",
+        "sequence.field",
+        "fields.amount.aggregate-function",
+        "deletion-vectors.enabled",
+        "scan.snapshot-id",
+        "ignore-delete"
+      })
   void tableOptionThatWouldChangeResultsIsRefused(String key) throws Exception {
-    assertRefused(PaimonTable.create(folder, Kind.FIXED_KEY).ref(), Settings.builder().tableOptions(Map.of(key, "1")), "--tableOption cannot set " + key);
+    assertRefused(
+        PaimonTable.create(folder, Kind.FIXED_KEY).ref(),
+        Settings.builder().tableOptions(Map.of(key, "1")),
+        "--tableOption cannot set " + key);
   }
 
   @Test
   void tableOptionWithABadValueIsRefused() throws Exception {
-    assertRefused(PaimonTable.create(folder, Kind.FIXED_KEY).ref(), Settings.builder().tableOptions(Map.of("sort-spill-threshold", "many")), "sort-spill-threshold");
+    assertRefused(
+        PaimonTable.create(folder, Kind.FIXED_KEY).ref(),
+        Settings.builder().tableOptions(Map.of("sort-spill-threshold", "many")),
+        "sort-spill-threshold");
   }
 
   @Test
   void writeOnlyTableIsWarnedOfEachDutyThatIsLeftUndone() throws Exception {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
-    assertThat(pin(table.ref(), table.settings()).warnings()).singleElement().asString().contains("expire_snapshots");
+    assertThat(pin(table.ref(), table.settings()).warnings())
+        .singleElement()
+        .asString()
+        .contains("expire_snapshots");
 
-    table.alter(SchemaChange.setOption("partition.expiration-time", "7d"), SchemaChange.setOption("tag.automatic-creation", "process-time"),
-        SchemaChange.setOption("tag.default-time-retained", "7d"), SchemaChange.setOption("changelog.time-retained", "7d"), SchemaChange.setOption("consumer.expiration-time", "7d"));
+    table.alter(
+        SchemaChange.setOption("partition.expiration-time", "7d"),
+        SchemaChange.setOption("tag.automatic-creation", "process-time"),
+        SchemaChange.setOption("tag.default-time-retained", "7d"),
+        SchemaChange.setOption("changelog.time-retained", "7d"),
+        SchemaChange.setOption("consumer.expiration-time", "7d"));
     assertThat(pin(table.ref(), table.settings()).warnings())
         .extracting(warning -> warning.replaceAll(".*Paimon's (\\w+) procedure.", "$1"))
-        .containsExactly("expire_snapshots", "expire_changelogs", "expire_partitions", "trigger_tag_automatic_creation", "expire_tags", "clear_consumers");
+        .containsExactly(
+            "expire_snapshots",
+            "expire_changelogs",
+            "expire_partitions",
+            "trigger_tag_automatic_creation",
+            "expire_tags",
+            "clear_consumers");
 
     table.alter(SchemaChange.setOption("write-only", "false"));
     assertThat(pin(table.ref(), table.settings()).warnings()).isEmpty();
+  }
+
+  @Test
+  void tableWhoseWritersAlsoWriteDeletionVectorsIsWarnedOf() throws Exception {
+    PaimonTable table =
+        PaimonTable.create(folder, Kind.FIXED_KEY, PaimonTable.VECTORS, "write-only=false");
+
+    assertThat(pin(table.ref(), table.settings()).warnings())
+        .singleElement()
+        .asString()
+        .contains("write-only=true");
+    assertThat(pin(table.ref(), table.settings().noOtherWriters(true)).warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UNAWARE, data-file.external-paths=file://HERE/elsewhere"
+        + " data-file.external-paths.strategy=round-robin, elsewhere/",
+    "FIXED_KEY, data-file.external-paths=file://HERE/elsewhere"
+        + " data-file.external-paths.strategy=round-robin, elsewhere/",
+    "UNAWARE, data-file.path-directory=data data-file.prefix=own-"
+        + " file.suffix.include.compression=true, data/part=a/bucket-0/own-",
+    "BUCKETED, bucket-append-ordered=false index-file-in-data-file-dir=true, bucket-0/"
+  })
+  void outputsGoWhereTheTableKeepsItsFiles(Kind kind, String options, String place)
+      throws Exception {
+    PaimonTable table =
+        PaimonTable.create(
+            folder.resolve("table"),
+            kind,
+            (options.replace("HERE", folder.toString()) + " " + PaimonTable.VECTORS).split(" "));
+    table.append("a", 5);
+    table.append("a", 5);
+    if (kind != Kind.FIXED_KEY) {
+      table.deletePositions(table.entries(), 1);
+    }
+
+    table.screedKeepingRows(table.settings());
+
+    assertThat(table.liveFiles()).singleElement().asString().contains(place);
   }
 
   @Test
@@ -115,7 +203,9 @@ class AdmissionTest {
 
   @Test
   void tableThatAlsoKeepsIcebergMetadataIsCompactedAsPaimon() throws Exception {
-    PaimonTable table = PaimonTable.create(folder.resolve("db.db/t"), Kind.UNAWARE, "metadata.iceberg.storage=table-location");
+    PaimonTable table =
+        PaimonTable.create(
+            folder.resolve("db.db/t"), Kind.UNAWARE, "metadata.iceberg.storage=table-location");
     table.append("a", 5);
     table.append("a", 5);
 
@@ -143,15 +233,22 @@ class AdmissionTest {
     assertThat(branch.rows()).hasSize(10).isEqualTo(before);
     assertThat(branch.entries()).hasSize(1);
     assertThat(main.latest()).isEqualTo(head);
-    assertRefused(ref, Settings.builder().branch("typo"), "has no branch 'typo'. Its branches are [audit, main]");
+    assertRefused(
+        ref,
+        Settings.builder().branch("typo"),
+        "has no branch 'typo'. Its branches are [audit, main]");
   }
 
   @Test
   void nameThatIsNoTableOfTheCatalogIsRefused() throws Exception {
     PaimonTable.create(folder.resolve("db.db/t"), Kind.FIXED_KEY);
 
-    assertRefused(TableRef.inCatalog(catalog(), "db.typo"), Settings.builder(), "has no Paimon table db.typo");
-    assertRefused(TableRef.inCatalog(catalog(), "db.t$files"), Settings.builder(), "Give it as db.name");
+    assertRefused(
+        TableRef.inCatalog(catalog(), "db.typo"),
+        Settings.builder(),
+        "has no Paimon table db.typo");
+    assertRefused(
+        TableRef.inCatalog(catalog(), "db.t$files"), Settings.builder(), "Give it as db.name");
   }
 
   @ParameterizedTest
@@ -162,21 +259,39 @@ class AdmissionTest {
     table.append("a", 5);
 
     for (Codec codec : Codec.values()) {
-      table.screedKeepingRows(table.settings().rewriteAll(true).outputFormat(DataFormat.ORC).compression(codec.label()));
+      table.screedKeepingRows(
+          table
+              .settings()
+              .rewriteAll(true)
+              .outputFormat(DataFormat.ORC)
+              .compression(codec.label()));
       table.screedKeepingRows(table.settings().rewriteAll(true).compression(codec.label()));
 
       try (DuckDb duck = new DuckDb()) {
-        assertThat(duck.query("select distinct lower(compression) from parquet_metadata('" + table.liveFiles().get(0).path() + "')")).containsExactly(codec.nameIn(DataFormat.PARQUET));
+        assertThat(
+                duck.query(
+                    "select distinct lower(compression) from parquet_metadata('"
+                        + table.liveFiles().get(0).path()
+                        + "')"))
+            .containsExactly(codec.nameIn(DataFormat.PARQUET));
       }
     }
   }
 
   @Test
   void zstdComesFromItsOwnJarAndNotFromPaimons() {
-    assertThat(com.github.luben.zstd.Zstd.class.getProtectionDomain().getCodeSource().getLocation().getPath()).contains("zstd-jni");
+    assertThat(
+            com.github.luben.zstd.Zstd.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .getPath())
+        .contains("zstd-jni");
   }
 
   private String catalog() throws IOException {
-    return Files.writeString(folder.resolve("catalog.properties"), "format=paimon\nwarehouse=" + folder).toString();
+    return Files.writeString(
+            folder.resolve("catalog.properties"), "format=paimon\nwarehouse=" + folder)
+        .toString();
   }
 }

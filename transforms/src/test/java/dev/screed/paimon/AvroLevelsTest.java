@@ -1,22 +1,23 @@
 package dev.screed.paimon;
 
+import static dev.screed.paimon.PaimonTable.VECTORS;
+import static dev.screed.paimon.PaimonTable.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.contract.TableFixture;
+import dev.screed.paimon.PaimonTable.Kind;
 import dev.screed.table.DataFormat;
-import org.junit.jupiter.params.provider.EnumSource;
+import dev.screed.table.Mode;
+import dev.screed.table.Settings;
+import dev.screed.table.TableKinds;
+import java.nio.file.Path;
 import java.util.List;
 import org.apache.paimon.manifest.ManifestEntry;
-import dev.screed.table.Mode;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.screed.table.Settings;
-import dev.screed.contract.TableFixture;
-import dev.screed.table.TableKinds;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import dev.screed.paimon.PaimonTable.Kind;
-import static dev.screed.paimon.PaimonTable.row;
-import static dev.screed.paimon.PaimonTable.VECTORS;
 
 /** Tables that ingest Avro, which Paimon's own compaction often moves without converting. */
 class AvroLevelsTest {
@@ -41,7 +42,8 @@ class AvroLevelsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "changelog-producer=full-compaction", "changelog-producer=lookup", VECTORS})
+  @ValueSource(
+      strings = {"", "changelog-producer=full-compaction", "changelog-producer=lookup", VECTORS})
   void loneFileAtLevelZeroBecomesParquet(String option) throws Exception {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, AVRO_AT_LEVEL_0, option);
     table.append("a", 10);
@@ -49,13 +51,15 @@ class AvroLevelsTest {
     table.screedKeepingRows(converting(Mode.FULL));
 
     assertThat(table.formats()).containsExactly(DataFormat.PARQUET);
-    assertThat(table.latest().changelogRecordCount()).isEqualTo(option.startsWith("changelog") ? Long.valueOf(10) : null);
+    assertThat(table.latest().changelogRecordCount())
+        .isEqualTo(option.startsWith("changelog") ? Long.valueOf(10) : null);
   }
 
   @ParameterizedTest
   @EnumSource
   void largeFilesThatDoNotOverlapBecomeParquet(Mode mode) throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, AVRO_AT_LEVEL_0, "target-file-size=4kb");
+    PaimonTable table =
+        PaimonTable.create(folder, Kind.FIXED_KEY, AVRO_AT_LEVEL_0, "target-file-size=4kb");
     table.append("a", 200);
     table.append("a", 200);
     assertThat(table.liveFiles()).allMatch(file -> file.bytes() > 4096);
@@ -68,13 +72,20 @@ class AvroLevelsTest {
   @ParameterizedTest
   @EnumSource
   void fileAlreadyAtTheTopLevelIsConvertedAloneAndWithNoChangelog(Mode mode) throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, AVRO_AT_LEVEL_0, "changelog-producer=full-compaction", "target-file-size=4kb");
+    PaimonTable table =
+        PaimonTable.create(
+            folder,
+            Kind.FIXED_KEY,
+            AVRO_AT_LEVEL_0,
+            "changelog-producer=full-compaction",
+            "target-file-size=4kb");
     table.append("a", 200);
     PaimonTable.write(table.load("file.format.per.level=0:parquet"), table.newRows("a", 200));
     PaimonTable.write(table.load("file.format.per.level=0:parquet"), table.newRows("b", 200));
     table.compactWithPaimon(Mode.FULL);
     assertThat(table.entries()).allMatch(entry -> entry.level() == 5);
-    List<TableFixture.Stored> healthy = table.liveFiles().stream().filter(file -> file.format() == DataFormat.PARQUET).toList();
+    List<TableFixture.Stored> healthy =
+        table.liveFiles().stream().filter(file -> file.format() == DataFormat.PARQUET).toList();
     assertThat(healthy).hasSize(2);
 
     table.screedKeepingRows(converting(mode));
@@ -86,7 +97,8 @@ class AvroLevelsTest {
 
   @Test
   void minorMergeDoesNotEndOnALevelThatIsAvro() throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, "file.format.per.level=0:avro,4:avro");
+    PaimonTable table =
+        PaimonTable.create(folder, Kind.FIXED_KEY, "file.format.per.level=0:avro,4:avro");
     table.append("a", 500);
     table.screed(converting(Mode.FULL));
     table.append("a", 5);
@@ -116,7 +128,8 @@ class AvroLevelsTest {
     table.append("a", 10);
     table.append("a", 10);
 
-    assertThat(TableKinds.pin(0, table.ref(), converting(Mode.FULL).build()).pin().warnings()).anyMatch(warning -> warning.contains("--outputFormat"));
+    assertThat(TableKinds.pin(0, table.ref(), converting(Mode.FULL).build()).pin().warnings())
+        .anyMatch(warning -> warning.contains("--outputFormat"));
     table.screedKeepingRows(converting(Mode.FULL).compression("gzip"));
     assertThat(table.formats()).containsExactly(DataFormat.AVRO);
 

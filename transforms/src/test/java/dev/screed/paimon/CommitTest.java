@@ -1,32 +1,33 @@
 package dev.screed.paimon;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.Callable;
-import org.apache.paimon.table.sink.CommitCallback;
+import static dev.screed.paimon.PaimonTable.VECTORS;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.paimon.PaimonTable.Kind;
 import dev.screed.table.Committed;
-import org.apache.paimon.fs.FileIO;
-import java.nio.file.Files;
-import dev.screed.testing.Folders;
-import java.io.IOException;
-import java.util.List;
-import org.apache.paimon.manifest.ManifestCommittable;
 import dev.screed.table.Mode;
 import dev.screed.table.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.screed.table.Replacement;
-import org.apache.paimon.schema.SchemaChange;
-import java.util.Set;
-import org.apache.paimon.Snapshot;
-import dev.screed.testing.Steps;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import dev.screed.table.Verdict;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNullElse;
+import dev.screed.testing.Folders;
+import dev.screed.testing.Steps;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.screed.paimon.PaimonTable.Kind;
-import static dev.screed.paimon.PaimonTable.VECTORS;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.manifest.ManifestCommittable;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.table.sink.CommitCallback;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a commit does, and what it leaves alone. */
 class CommitTest {
@@ -39,8 +40,18 @@ class CommitTest {
       table.append(day, 5);
     }
     table.alter(
-        PaimonTable.options("write-only=false", "snapshot.num-retained.min=1", "snapshot.num-retained.max=1", "partition.expiration-time=1d", "end-input.check-partition-expire=true", "commit.force-create-snapshot=true", "tag.automatic-creation=process-time")
-            .entrySet().stream().map(option -> SchemaChange.setOption(option.getKey(), option.getValue())).toArray(SchemaChange[]::new));
+        PaimonTable.options(
+                "write-only=false",
+                "snapshot.num-retained.min=1",
+                "snapshot.num-retained.max=1",
+                "partition.expiration-time=1d",
+                "end-input.check-partition-expire=true",
+                "commit.force-create-snapshot=true",
+                "tag.automatic-creation=process-time")
+            .entrySet()
+            .stream()
+            .map(option -> SchemaChange.setOption(option.getKey(), option.getValue()))
+            .toArray(SchemaChange[]::new));
     Set<Path> before = Folders.contents(folder).keySet();
 
     table.screedKeepingRows(table.settings());
@@ -54,7 +65,8 @@ class CommitTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"changelog-producer=full-compaction", VECTORS})
-  void bucketThatARivalCompactedIsDroppedWithAllItsNewFilesAndTheOtherCommits(String option) throws Exception {
+  void bucketThatARivalCompactedIsDroppedWithAllItsNewFilesAndTheOtherCommits(String option)
+      throws Exception {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, "bucket=2", option);
     table.append("a", 20);
     table.append("a", 20);
@@ -65,9 +77,13 @@ class CommitTest {
 
     Committed committed = steps.commit(groups);
 
-    assertThat(committed.verdicts()).extracting(verdict -> verdict.group().bucket() + " " + verdict.outcome()).containsExactlyInAnyOrder("0 CONFLICTED", "1 COMMITTED");
+    assertThat(committed.verdicts())
+        .extracting(verdict -> verdict.group().bucket() + " " + verdict.outcome())
+        .containsExactlyInAnyOrder("0 CONFLICTED", "1 COMMITTED");
     assertThat(table.rowsAsRead()).containsExactlyInAnyOrderElementsOf(before);
-    assertThat(created(groups.get(0))).hasSize(option.equals(VECTORS) ? 1 : 2).noneMatch(Files::exists);
+    assertThat(created(groups.get(0)))
+        .hasSize(option.equals(VECTORS) ? 1 : 2)
+        .noneMatch(Files::exists);
     assertThat(created(groups.get(1))).allMatch(Files::exists);
   }
 
@@ -79,10 +95,11 @@ class CommitTest {
     table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
     Steps steps = table.plan(table.settings());
     List<Replacement> groups = steps.rewrite();
-    Hook.ON_OPEN.set(() -> {
-      table.deletePositions(table.entries().subList(0, 1), 3);
-      return null;
-    });
+    Hook.ON_OPEN.set(
+        () -> {
+          table.deletePositions(table.entries().subList(0, 1), 3);
+          return null;
+        });
 
     List<Verdict> verdicts = steps.commit(groups).verdicts();
 
@@ -97,12 +114,17 @@ class CommitTest {
     table.append("a", 10);
     table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
     Steps steps = table.plan(table.settings());
-    Hook.ON_COMMIT.set(() -> { throw new IOException("the metastore is down"); });
+    Hook.ON_COMMIT.set(
+        () -> {
+          throw new IOException("the metastore is down");
+        });
 
     Committed committed = steps.commit(steps.rewrite());
 
     assertThat(table.rows()).hasSize(20);
-    assertThat(committed.verdicts()).extracting(Verdict::outcome).containsExactly(Outcome.COMMITTED);
+    assertThat(committed.verdicts())
+        .extracting(Verdict::outcome)
+        .containsExactly(Outcome.COMMITTED);
     assertThat(committed.warnings()).singleElement().asString().contains("the metastore is down");
   }
 
@@ -114,9 +136,16 @@ class CommitTest {
     table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
     Steps steps = table.plan(table.settings());
     List<Replacement> groups = steps.rewrite();
-    Hook.ON_OPEN.set(() -> { throw new IOException("no connection"); });
+    Hook.ON_OPEN.set(
+        () -> {
+          throw new IOException("no connection");
+        });
 
-    assertThat(steps.commit(groups).verdicts()).singleElement().matches(verdict -> verdict.outcome() == Outcome.UNKNOWN && verdict.error().contains("no connection"));
+    assertThat(steps.commit(groups).verdicts())
+        .singleElement()
+        .matches(
+            verdict ->
+                verdict.outcome() == Outcome.UNKNOWN && verdict.error().contains("no connection"));
     assertThat(steps.commit(groups).snapshotIds()).containsExactly("3");
 
     assertThat(table.rows()).hasSize(20);
@@ -149,7 +178,9 @@ class CommitTest {
   }
 
   private static List<Path> created(Replacement group) {
-    return PieceHandle.of(group.pieces().get(0)).created().stream().map(location -> Path.of(location.replaceFirst("^file:", ""))).toList();
+    return PieceHandle.of(group.pieces().get(0)).created().stream()
+        .map(location -> Path.of(location.replaceFirst("^file:", "")))
+        .toList();
   }
 
   /** Paimon makes one when a committer is opened, and calls it once a snapshot has landed. */
@@ -157,10 +188,14 @@ class CommitTest {
     static final AtomicReference<Callable<Void>> ON_OPEN = new AtomicReference<>();
     static final AtomicReference<Callable<Void>> ON_COMMIT = new AtomicReference<>();
 
-    public Hook() { runOnce(ON_OPEN); }
+    public Hook() {
+      runOnce(ON_OPEN);
+    }
 
     @Override
-    public void call(Context context) { runOnce(ON_COMMIT); }
+    public void call(Context context) {
+      runOnce(ON_COMMIT);
+    }
 
     @Override
     public void retry(ManifestCommittable committable) {}

@@ -1,41 +1,52 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.types.DataTypes;
-import org.apache.paimon.options.ExpireConfig;
-import org.apache.paimon.table.FileStoreTable;
-import java.nio.file.Files;
-import dev.screed.table.Filter;
-import dev.screed.table.Group;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDate;
-import dev.screed.table.PartitionPattern;
-import org.apache.paimon.schema.Schema;
-import dev.screed.table.Settings;
-import java.util.stream.Stream;
-import dev.screed.table.TableSession;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import static dev.screed.paimon.PaimonTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
+
 import dev.screed.paimon.PaimonTable.Kind;
-import static dev.screed.paimon.PaimonTable.row;
+import dev.screed.table.Filter;
+import dev.screed.table.Group;
+import dev.screed.table.PartitionPattern;
+import dev.screed.table.Settings;
+import dev.screed.table.TableSession;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.paimon.options.ExpireConfig;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Choosing partitions and buckets. */
 class FiltersTest {
   @TempDir Path folder;
 
   private static Settings.Builder partitions(String... patterns) {
-    return Settings.builder().filter(new Filter(Stream.of(patterns).map(PartitionPattern::parse).toList(), List.of(), null));
+    return Settings.builder()
+        .filter(
+            new Filter(Stream.of(patterns).map(PartitionPattern::parse).toList(), List.of(), null));
   }
 
-  private static List<String> listed(PaimonTable table, Settings.Builder settings) throws IOException {
+  private static List<String> listed(PaimonTable table, Settings.Builder settings)
+      throws IOException {
     return table.plan(settings).files().keySet().stream().map(Group::partition).toList();
   }
 
   private PaimonTable days() throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Schema.newBuilder().column("day", DataTypes.DATE()).column("hour", DataTypes.INT()).column("id", DataTypes.INT()).partitionKeys("day", "hour"));
+    PaimonTable table =
+        PaimonTable.create(
+            folder,
+            Schema.newBuilder()
+                .column("day", DataTypes.DATE())
+                .column("hour", DataTypes.INT())
+                .column("id", DataTypes.INT())
+                .partitionKeys("day", "hour"));
     int first = (int) LocalDate.parse("2026-01-01").toEpochDay();
     table.write(row(first, 9, 1), row(first + 1, 10, 1));
     table.write(row(first + 2, 9, 1), row(first + 3, 11, 1));
@@ -47,18 +58,32 @@ class FiltersTest {
   void partitionsAreChosenByTheirValuesAsSqlShowsThem() throws Exception {
     PaimonTable table = days();
 
-    assertThat(listed(table, partitions("day=2026-01-02..2026-01-03"))).containsExactly("day=2026-01-02/hour=10", "day=2026-01-03/hour=9");
-    assertThat(listed(table, partitions("day=../hour=10..", "day=__DEFAULT_PARTITION__"))).containsExactly("day=2026-01-02/hour=10", "day=2026-01-04/hour=11", "day=__DEFAULT_PARTITION__/hour=9");
+    assertThat(listed(table, partitions("day=2026-01-02..2026-01-03")))
+        .containsExactly("day=2026-01-02/hour=10", "day=2026-01-03/hour=9");
+    assertThat(listed(table, partitions("day=../hour=10..", "day=__DEFAULT_PARTITION__")))
+        .containsExactly(
+            "day=2026-01-02/hour=10", "day=2026-01-04/hour=11", "day=__DEFAULT_PARTITION__/hour=9");
   }
 
   @Test
   void manifestOfOtherPartitionsIsNotOpened() throws Exception {
     PaimonTable table = days();
     FileStoreTable source = table.load();
-    Files.delete(folder.resolve("manifest").resolve(source.store().manifestListFactory().create().readDeltaManifests(source.snapshot(1)).get(0).fileName()));
+    Files.delete(
+        folder
+            .resolve("manifest")
+            .resolve(
+                source
+                    .store()
+                    .manifestListFactory()
+                    .create()
+                    .readDeltaManifests(source.snapshot(1))
+                    .get(0)
+                    .fileName()));
 
     assertThat(listed(table, partitions("day=2026-01-04.."))).hasSize(2);
-    assertThatThrownBy(() -> listed(table, partitions("day=2026-01-02.."))).hasStackTraceContaining("FileNotFoundException");
+    assertThatThrownBy(() -> listed(table, partitions("day=2026-01-02..")))
+        .hasStackTraceContaining("FileNotFoundException");
   }
 
   @Test
@@ -66,9 +91,21 @@ class FiltersTest {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, "bucket=4");
     table.append("a", 50);
 
-    assertThat(table.plan(table.settings().filter(new Filter(List.of(), List.of(new Filter.BucketRange(1, 2)), null))).files().keySet()).extracting(Group::bucket).containsExactly(1, 2);
+    assertThat(
+            table
+                .plan(
+                    table
+                        .settings()
+                        .filter(new Filter(List.of(), List.of(new Filter.BucketRange(1, 2)), null)))
+                .files()
+                .keySet())
+        .extracting(Group::bucket)
+        .containsExactly(1, 2);
     try (TableSession session = table.plan(partitions("part=typo")).connect()) {
-      assertThat(session.expand((group, file) -> {}).warnings()).singleElement().asString().contains("Nothing matches --partition", "part=a", "from 0 to 3");
+      assertThat(session.expand((group, file) -> {}).warnings())
+          .singleElement()
+          .asString()
+          .contains("Nothing matches --partition", "part=a", "from 0 to 3");
     }
   }
 
@@ -77,7 +114,8 @@ class FiltersTest {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
     table.append("quiet", 5);
     table.append("compacted", 5);
-    Settings.Builder idle = table.settings().filter(new Filter(List.of(), List.of(), table.latest().timeMillis()));
+    Settings.Builder idle =
+        table.settings().filter(new Filter(List.of(), List.of(), table.latest().timeMillis()));
     Thread.sleep(5);
     table.append("busy", 5);
     table.screed(partitions("part=compacted", "part=busy"));
@@ -85,7 +123,11 @@ class FiltersTest {
 
     assertThat(listed(table, idle)).containsExactly("part=compacted", "part=quiet");
 
-    table.load().newExpireSnapshots().config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build()).expire();
+    table
+        .load()
+        .newExpireSnapshots()
+        .config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build())
+        .expire();
     assertThat(listed(table, idle)).containsExactly("part=compacted", "part=quiet");
   }
 }

@@ -1,27 +1,28 @@
 package dev.screed.paimon;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.paimon.types.DataTypes;
-import java.nio.file.Files;
-import java.time.Instant;
-import java.util.List;
-import org.apache.paimon.manifest.ManifestEntry;
-import java.util.Map;
-import dev.screed.table.Mode;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.screed.table.Replacement;
-import org.apache.paimon.schema.SchemaChange;
-import dev.screed.table.Settings;
-import dev.screed.testing.Steps;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import static dev.screed.paimon.PaimonTable.VECTORS;
+import static dev.screed.paimon.PaimonTable.deletion;
+import static dev.screed.paimon.PaimonTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
+
 import dev.screed.paimon.PaimonTable.Kind;
-import static dev.screed.paimon.PaimonTable.row;
-import static dev.screed.paimon.PaimonTable.deletion;
-import static dev.screed.paimon.PaimonTable.VECTORS;
+import dev.screed.table.Mode;
+import dev.screed.table.Replacement;
+import dev.screed.table.Settings;
+import dev.screed.testing.Steps;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Modes and special shapes of primary-key tables. */
 class KeyedTablesTest {
@@ -37,6 +38,7 @@ class KeyedTablesTest {
       table.write(row("a", id, 0L, "changed"));
     }
     assertThat(table.plan(table.settings().mode(mode)).selected()).isEmpty();
+    table.write(row("a", 5L, 0L, "changed"));
     table.write(deletion("a", 9L, 0L, null));
 
     table.screedKeepingRows(table.settings().mode(mode));
@@ -72,7 +74,9 @@ class KeyedTablesTest {
 
     table.screedKeepingRows(table.settings());
 
-    assertThat(table.entries()).extracting(entry -> entry.partition().getString(0) + " " + entry.totalBuckets()).containsExactlyInAnyOrder("old 2", "old 2", "new 3", "new 3", "new 3");
+    assertThat(table.entries())
+        .extracting(entry -> entry.partition().getString(0) + " " + entry.totalBuckets())
+        .containsExactlyInAnyOrder("old 2", "old 2", "new 3", "new 3", "new 3");
   }
 
   @Test
@@ -89,7 +93,12 @@ class KeyedTablesTest {
 
   @Test
   void expiredRecordsAreDroppedAsByPaimon() throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, "record-level.expire-time=1d", "record-level.time-field=amount");
+    PaimonTable table =
+        PaimonTable.create(
+            folder,
+            Kind.FIXED_KEY,
+            "record-level.expire-time=1d",
+            "record-level.time-field=amount");
     table.write(row("a", 1L, 1000L, "old"), row("a", 2L, Instant.now().getEpochSecond(), "fresh"));
 
     table.screed();
@@ -103,7 +112,9 @@ class KeyedTablesTest {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, "merge-engine=partial-update");
     table.append("a", 5);
     table.alter(SchemaChange.renameColumn("amount", "total"), SchemaChange.dropColumn("note"));
-    table.alter(SchemaChange.updateColumnType("total", DataTypes.STRING()), SchemaChange.addColumn("note", DataTypes.INT()));
+    table.alter(
+        SchemaChange.updateColumnType("total", DataTypes.STRING()),
+        SchemaChange.addColumn("note", DataTypes.INT()));
     table.write(row("a", 1L, null, 7));
 
     table.screedKeepingRows(table.settings());
@@ -121,7 +132,8 @@ class KeyedTablesTest {
     Path spill = folder.resolve("spill");
     Settings.Builder spilling = table.settings().tableOptions(Map.of("sort-spill-threshold", "2"));
 
-    assertThatThrownBy(() -> table.screed(spilling.spillDir(blocked.toString()))).hasMessageContaining("--spillDir");
+    assertThatThrownBy(() -> table.screed(spilling.spillDir(blocked.toString())))
+        .hasMessageContaining("--spillDir");
     table.screedKeepingRows(spilling.spillDir(spill.toString()));
 
     assertThat(spill).isEmptyDirectory();
@@ -134,7 +146,11 @@ class KeyedTablesTest {
     table.append("a", 5);
     table.append("a", 5);
 
-    table.screedKeepingRows(table.settings().mode(Mode.MAJOR).tableOptions(Map.of("num-sorted-run.compaction-trigger", "1")));
+    table.screedKeepingRows(
+        table
+            .settings()
+            .mode(Mode.MAJOR)
+            .tableOptions(Map.of("num-sorted-run.compaction-trigger", "1")));
 
     assertThat(table.entries()).extracting(ManifestEntry::level).containsExactly(5);
   }

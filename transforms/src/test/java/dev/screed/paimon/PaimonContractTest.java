@@ -1,10 +1,10 @@
 package dev.screed.paimon;
 
 import dev.screed.contract.CompactionContract;
-import org.junit.jupiter.api.Nested;
 import dev.screed.contract.TableFixture;
-import java.nio.file.Path;
 import dev.screed.paimon.PaimonTable.Kind;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Nested;
 
 /** The contract, on each kind of Paimon table. */
 class PaimonContractTest {
@@ -25,31 +25,43 @@ class PaimonContractTest {
 
   @Nested
   class UnawareAppend extends Contract {
-    UnawareAppend() { super(Kind.UNAWARE); }
+    UnawareAppend() {
+      super(Kind.UNAWARE);
+    }
   }
 
   @Nested
   class AppendWithRowTrackingAndVectors extends Contract {
-    AppendWithRowTrackingAndVectors() { super(Kind.ROW_TRACKING, PaimonTable.VECTORS); }
+    AppendWithRowTrackingAndVectors() {
+      super(Kind.ROW_TRACKING, PaimonTable.VECTORS);
+    }
   }
 
   @Nested
   class BucketedAppend extends Contract {
-    BucketedAppend() { super(Kind.BUCKETED); }
+    BucketedAppend() {
+      super(Kind.BUCKETED);
+    }
   }
 
   @Nested
   class FixedBuckets extends Contract {
-    FixedBuckets() { super(Kind.FIXED_KEY); }
+    FixedBuckets() {
+      super(Kind.FIXED_KEY);
+    }
   }
 
   @Nested
   class DynamicBucketsWithVectors extends Contract {
-    DynamicBucketsWithVectors() { super(Kind.DYNAMIC_KEY, PaimonTable.VECTORS); }
+    DynamicBucketsWithVectors() {
+      super(Kind.DYNAMIC_KEY, PaimonTable.VECTORS);
+    }
   }
 
   @Nested
   class CrossPartitionKeys extends Contract {
-    CrossPartitionKeys() { super(Kind.CROSS_PARTITION); }
+    CrossPartitionKeys() {
+      super(Kind.CROSS_PARTITION);
+    }
   }
 }

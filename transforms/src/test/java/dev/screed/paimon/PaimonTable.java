@@ -1,61 +1,62 @@
 package dev.screed.paimon;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.contract.TableFixture;
+import dev.screed.table.DataFormat;
+import dev.screed.table.Mode;
+import dev.screed.table.Replacement;
+import dev.screed.table.Settings;
+import dev.screed.table.TableRef;
+import dev.screed.testing.Steps;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.deletionvectors.Bitmap64DeletionVector;
+import org.apache.paimon.deletionvectors.BitmapDeletionVector;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
 import org.apache.paimon.deletionvectors.append.BaseAppendDeleteFileMaintainer;
+import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.fs.local.LocalFileIO;
+import org.apache.paimon.index.IndexFileHandler;
+import org.apache.paimon.index.IndexFileMeta;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataIncrement;
+import org.apache.paimon.manifest.BucketEntry;
+import org.apache.paimon.manifest.FileKind;
+import org.apache.paimon.manifest.IndexManifestEntry;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.schema.FileSystemSchemaManager;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.schema.SchemaManager;
+import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.FileStoreTableFactory;
+import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
-import org.apache.paimon.deletionvectors.Bitmap64DeletionVector;
-import org.apache.paimon.deletionvectors.BitmapDeletionVector;
-import org.apache.paimon.manifest.BucketEntry;
-import org.apache.paimon.table.BucketMode;
-import java.util.stream.Collectors;
 import org.apache.paimon.table.sink.CommitMessageImpl;
-import org.apache.paimon.io.CompactIncrement;
-import dev.screed.table.DataFormat;
-import org.apache.paimon.io.DataIncrement;
-import org.apache.paimon.types.DataTypes;
-import org.apache.paimon.deletionvectors.DeletionVector;
-import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
-import org.apache.paimon.manifest.FileKind;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.table.FileStoreTableFactory;
-import org.apache.paimon.schema.FileSystemSchemaManager;
-import org.apache.paimon.data.GenericRow;
-import java.io.IOException;
-import org.apache.paimon.disk.IOManager;
-import org.apache.paimon.index.IndexFileHandler;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.manifest.IndexManifestEntry;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import org.apache.paimon.data.InternalRow;
-import java.util.List;
-import org.apache.paimon.fs.local.LocalFileIO;
-import java.util.Locale;
-import org.apache.paimon.manifest.ManifestEntry;
-import java.util.Map;
-import dev.screed.table.Mode;
-import java.util.Random;
-import org.apache.paimon.reader.RecordReader;
-import dev.screed.table.Replacement;
-import org.apache.paimon.types.RowKind;
-import org.apache.paimon.table.system.RowTrackingTable;
-import org.apache.paimon.schema.SchemaChange;
-import org.apache.paimon.schema.SchemaManager;
-import dev.screed.table.Settings;
-import org.apache.paimon.Snapshot;
-import dev.screed.testing.Steps;
-import java.util.stream.Stream;
-import org.apache.paimon.table.Table;
-import dev.screed.contract.TableFixture;
-import dev.screed.table.TableRef;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import org.apache.paimon.schema.Schema;
 import org.apache.paimon.table.source.Split;
-import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.table.system.RowTrackingTable;
+import org.apache.paimon.types.DataTypes;
+import org.apache.paimon.types.RowKind;
 
 /** A real Paimon table, written and read by Paimon alone. Its writers never compact. */
 final class PaimonTable implements TableFixture {
@@ -84,7 +85,9 @@ final class PaimonTable implements TableFixture {
   private String branch = "main";
   private long nextId;
 
-  PaimonTable(Path folder) { this.folder = folder; }
+  PaimonTable(Path folder) {
+    this.folder = folder;
+  }
 
   /** With the columns part, id, amount and note, partitioned by the first. */
   static PaimonTable create(Path folder, Kind kind, String... options) throws Exception {
@@ -100,18 +103,27 @@ final class PaimonTable implements TableFixture {
     return create(folder, schema, options);
   }
 
-  static PaimonTable create(Path folder, Schema.Builder schema, String... options) throws Exception {
+  static PaimonTable create(Path folder, Schema.Builder schema, String... options)
+      throws Exception {
     PaimonTable table = new PaimonTable(folder);
-    table.schemas().createTable(schema.option("write-only", "true").options(options(options)).build());
+    table
+        .schemas()
+        .createTable(schema.option("write-only", "true").options(options(options)).build());
     return table;
   }
 
   static Map<String, String> options(String... pairs) {
-    return Stream.of(pairs).filter(pair -> !pair.isEmpty()).map(pair -> pair.split("=", 2)).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, last) -> last));
+    return Stream.of(pairs)
+        .filter(pair -> !pair.isEmpty())
+        .map(pair -> pair.split("=", 2))
+        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, last) -> last));
   }
 
   static GenericRow row(Object... values) {
-    return GenericRow.of(Stream.of(values).map(value -> value instanceof String text ? BinaryString.fromString(text) : value).toArray());
+    return GenericRow.of(
+        Stream.of(values)
+            .map(value -> value instanceof String text ? BinaryString.fromString(text) : value)
+            .toArray());
   }
 
   static GenericRow deletion(Object... values) {
@@ -121,9 +133,13 @@ final class PaimonTable implements TableFixture {
   }
 
   @Override
-  public TableRef ref() { return TableRef.path(folder.toString()); }
+  public TableRef ref() {
+    return TableRef.path(folder.toString());
+  }
 
-  Path folder() { return folder; }
+  Path folder() {
+    return folder;
+  }
 
   PaimonTable onBranch(String name) {
     PaimonTable other = new PaimonTable(folder);
@@ -139,10 +155,13 @@ final class PaimonTable implements TableFixture {
     return FileStoreTableFactory.create(LocalFileIO.create(), dynamic);
   }
 
-  void alter(SchemaChange... changes) throws Exception { schemas().commitChanges(changes); }
+  void alter(SchemaChange... changes) throws Exception {
+    schemas().commitChanges(changes);
+  }
 
   private SchemaManager schemas() {
-    return new FileSystemSchemaManager(LocalFileIO.create(), new org.apache.paimon.fs.Path(folder.toString()), branch);
+    return new FileSystemSchemaManager(
+        LocalFileIO.create(), new org.apache.paimon.fs.Path(folder.toString()), branch);
   }
 
   @Override
@@ -150,19 +169,35 @@ final class PaimonTable implements TableFixture {
     write(load("file.format=" + format.label()), newRows(partition, count));
   }
 
-  void append(String partition, int count) throws Exception { write(load(), newRows(partition, count)); }
-
-  List<GenericRow> newRows(String partition, int count) {
-    return Stream.generate(() -> row(partition, nextId++, random.nextLong(), Long.toHexString(random.nextLong()) + new UUID(random.nextLong(), random.nextLong()))).limit(count).toList();
+  void append(String partition, int count) throws Exception {
+    write(load(), newRows(partition, count));
   }
 
-  void write(GenericRow... rows) throws Exception { write(load(), List.of(rows)); }
+  List<GenericRow> newRows(String partition, int count) {
+    return Stream.generate(
+            () ->
+                row(
+                    partition,
+                    nextId++,
+                    random.nextLong(),
+                    Long.toHexString(random.nextLong())
+                        + new UUID(random.nextLong(), random.nextLong())))
+        .limit(count)
+        .toList();
+  }
+
+  void write(GenericRow... rows) throws Exception {
+    write(load(), List.of(rows));
+  }
 
   /** One commit. With dynamic buckets, every key goes to bucket 0. */
   static void write(FileStoreTable table, List<GenericRow> rows) throws Exception {
     BatchWriteBuilder builder = table.newBatchWriteBuilder();
-    boolean assigned = table.bucketMode() == BucketMode.HASH_DYNAMIC || table.bucketMode() == BucketMode.KEY_DYNAMIC;
-    try (BatchTableWrite write = builder.newWrite(); BatchTableCommit commit = builder.newCommit()) {
+    boolean assigned =
+        table.bucketMode() == BucketMode.HASH_DYNAMIC
+            || table.bucketMode() == BucketMode.KEY_DYNAMIC;
+    try (BatchTableWrite write = builder.newWrite();
+        BatchTableCommit commit = builder.newCommit()) {
       for (GenericRow row : rows) {
         if (assigned) {
           write.write(row, 0);
@@ -180,8 +215,11 @@ final class PaimonTable implements TableFixture {
   }
 
   void compactWithPaimon(Mode mode, IntPredicate buckets, String... options) throws Exception {
-    BatchWriteBuilder builder = load(options).copy(Map.of("write-only", "false")).newBatchWriteBuilder();
-    try (IOManager spill = IOManager.create(System.getProperty("java.io.tmpdir")); BatchTableWrite write = builder.newWrite(); BatchTableCommit commit = builder.newCommit()) {
+    BatchWriteBuilder builder =
+        load(options).copy(Map.of("write-only", "false")).newBatchWriteBuilder();
+    try (IOManager spill = IOManager.create(System.getProperty("java.io.tmpdir"));
+        BatchTableWrite write = builder.newWrite();
+        BatchTableCommit commit = builder.newCommit()) {
       write.withIOManager(spill);
       for (BucketEntry bucket : load().store().newScan().readBucketEntries()) {
         if (buckets.test(bucket.bucket())) {
@@ -192,7 +230,9 @@ final class PaimonTable implements TableFixture {
     }
   }
 
-  /** Marks rows of an append table's files as deleted, in one index file, as Spark's DELETE does. */
+  /**
+   * Marks rows of an append table's files as deleted, in one index file, as Spark's DELETE does.
+   */
   void deletePositions(List<ManifestEntry> files, int... positions) throws Exception {
     FileStoreTable table = load();
     ManifestEntry first = files.get(0);
@@ -200,20 +240,35 @@ final class PaimonTable implements TableFixture {
     BaseAppendDeleteFileMaintainer vectors =
         table.bucketMode() == BucketMode.BUCKET_UNAWARE
             ? BaseAppendDeleteFileMaintainer.forUnawareAppend(handler, latest(), first.partition())
-            : BaseAppendDeleteFileMaintainer.forBucketedAppend(handler, latest(), first.partition(), first.bucket());
+            : BaseAppendDeleteFileMaintainer.forBucketedAppend(
+                handler, latest(), first.partition(), first.bucket());
     for (ManifestEntry file : files) {
-      DeletionVector vector = table.coreOptions().deletionVectorBitmap64() ? new Bitmap64DeletionVector() : new BitmapDeletionVector();
+      DeletionVector vector =
+          table.coreOptions().deletionVectorBitmap64()
+              ? new Bitmap64DeletionVector()
+              : new BitmapDeletionVector();
       IntStream.of(positions).forEach(vector::delete);
       vectors.notifyNewDeletionVector(file.fileName(), vector);
     }
     Map<Boolean, List<IndexFileMeta>> added =
-        vectors.persist().stream().collect(Collectors.partitioningBy(entry -> entry.kind() == FileKind.ADD, Collectors.mapping(IndexManifestEntry::indexFile, Collectors.toList())));
-    commit(first, new DataIncrement(List.of(), List.of(), List.of(), added.get(true), added.get(false)), CompactIncrement.emptyIncrement());
+        vectors.persist().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    entry -> entry.kind() == FileKind.ADD,
+                    Collectors.mapping(IndexManifestEntry::indexFile, Collectors.toList())));
+    commit(
+        first,
+        new DataIncrement(List.of(), List.of(), List.of(), added.get(true), added.get(false)),
+        CompactIncrement.emptyIncrement());
   }
 
-  void commit(ManifestEntry beside, DataIncrement data, CompactIncrement compaction) throws Exception {
+  void commit(ManifestEntry beside, DataIncrement data, CompactIncrement compaction)
+      throws Exception {
     try (BatchTableCommit commit = load().newBatchWriteBuilder().newCommit()) {
-      commit.commit(List.of(new CommitMessageImpl(beside.partition(), beside.bucket(), beside.totalBuckets(), data, compaction)));
+      commit.commit(
+          List.of(
+              new CommitMessageImpl(
+                  beside.partition(), beside.bucket(), beside.totalBuckets(), data, compaction)));
     }
   }
 
@@ -221,12 +276,17 @@ final class PaimonTable implements TableFixture {
   @Override
   public List<String> rows() throws Exception {
     FileStoreTable table = load();
-    boolean hidesRows = table.coreOptions().deletionVectorsEnabled() && !table.primaryKeys().isEmpty();
-    return read(hidesRows ? load("deletion-vectors.merge-on-read=true") : table).stream().sorted().toList();
+    boolean hidesRows =
+        table.coreOptions().deletionVectorsEnabled() && !table.primaryKeys().isEmpty();
+    return read(hidesRows ? load("deletion-vectors.merge-on-read=true") : table).stream()
+        .sorted()
+        .toList();
   }
 
   /** What a plain batch read gives, in its order. */
-  List<String> rowsAsRead() throws Exception { return read(load()); }
+  List<String> rowsAsRead() throws Exception {
+    return read(load());
+  }
 
   private static List<String> read(FileStoreTable table) throws Exception {
     Table source = table.coreOptions().rowTrackingEnabled() ? new RowTrackingTable(table) : table;
@@ -236,7 +296,8 @@ final class PaimonTable implements TableFixture {
   static List<String> read(Table table, List<Split> splits) throws Exception {
     List<String> rows = new ArrayList<>();
     try (RecordReader<InternalRow> reader = table.newReadBuilder().newRead().createReader(splits)) {
-      reader.forEachRemaining(row -> rows.add(row.getRowKind().shortString() + RowText.of(row, table.rowType())));
+      reader.forEachRemaining(
+          row -> rows.add(row.getRowKind().shortString() + RowText.of(row, table.rowType())));
     }
     return rows;
   }
@@ -245,33 +306,61 @@ final class PaimonTable implements TableFixture {
   public List<Stored> liveFiles() {
     FileStoreTable table = load();
     return entries().stream()
-        .map(entry -> new Stored(
-            Path.of(table.store().pathFactory().createDataFilePathFactory(entry.partition(), entry.bucket()).toPath(entry).toUri().getPath()),
-            DataFormat.valueOf(entry.file().fileFormat().toUpperCase(Locale.ROOT)),
-            entry.file().fileSize()))
+        .map(
+            entry ->
+                new Stored(
+                    Path.of(
+                        table
+                            .store()
+                            .pathFactory()
+                            .createDataFilePathFactory(entry.partition(), entry.bucket())
+                            .toPath(entry)
+                            .toUri()
+                            .getPath()),
+                    DataFormat.valueOf(entry.file().fileFormat().toUpperCase(Locale.ROOT)),
+                    entry.file().fileSize()))
         .toList();
   }
 
-  List<DataFormat> formats() { return liveFiles().stream().map(Stored::format).toList(); }
+  List<DataFormat> formats() {
+    return liveFiles().stream().map(Stored::format).toList();
+  }
 
-  List<ManifestEntry> entries() { return load().store().newScan().plan().files(); }
+  List<ManifestEntry> entries() {
+    return load().store().newScan().plan().files();
+  }
 
-  List<String> names() { return entries().stream().map(ManifestEntry::fileName).toList(); }
+  List<String> names() {
+    return entries().stream().map(ManifestEntry::fileName).toList();
+  }
 
   /** The names of the data files that the index has deletion vectors for. */
   List<String> filesWithVectors() {
-    return load().store().newIndexFileHandler().scan(latest(), DeletionVectorsIndexFile.DELETION_VECTORS_INDEX).stream()
-        .flatMap(entry -> entry.indexFile().dvRanges().keySet().stream()).toList();
+    return load()
+        .store()
+        .newIndexFileHandler()
+        .scan(latest(), DeletionVectorsIndexFile.DELETION_VECTORS_INDEX)
+        .stream()
+        .flatMap(entry -> entry.indexFile().dvRanges().keySet().stream())
+        .toList();
   }
 
-  Snapshot latest() { return load().snapshotManager().latestSnapshot(); }
+  Snapshot latest() {
+    return load().snapshotManager().latestSnapshot();
+  }
 
-  Steps plan(Settings.Builder settings) throws IOException { return new Steps(ref(), settings); }
+  Steps plan(Settings.Builder settings) throws IOException {
+    return new Steps(ref(), settings);
+  }
 
   /** Screed's compaction, with no runner. */
-  List<Replacement> screed(Settings.Builder settings) throws IOException { return Steps.compact(ref(), settings); }
+  List<Replacement> screed(Settings.Builder settings) throws IOException {
+    return Steps.compact(ref(), settings);
+  }
 
-  List<Replacement> screed() throws IOException { return screed(settings()); }
+  List<Replacement> screed() throws IOException {
+    return screed(settings());
+  }
 
   /** Compacts, and checks that the rows are the same and that a second run finds nothing. */
   List<Replacement> screedKeepingRows(Settings.Builder settings) throws Exception {

@@ -1,40 +1,51 @@
 package dev.screed.paimon;
 
-import org.apache.paimon.io.CompactIncrement;
-import org.apache.paimon.io.DataFileMeta;
+import static dev.screed.paimon.PaimonTable.VECTORS;
+import static dev.screed.paimon.PaimonTable.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.screed.contract.TableFixture;
+import dev.screed.paimon.PaimonTable.Kind;
 import dev.screed.table.DataFormat;
-import org.apache.paimon.io.DataIncrement;
-import org.apache.paimon.types.DataTypes;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.apache.paimon.options.ExpireConfig;
-import org.apache.paimon.manifest.FileSource;
-import java.nio.file.Files;
-import dev.screed.testing.Folders;
-import java.util.List;
-import org.apache.paimon.manifest.ManifestEntry;
-import java.util.Map;
+import dev.screed.table.Filter;
 import dev.screed.table.Mode;
 import dev.screed.table.NewFile;
 import dev.screed.table.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
+import dev.screed.table.PartitionPattern;
 import dev.screed.table.Piece;
 import dev.screed.table.Reason;
+import dev.screed.table.Refusal;
 import dev.screed.table.Replacement;
-import org.apache.paimon.schema.SchemaChange;
-import dev.screed.testing.Steps;
-import dev.screed.contract.TableFixture;
+import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
 import dev.screed.table.Task;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import dev.screed.table.Verdict;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.screed.testing.Folders;
+import dev.screed.testing.Steps;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.screed.paimon.PaimonTable.Kind;
-import static dev.screed.paimon.PaimonTable.row;
-import static dev.screed.paimon.PaimonTable.VECTORS;
+import java.util.List;
+import java.util.Map;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataIncrement;
+import org.apache.paimon.manifest.FileSource;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.options.ExpireConfig;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.TableCommitImpl;
+import org.apache.paimon.table.sink.TableWriteImpl;
+import org.apache.paimon.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ways in which a compactor built on Paimon's library loses data while its commit succeeds. */
 class TrapsTest {
@@ -52,9 +63,14 @@ class TrapsTest {
     table.write(row("a", 2L, 2L, "n", "e", "during the run"));
     List<String> before = table.rows();
 
-    assertThat(steps.commit(steps.rewrite()).verdicts()).extracting(Verdict::outcome).containsExactly(Outcome.COMMITTED);
+    assertThat(steps.commit(steps.rewrite()).verdicts())
+        .extracting(Verdict::outcome)
+        .containsExactly(Outcome.COMMITTED);
 
-    assertThat(table.rows()).isEqualTo(before).anyMatch(row -> row.contains("before the run")).anyMatch(row -> row.contains("during the run"));
+    assertThat(table.rows())
+        .isEqualTo(before)
+        .anyMatch(row -> row.contains("before the run"))
+        .anyMatch(row -> row.contains("during the run"));
   }
 
   @Test
@@ -67,7 +83,17 @@ class TrapsTest {
     var newer = table.plan(table.settings()).selected().entrySet().iterator().next();
 
     try (TableSession worker = stale.connect()) {
-      assertThatThrownBy(() -> worker.rewrite(new Piece(newer.getKey(), Reason.SORTED_RUNS, 0, 1, 0, 0, newer.getValue().tasks())))
+      assertThatThrownBy(
+              () ->
+                  worker.rewrite(
+                      new Piece(
+                          newer.getKey(),
+                          Reason.SORTED_RUNS,
+                          0,
+                          1,
+                          0,
+                          0,
+                          newer.getValue().tasks())))
           .hasMessageContaining("would lose columns");
     }
   }
@@ -97,6 +123,41 @@ class TrapsTest {
     assertThat(verdicts).extracting(Verdict::outcome).containsExactly(Outcome.CONFLICTED);
   }
 
+  @Test
+  void partitionThatAStreamingWriterCompactsWithVectorsIsRefused() throws Exception {
+    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, VECTORS);
+    table.append("quiet", 5);
+    FileStoreTable compacting = table.load("write-only=false");
+    Settings.Builder settings = table.settings().rewriteAll(true);
+    Throwable refusal;
+    try (IOManager spill = IOManager.create(System.getProperty("java.io.tmpdir"));
+        TableWriteImpl<?> write = compacting.newWrite("job");
+        TableCommitImpl commit = compacting.newCommit("job")) {
+      write.withIOManager(spill);
+      for (GenericRow row : table.newRows("live", 2000)) {
+        write.write(row);
+      }
+      commit.commit(1, write.prepareCommit(true, 1));
+      write.write(row("live", 7L, 7L, "changed"));
+      refusal = catchThrowable(() -> table.screed(settings));
+      commit.commit(2, write.prepareCommit(true, 2));
+    }
+
+    assertThat(table.rowsAsRead()).filteredOn(row -> row.contains("[live, 7,")).hasSize(1);
+    assertThat(refusal)
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("part=live", "--noOtherWriters");
+    assertThat(
+            table.screed(
+                table
+                    .settings()
+                    .filter(
+                        new Filter(
+                            List.of(PartitionPattern.parse("part=quiet")), List.of(), null))))
+        .hasSize(1);
+    table.screedKeepingRows(table.settings().noOtherWriters(true));
+  }
+
   private static void compactLevelZeroAlone(PaimonTable table) throws Exception {
     table.compactWithPaimon(Mode.MINOR, "compaction.size-ratio=-100");
   }
@@ -123,7 +184,9 @@ class TrapsTest {
     table.append("a", 5);
     Steps steps = table.plan(table.settings());
     List<NewFile> outputs = steps.rewrite().get(0).outputs();
-    assertThat(outputs).singleElement().matches(file -> file.location().endsWith(table.names().get(0)));
+    assertThat(outputs)
+        .singleElement()
+        .matches(file -> file.location().endsWith(table.names().get(0)));
 
     try (TableSession session = steps.connect()) {
       session.discard(outputs);
@@ -140,7 +203,9 @@ class TrapsTest {
     List<Replacement> groups = steps.rewrite();
     table.compactWithPaimon(Mode.FULL);
 
-    assertThat(steps.commit(groups).verdicts()).extracting(Verdict::outcome).containsExactly(Outcome.CONFLICTED);
+    assertThat(steps.commit(groups).verdicts())
+        .extracting(Verdict::outcome)
+        .containsExactly(Outcome.CONFLICTED);
 
     assertThat(table.rows()).hasSize(5);
   }
@@ -154,7 +219,11 @@ class TrapsTest {
     List<Replacement> groups = steps.rewrite();
     steps.commit(groups);
     table.append("a", 5);
-    table.load().newExpireSnapshots().config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build()).expire();
+    table
+        .load()
+        .newExpireSnapshots()
+        .config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build())
+        .expire();
 
     List<Verdict> verdicts = steps.commit(groups).verdicts();
 
@@ -219,7 +288,17 @@ class TrapsTest {
     var bucket = steps.files().entrySet().iterator().next();
 
     try (TableSession worker = steps.connect()) {
-      assertThatThrownBy(() -> worker.rewrite(new Piece(bucket.getKey(), Reason.SMALL_FILES, 0, 1, 0, 0, List.of(Task.of(bucket.getValue().subList(1, 3))))))
+      assertThatThrownBy(
+              () ->
+                  worker.rewrite(
+                      new Piece(
+                          bucket.getKey(),
+                          Reason.SMALL_FILES,
+                          0,
+                          1,
+                          0,
+                          0,
+                          List.of(Task.of(bucket.getValue().subList(1, 3))))))
           .hasMessageContaining("--rewriteAll");
     }
     table.screed(table.settings().rewriteAll(true));
@@ -232,22 +311,28 @@ class TrapsTest {
     for (int i = 0; i < 3; i++) {
       table.append("a", 4000);
     }
-    table.compactWithPaimon(Mode.FULL, "target-file-size=1kb", "compaction.force-rewrite-all-files=true");
-    assertThat(table.entries()).hasSize(12).allMatch(entry -> entry.file().minSequenceNumber() == 0);
+    table.compactWithPaimon(
+        Mode.FULL, "target-file-size=1kb", "compaction.force-rewrite-all-files=true");
+    assertThat(table.entries())
+        .hasSize(12)
+        .allMatch(entry -> entry.file().minSequenceNumber() == 0);
     return table;
   }
 
   @ParameterizedTest
   @EnumSource(names = {"UNAWARE", "FIXED_KEY"})
   void tableThatIgnoresLostFilesWhenReadingDoesNotLoseThemForGood(Kind kind) throws Exception {
-    PaimonTable table = PaimonTable.create(folder, kind, "scan.ignore-lost-files=true", "scan.ignore-corrupt-files=true");
+    PaimonTable table =
+        PaimonTable.create(
+            folder, kind, "scan.ignore-lost-files=true", "scan.ignore-corrupt-files=true");
     table.append("a", 5);
     table.append("a", 5);
     Path lost = table.liveFiles().get(0).path();
     Files.delete(lost);
     Map<Path, Long> before = Folders.contents(folder);
 
-    assertThatThrownBy(() -> table.screed(table.settings().fastPaths(false))).hasMessageContaining(lost.getFileName().toString());
+    assertThatThrownBy(() -> table.screed(table.settings().fastPaths(false)))
+        .hasMessageContaining(lost.getFileName().toString());
 
     assertThat(Folders.contents(folder)).isEqualTo(before);
   }
@@ -260,9 +345,30 @@ class TrapsTest {
     ManifestEntry entry = table.entries().get(0);
     DataFileMeta file = entry.file();
     DataFileMeta overstated =
-        DataFileMeta.create(file.fileName(), file.fileSize(), 6, file.minKey(), file.maxKey(), file.keyStats(), file.valueStats(), file.minSequenceNumber(), file.maxSequenceNumber(), file.schemaId(), 1, 0L, null, FileSource.COMPACT, null, null, null);
-    table.commit(entry, DataIncrement.emptyIncrement(), new CompactIncrement(List.of(file), List.of(overstated), List.of()));
+        DataFileMeta.create(
+            file.fileName(),
+            file.fileSize(),
+            6,
+            file.minKey(),
+            file.maxKey(),
+            file.keyStats(),
+            file.valueStats(),
+            file.minSequenceNumber(),
+            file.maxSequenceNumber(),
+            file.schemaId(),
+            1,
+            0L,
+            null,
+            FileSource.COMPACT,
+            null,
+            null,
+            null);
+    table.commit(
+        entry,
+        DataIncrement.emptyIncrement(),
+        new CompactIncrement(List.of(file), List.of(overstated), List.of()));
 
-    assertThatThrownBy(table::screed).hasMessageContaining(file.fileName() + " holds 5 rows, but the table records 6");
+    assertThatThrownBy(table::screed)
+        .hasMessageContaining(file.fileName() + " holds 5 rows, but the table records 6");
   }
 }
