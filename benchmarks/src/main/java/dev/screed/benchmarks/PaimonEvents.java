@@ -1,5 +1,7 @@
 package dev.screed.benchmarks;
 
+import java.time.temporal.ChronoUnit;
+import java.time.Instant;
 import dev.screed.table.DataFormat;
 import dev.screed.table.TableRef;
 import java.util.Iterator;
@@ -109,7 +111,7 @@ final class PaimonEvents {
         event.id(),
         event.userId(),
         (int) event.day().toEpochDay(),
-        Timestamp.fromInstant(event.time()),
+        Timestamp.fromMicros(ChronoUnit.MICROS.between(Instant.EPOCH, event.time())),
         BinaryString.fromString(event.type()),
         BinaryString.fromString(event.country()),
         BinaryString.fromString(event.url()),

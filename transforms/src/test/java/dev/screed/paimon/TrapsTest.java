@@ -158,6 +158,7 @@ class TrapsTest {
     table.screedKeepingRows(table.settings().noOtherWriters(true));
   }
 
+  /** At this ratio no older run is small enough to be taken along. */
   private static void compactLevelZeroAlone(PaimonTable table) throws Exception {
     table.compactWithPaimon(Mode.MINOR, "compaction.size-ratio=-100");
   }
