@@ -78,6 +78,7 @@
                   <excludes>
                     <exclude>com/github/luben/**</exclude>
                     <exclude>**/libzstd-jni-*</exclude>
+                    <exclude>META-INF/versions/*/org/roaringbitmap/**</exclude>
                   </excludes>
                 </filter>
               </filters>
