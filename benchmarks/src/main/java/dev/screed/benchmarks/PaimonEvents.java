@@ -1,9 +1,9 @@
 package dev.screed.benchmarks;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import dev.screed.table.DataFormat;
 import dev.screed.table.TableRef;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
