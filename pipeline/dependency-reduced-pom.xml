@@ -31,13 +31,6 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
-                <filter>
-                  <artifact>org.apache.paimon:paimon-bundle</artifact>
-                  <excludes>
-                    <exclude>com/github/luben/**</exclude>
-                    <exclude>**/libzstd-jni-*</exclude>
-                  </excludes>
-                </filter>
               </filters>
               <transformers>
                 <transformer />

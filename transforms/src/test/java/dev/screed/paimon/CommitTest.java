@@ -89,10 +89,7 @@ class CommitTest {
 
   @Test
   void rivalThatDeletesARowBetweenTheCheckAndTheCommitIsCaught() throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Kind.BUCKETED, VECTORS);
-    table.append("a", 10);
-    table.append("a", 10);
-    table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
+    PaimonTable table = twoFilesAndAHook(Kind.BUCKETED, VECTORS);
     Steps steps = table.plan(table.settings());
     List<Replacement> groups = steps.rewrite();
     Hook.ON_OPEN.set(
@@ -109,10 +106,7 @@ class CommitTest {
 
   @Test
   void errorAfterTheCommitLandedDeletesNothing() throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
-    table.append("a", 10);
-    table.append("a", 10);
-    table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
+    PaimonTable table = twoFilesAndAHook(Kind.FIXED_KEY);
     Steps steps = table.plan(table.settings());
     Hook.ON_COMMIT.set(
         () -> {
@@ -130,10 +124,7 @@ class CommitTest {
 
   @Test
   void commitThatFailsKeepsItsFilesAndCanBeTriedAgain() throws Exception {
-    PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
-    table.append("a", 10);
-    table.append("a", 10);
-    table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
+    PaimonTable table = twoFilesAndAHook(Kind.FIXED_KEY);
     Steps steps = table.plan(table.settings());
     List<Replacement> groups = steps.rewrite();
     Hook.ON_OPEN.set(
@@ -175,6 +166,14 @@ class CommitTest {
       assertThat(files.tryToWriteAtomic(snapshot, "second")).isFalse();
     }
     assertThat(folder.resolve("snapshot-1")).hasContent("first");
+  }
+
+  private PaimonTable twoFilesAndAHook(Kind kind, String... options) throws Exception {
+    PaimonTable table = PaimonTable.create(folder, kind, options);
+    table.append("a", 10);
+    table.append("a", 10);
+    table.alter(SchemaChange.setOption("commit.callbacks", Hook.class.getName()));
+    return table;
   }
 
   private static List<Path> created(Replacement group) {
