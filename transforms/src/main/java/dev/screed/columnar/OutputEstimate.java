@@ -1,21 +1,22 @@
 package dev.screed.columnar;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.Comparator;
 import dev.screed.table.DataFormat;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
-import java.io.IOException;
-import java.util.List;
 import dev.screed.table.LiveFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Estimates what a table's files will come to, on their way to the listing. Avro's bytes say little
- * about Parquet's, so Avro files wait until the start of the largest one has really been transcoded,
- * into nothing. The same table so gives the same estimate, in whatever order it is listed.
+ * about Parquet's, so Avro files wait until the start of the largest one has really been
+ * transcoded, into nothing. The same table so gives the same estimate, in whatever order it is
+ * listed.
  */
 public final class OutputEstimate {
   private static final Logger LOG = LoggerFactory.getLogger(OutputEstimate.class);
@@ -46,14 +47,19 @@ public final class OutputEstimate {
   public void finish(Sampler sampler) {
     double ratio =
         avro.stream()
-            .max(Comparator.comparing(Waiting::file, Comparator.comparingLong(LiveFile::bytes).thenComparing(LiveFile::location)))
+            .max(
+                Comparator.comparing(
+                    Waiting::file,
+                    Comparator.comparingLong(LiveFile::bytes).thenComparing(LiveFile::location)))
             .map(largest -> ratio(largest, sampler))
             .orElse(1.0);
     avro.forEach(waiting -> pass(waiting.group, waiting.file, ratio));
   }
 
   private static double ratio(Waiting sample, Sampler sampler) {
-    FilePart part = new FilePart(sample.file.withoutDeletes(), 0, Math.min(sample.file.bytes(), LARGEST_SAMPLE));
+    FilePart part =
+        new FilePart(
+            sample.file.withoutDeletes(), 0, Math.min(sample.file.bytes(), LARGEST_SAMPLE));
     try {
       return (double) sampler.columnBytes(sample.group, part) / part.bytes();
     } catch (IOException | RuntimeException e) {

@@ -69,10 +69,17 @@ final class Committer {
 
   /** An earlier attempt at this very commit may have failed, and removed the outputs. */
   private Map<Group, Verdict> discarded(List<Replacement> groups) {
-    String error = "An output is gone, removed by an earlier attempt at the commit or by a clean-up. Run again.";
+    String error =
+        "An output is gone, removed by an earlier attempt at the commit or by a clean-up. Run"
+            + " again.";
     return groups.stream()
-        .filter(group -> !group.outputs().stream().allMatch(file -> table.io().newInputFile(file.location()).exists()))
-        .collect(Collectors.toMap(Replacement::group, group -> new Verdict(group.group(), Outcome.FAILED, error)));
+        .filter(
+            group ->
+                !group.outputs().stream()
+                    .allMatch(file -> table.io().newInputFile(file.location()).exists()))
+        .collect(
+            Collectors.toMap(
+                Replacement::group, group -> new Verdict(group.group(), Outcome.FAILED, error)));
   }
 
   /** Gives a verdict to at least one group, so that every round of the commit has fewer. */
@@ -89,7 +96,8 @@ final class Committer {
     if (failure instanceof ValidationException) {
       table.refresh();
       Snapshot head = table.snapshot(state.branch());
-      Map<Group, String> conflicts = head == null ? Map.of() : new Conflicts(table, state).find(head, groups);
+      Map<Group, String> conflicts =
+          head == null ? Map.of() : new Conflicts(table, state).find(head, groups);
       if (!conflicts.isEmpty()) {
         return group ->
             conflicts.containsKey(group)
@@ -160,7 +168,8 @@ final class Committer {
       StructLike tuple = partition.tuple(spec);
       PartitionSpec keeping = Partition.keepingTuples(spec);
       group.inputs().forEach(file -> rewrite.deleteFile(DataHandle.rebuild(file, keeping, tuple)));
-      spentDeletes(group).forEach(delete -> rewrite.deleteFile(DeleteHandle.rebuild(delete, keeping, tuple)));
+      spentDeletes(group)
+          .forEach(delete -> rewrite.deleteFile(DeleteHandle.rebuild(delete, keeping, tuple)));
       group.outputs().forEach(file -> rewrite.addFile(Outputs.dataFile(file)));
     }
     String hash = hash(groups);

@@ -1,28 +1,28 @@
 package dev.screed.iceberg;
 
-import org.apache.iceberg.io.CloseableIterable;
+import dev.screed.table.Group;
+import dev.screed.table.LiveDelete;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Replacement;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
-import dev.screed.table.Group;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import dev.screed.table.LiveDelete;
-import dev.screed.table.LiveFile;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.screed.table.Replacement;
-import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
-import java.util.stream.StreamSupport;
 import org.apache.iceberg.Table;
-import java.io.UncheckedIOException;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the groups that another writer has got to first. */
 final class Conflicts {
@@ -45,18 +45,29 @@ final class Conflicts {
     boolean rewrittenDeletes =
         StreamSupport.stream(ancestors.spliterator(), false)
             .takeWhile(snapshot -> !Objects.equals(snapshot.snapshotId(), state.snapshotId()))
-            .anyMatch(snapshot -> DataOperations.REPLACE.equals(snapshot.operation()) && snapshot.summary().containsKey(SnapshotSummary.ADDED_DELETE_FILES_PROP));
+            .anyMatch(
+                snapshot ->
+                    DataOperations.REPLACE.equals(snapshot.operation())
+                        && snapshot.summary().containsKey(SnapshotSummary.ADDED_DELETE_FILES_PROP));
     return !rewrittenDeletes || find(ancestors.iterator().next(), groups).isEmpty();
   }
 
   /** The cause for each group that cannot commit on top of a snapshot. */
   Map<Group, String> find(Snapshot head, List<Replacement> groups) {
-    Set<String> inputs = groups.stream().flatMap(group -> group.inputs().stream()).map(LiveFile::location).collect(Collectors.toSet());
+    Set<String> inputs =
+        groups.stream()
+            .flatMap(group -> group.inputs().stream())
+            .map(LiveFile::location)
+            .collect(Collectors.toSet());
     Map<String, List<DeleteFile>> live = new HashMap<>();
     try (CloseableIterable<FileScanTask> tasks = FileListing.scan(table, head.snapshotId())) {
       for (FileScanTask task : tasks) {
         if (inputs.contains(task.file().location())) {
-          live.put(task.file().location(), task.deletes().stream().filter(delete -> delete.content() == FileContent.POSITION_DELETES).toList());
+          live.put(
+              task.file().location(),
+              task.deletes().stream()
+                  .filter(delete -> delete.content() == FileContent.POSITION_DELETES)
+                  .toList());
         }
       }
     } catch (IOException e) {
@@ -76,12 +87,23 @@ final class Conflicts {
     if (positionDeletes == null) {
       return Optional.of("Another writer removed " + input.location() + ".");
     }
-    if (positionDeletes.stream().anyMatch(delete -> delete.dataSequenceNumber() > state.sequenceNumber())) {
-      return Optional.of("Another writer deleted rows by position in or beside " + input.location() + ".");
+    if (positionDeletes.stream()
+        .anyMatch(delete -> delete.dataSequenceNumber() > state.sequenceNumber())) {
+      return Optional.of(
+          "Another writer deleted rows by position in or beside " + input.location() + ".");
     }
-    Set<String> planned = input.deletes().stream().filter(delete -> !delete.byKey()).map(LiveDelete::location).collect(Collectors.toSet());
+    Set<String> planned =
+        input.deletes().stream()
+            .filter(delete -> !delete.byKey())
+            .map(LiveDelete::location)
+            .collect(Collectors.toSet());
     Set<String> current =
-        positionDeletes.stream().filter(delete -> targets.of(delete).containsKey(input.location())).map(DeleteFile::location).collect(Collectors.toSet());
-    return planned.equals(current) ? Optional.empty() : Optional.of("Another writer rewrote the deletes of " + input.location() + ".");
+        positionDeletes.stream()
+            .filter(delete -> targets.of(delete).containsKey(input.location()))
+            .map(DeleteFile::location)
+            .collect(Collectors.toSet());
+    return planned.equals(current)
+        ? Optional.empty()
+        : Optional.of("Another writer rewrote the deletes of " + input.location() + ".");
   }
 }

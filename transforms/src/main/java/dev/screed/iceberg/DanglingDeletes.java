@@ -1,8 +1,7 @@
 package dev.screed.iceberg;
 
-import org.apache.iceberg.exceptions.CommitFailedException;
-import dev.screed.table.Filter;
 import dev.screed.table.Committed;
+import dev.screed.table.Filter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
@@ -14,6 +13,7 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.actions.RemoveDanglingDeleteFilesAction;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.DeleteFileSet;
@@ -40,7 +40,8 @@ final class DanglingDeletes {
   }
 
   Committed remove() {
-    // Looking takes a scan of the whole table, which a filtered run that did nothing should not pay.
+    // Looking takes a scan of the whole table, which a filtered run that did nothing should not
+    // pay.
     if (filtered && stamped(RunHistory.RUN_ID).isEmpty()) {
       return Committed.NOTHING;
     }
@@ -53,7 +54,9 @@ final class DanglingDeletes {
         break;
       } catch (ValidationException | CommitFailedException e) {
         if (attempt == ATTEMPTS) {
-          return Committed.warning("Other writers kept committing, so delete files that no longer apply are left to the next run.");
+          return Committed.warning(
+              "Other writers kept committing, so delete files that no longer apply are left to the"
+                  + " next run.");
         }
         table.refresh();
       }

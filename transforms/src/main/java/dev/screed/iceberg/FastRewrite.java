@@ -1,14 +1,5 @@
 package dev.screed.iceberg;
 
-import org.apache.parquet.column.ColumnDescriptor;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.MetricsUtil;
-import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.SortOrder;
-import org.apache.iceberg.TableProperties;
 import dev.screed.columnar.Binding;
 import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.Destination;
@@ -21,17 +12,26 @@ import dev.screed.table.NewFile;
 import dev.screed.table.Rewritten;
 import java.io.IOException;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.FieldMetrics;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.MetricsUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptionKeyMetadata;
 import org.apache.iceberg.inmemory.InMemoryOutputFile;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
 
 /** Binds a piece's files to the columnar writer, and gives its outputs Iceberg's metrics. */
@@ -109,14 +109,17 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
             .build());
   }
 
-  /** Metrics from a footer are configured by the file's column names, which escape odd characters. */
+  /**
+   * Metrics from a footer are configured by the file's column names, which escape odd characters.
+   */
   private MetricsConfig metricsByFileNames() {
     Schema inFile = ParquetSchemaUtil.convert(layout.schema());
     Map<String, String> modes = new HashMap<>();
     for (ColumnDescriptor column : layout.schema().getColumns()) {
       int id = column.getPrimitiveType().getId().intValue();
       modes.put(
-          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + inFile.findColumnName(id), MetricsUtil.metricsMode(view.schema(), view.metrics(), id).toString());
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + inFile.findColumnName(id),
+          MetricsUtil.metricsMode(view.schema(), view.metrics(), id).toString());
     }
     return MetricsConfig.from(modes, inFile, SortOrder.unsorted());
   }

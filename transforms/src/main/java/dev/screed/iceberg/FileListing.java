@@ -56,7 +56,7 @@ final class FileListing {
   private final TableView view;
   private final Filter filter;
   private final DeleteTargets targets;
-  
+
   private @Nullable Recent last;
 
   FileListing(TableView view) {
@@ -103,7 +103,8 @@ final class FileListing {
         }
       }
     }
-    estimate.finish((group, part) -> new FastRewrite(view, Partition.of(group), List.of(part)).sample(part));
+    estimate.finish(
+        (group, part) -> new FastRewrite(view, Partition.of(group), List.of(part)).sample(part));
     if (orphanedFiles > 0) {
       return new Listing(
           List.of(
@@ -192,17 +193,16 @@ final class FileListing {
     }
     long bytes = file.fileSizeInBytes();
     return new LiveFile(
-            file.location(),
-            format,
-            bytes,
-            file.recordCount(),
-            Math.min(deletedRows, file.recordCount()),
-            bytes,
-            requireNonNullElse(file.dataSequenceNumber(), 0L),
-            view.expectedPath(format, !applying.isEmpty()),
-            view.sizes().cuts(format, bytes, requireNonNullElse(file.splitOffsets(), List.of())),
-            applying,
-            DataHandle.of(file));
-    
+        file.location(),
+        format,
+        bytes,
+        file.recordCount(),
+        Math.min(deletedRows, file.recordCount()),
+        bytes,
+        requireNonNullElse(file.dataSequenceNumber(), 0L),
+        view.expectedPath(format, !applying.isEmpty()),
+        view.sizes().cuts(format, bytes, requireNonNullElse(file.splitOffsets(), List.of())),
+        applying,
+        DataHandle.of(file));
   }
 }

@@ -58,7 +58,9 @@ record Partition(int specId, List<Value> values) {
     if (value instanceof Integer number && type.typeId() == Type.TypeID.LONG) {
       return number.longValue();
     }
-    return value instanceof Float number && type.typeId() == Type.TypeID.DOUBLE ? (Object) number.doubleValue() : value;
+    return value instanceof Float number && type.typeId() == Type.TypeID.DOUBLE
+        ? (Object) number.doubleValue()
+        : value;
   }
 
   /**
@@ -70,7 +72,13 @@ record Partition(int specId, List<Value> values) {
       return spec;
     }
     Schema columns =
-        new Schema(spec.fields().stream().map(field -> Types.NestedField.optional(field.fieldId(), field.name(), Types.IntegerType.get())).toList());
+        new Schema(
+            spec.fields().stream()
+                .map(
+                    field ->
+                        Types.NestedField.optional(
+                            field.fieldId(), field.name(), Types.IntegerType.get()))
+                .toList());
     PartitionSpec.Builder standIn = PartitionSpec.builderFor(columns).withSpecId(spec.specId());
     spec.fields().forEach(field -> standIn.identity(field.name()));
     return standIn.build();

@@ -46,7 +46,8 @@ public record LiveFile(
   }
 
   public LiveFile withoutDeletes() {
-    return new LiveFile(location, format, bytes, rows, 0, outputBytes, sequence, path, cuts, List.of(), handle);
+    return new LiveFile(
+        location, format, bytes, rows, 0, outputBytes, sequence, path, cuts, List.of(), handle);
   }
 
   public boolean hasDeletes() {

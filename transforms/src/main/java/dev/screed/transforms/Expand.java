@@ -77,8 +77,7 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
           TABLES,
           Problem.guard(
               () -> table.usable().isPresent() ? list(table, context) : table,
-              problem ->
-                  table.stoppedBy(problem.during("Cannot list " + table.ref().name()))));
+              problem -> table.stoppedBy(problem.during("Cannot list " + table.ref().name()))));
     }
 
     private OpenTable list(OpenTable table, ProcessContext context) throws IOException {

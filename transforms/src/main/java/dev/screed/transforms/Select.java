@@ -1,9 +1,7 @@
 package dev.screed.transforms;
 
-import dev.screed.table.Failure;
-import java.util.HashSet;
-import java.util.Set;
 import dev.screed.plan.Selector;
+import dev.screed.table.Failure;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import dev.screed.table.LiveFile;
@@ -13,8 +11,10 @@ import dev.screed.table.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -107,7 +107,10 @@ final class Select
       Set<String> locations = new HashSet<>();
       for (LiveFile file : files) {
         if (!locations.add(file.location())) {
-          throw new Failure("the table lists " + file.location() + " twice. Rewrite that partition with an engine first.");
+          throw new Failure(
+              "the table lists "
+                  + file.location()
+                  + " twice. Rewrite that partition with an engine first.");
         }
       }
     }

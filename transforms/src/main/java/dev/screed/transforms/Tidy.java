@@ -72,8 +72,16 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
         boolean tidies = !settings.dryRun() && table.usable().isPresent();
         context.output(
             Problem.guard(
-                () -> new FinishedTable(table, survey, own, tidies ? sessions.of(table).tidy() : Committed.NOTHING),
-                problem -> new FinishedTable(table.stoppedBy(new Problem(false, "Housekeeping failed: " + problem.message())), survey, own, Committed.NOTHING)));
+                () ->
+                    new FinishedTable(
+                        table, survey, own, tidies ? sessions.of(table).tidy() : Committed.NOTHING),
+                problem ->
+                    new FinishedTable(
+                        table.stoppedBy(
+                            new Problem(false, "Housekeeping failed: " + problem.message())),
+                        survey,
+                        own,
+                        Committed.NOTHING)));
       }
     }
   }

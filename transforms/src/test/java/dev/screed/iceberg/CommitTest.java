@@ -1,6 +1,5 @@
 package dev.screed.iceberg;
 
-import org.apache.iceberg.DeleteFile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.report.Report;
@@ -24,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -144,7 +144,8 @@ class CommitTest {
     DeleteFile byPosition = table.writePositions(Map.of(first, List.of(1L))).get(0);
     table.table().newRewrite().deleteFile(byKey).addFile(byPosition, 1).commit();
 
-    assertThat(outcomes(steps.commit(groups))).containsExactly(Outcome.CONFLICTED, Outcome.COMMITTED);
+    assertThat(outcomes(steps.commit(groups)))
+        .containsExactly(Outcome.CONFLICTED, Outcome.COMMITTED);
 
     assertThat(table.rows()).hasSize(7);
   }
@@ -161,7 +162,8 @@ class CommitTest {
     assertThat(table.rows()).hasSize(10).isEqualTo(before);
   }
 
-  @Test void columnAddedDuringTheRunKeepsItsValues() throws IOException {
+  @Test
+  void columnAddedDuringTheRunKeepsItsValues() throws IOException {
     Steps steps = plan(2);
     table.table().updateSchema().addColumn("late", Types.IntegerType.get()).commit();
     table.add(DataFormat.PARQUET, List.of(table.row(99L, "a", "x", 7)));
@@ -269,7 +271,9 @@ class CommitTest {
     assertThat(fired).hasValue(1);
     assertThat(outcomes(committed)).containsOnly(outcome);
     assertThat(exist(groups)).containsOnly(outputsKept);
-    assertThat(outcomes(steps.commit(groups))).as("the runner's retry").containsOnly(outputsKept ? Outcome.COMMITTED : Outcome.FAILED);
+    assertThat(outcomes(steps.commit(groups)))
+        .as("the runner's retry")
+        .containsOnly(outputsKept ? Outcome.COMMITTED : Outcome.FAILED);
     assertThat(table.rows()).isEqualTo(before);
   }
 

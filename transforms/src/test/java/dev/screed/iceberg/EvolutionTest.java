@@ -162,17 +162,32 @@ class EvolutionTest {
   @Test
   void branchIsCompactedAfterItsPartitionColumnWasWidened() throws IOException {
     Schema schema = new Schema(Types.NestedField.required(1, "n", Types.IntegerType.get()));
-    TestTable table = TestTable.create(folder, schema, PartitionSpec.builderFor(schema).identity("n").build(), Map.of());
+    TestTable table =
+        TestTable.create(
+            folder, schema, PartitionSpec.builderFor(schema).identity("n").build(), Map.of());
     table.add(DataFormat.PARQUET, List.of(table.row(7)));
-    table.table().newAppend().appendFile(table.write(DataFormat.PARQUET, List.of(table.row(7)), Map.of())).toBranch("b").commit();
+    table
+        .table()
+        .newAppend()
+        .appendFile(table.write(DataFormat.PARQUET, List.of(table.row(7)), Map.of()))
+        .toBranch("b")
+        .commit();
     table.table().updateSchema().updateColumn("n", Types.LongType.get()).commit();
 
-    assertThat(Runs.expect(Status.COMPACTED, table.compact().withBranch("b")).groups().get(0).partition()).isEqualTo("n=7");
+    assertThat(
+            Runs.expect(Status.COMPACTED, table.compact().withBranch("b"))
+                .groups()
+                .get(0)
+                .partition())
+        .isEqualTo("n=7");
 
-    assertThat(FileListing.scan(table.table(), table.table().snapshot("b").snapshotId())).extracting(task -> task.file().recordCount()).containsExactly(2L);
+    assertThat(FileListing.scan(table.table(), table.table().snapshot("b").snapshotId()))
+        .extracting(task -> task.file().recordCount())
+        .containsExactly(2L);
   }
 
-  @Test void typedPartitionValuesComeBackTheSame() throws IOException {
+  @Test
+  void typedPartitionValuesComeBackTheSame() throws IOException {
     Schema schema =
         new Schema(
             Types.NestedField.optional(1, "a", Types.TimestampType.withZone()),

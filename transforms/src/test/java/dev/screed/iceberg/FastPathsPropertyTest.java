@@ -1,6 +1,5 @@
 package dev.screed.iceberg;
 
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.contract.TableFixture;
@@ -199,8 +198,10 @@ class FastPathsPropertyTest {
                 + " 'STRUCT|MAP|\\[|FLOAT|DOUBLE')")) {
       String type =
           duckDb.query("SELECT typeof(%s) FROM expected LIMIT 1".formatted(column)).get(0);
-      // DuckDB misses some blobs in any writer's bloom filter, so there the oracle's file is the reference.
-      String reference = type.equals("BLOB") ? DuckDb.scan(List.of(expected.location())) : "expected";
+      // DuckDB misses some blobs in any writer's bloom filter, so there the oracle's file is the
+      // reference.
+      String reference =
+          type.equals("BLOB") ? DuckDb.scan(List.of(expected.location())) : "expected";
       List<String> filters = new ArrayList<>(List.of(column + " IS NULL"));
       for (String value :
           duckDb.query(
@@ -215,7 +216,9 @@ class FastPathsPropertyTest {
       }
       for (String filter : filters) {
         String query = "SELECT count(*) || ' ' || coalesce(sum(id), 0) FROM %s WHERE %s";
-        assertThat(duckDb.query(query.formatted(fast, filter))).as(filter).isEqualTo(duckDb.query(query.formatted(reference, filter)));
+        assertThat(duckDb.query(query.formatted(fast, filter)))
+            .as(filter)
+            .isEqualTo(duckDb.query(query.formatted(reference, filter)));
       }
     }
   }

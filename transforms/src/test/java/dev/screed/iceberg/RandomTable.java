@@ -74,7 +74,9 @@ final class RandomTable {
     properties.put("write.parquet.bloom-filter-max-bytes", "4096");
     for (Types.NestedField column : columns) {
       if (column.type().isPrimitiveType() && column.fieldId() % 4 == 0) {
-        properties.put(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column.name(), column.fieldId() % 8 == 0 ? "none" : "truncate(2)");
+        properties.put(
+            TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column.name(),
+            column.fieldId() % 8 == 0 ? "none" : "truncate(2)");
       }
       if (column.type().isPrimitiveType() && random.nextInt(5) == 0) {
         properties.put(

@@ -157,7 +157,8 @@ final class TestTable implements TableFixture {
   }
 
   List<DeleteFile> writePositions(Map<DataFile, List<Long>> positions) throws IOException {
-    List<DataFile> files = positions.keySet().stream().sorted(Comparator.comparing(DataFile::location)).toList();
+    List<DataFile> files =
+        positions.keySet().stream().sorted(Comparator.comparing(DataFile::location)).toList();
     PartitionSpec spec = table.specs().get(files.get(0).specId());
     if (TableUtil.formatVersion(table) >= 3) {
       BaseDVFileWriter vectors = new BaseDVFileWriter(names(FileFormat.PUFFIN), path -> null);
