@@ -12,7 +12,10 @@ import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.function.UnaryOperator;
 
-/** Each shard's thread CPU time, on 16 shards, under each distribution. */
+/**
+ * Each shard's thread CPU time, on 16 shards, under each distribution. One runs at a time, so that
+ * none slows another.
+ */
 public final class Balance {
   private static final int SHARDS = 16;
   private static final int ROUNDS = 3;
@@ -36,6 +39,7 @@ public final class Balance {
         for (Report.ShardRow shard :
             Jobs.run(
                     table,
+                    1,
                     compact ->
                         settings.apply(compact).withShards(SHARDS).withDistribution(distribution))
                 .report()

@@ -29,6 +29,10 @@ final class Jobs {
   private Jobs() {}
 
   static Job run(TableRef table, UnaryOperator<Compact> settings) throws IOException {
+    return run(table, Runtime.getRuntime().availableProcessors(), settings);
+  }
+
+  static Job run(TableRef table, int slots, UnaryOperator<Compact> settings) throws IOException {
     java.nio.file.Path root = java.nio.file.Path.of(table.name());
     Set<java.nio.file.Path> before = files(root);
     Map<java.nio.file.Path, byte[]> hints = new HashMap<>();
@@ -41,7 +45,8 @@ final class Jobs {
     try {
       java.nio.file.Path reportFile = scratch.resolve("report.json");
       long start = System.nanoTime();
-      PipelineOptions options = PipelineOptionsFactory.create();
+      PipelineOptions options =
+          PipelineOptionsFactory.fromArgs("--targetParallelism=" + slots).create();
       RunnerSetup runner = RunnerSetup.prepare(options, scratch);
       Pipeline pipeline = Pipeline.create(options);
       pipeline.apply(

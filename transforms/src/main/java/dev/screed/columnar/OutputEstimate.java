@@ -58,8 +58,7 @@ public final class OutputEstimate {
 
   private static double ratio(Waiting sample, Sampler sampler) {
     FilePart part =
-        new FilePart(
-            sample.file.withoutDeletes(), 0, Math.min(sample.file.bytes(), LARGEST_SAMPLE));
+        new FilePart(sample.file.forSampling(), 0, Math.min(sample.file.bytes(), LARGEST_SAMPLE));
     try {
       return (double) sampler.columnBytes(sample.group, part) / part.bytes();
     } catch (IOException | RuntimeException e) {

@@ -29,6 +29,11 @@ public final class DirectoryKind implements TableKind {
   }
 
   @Override
+  public boolean writesCopies() {
+    return true;
+  }
+
+  @Override
   public boolean isLastResort() {
     return true;
   }

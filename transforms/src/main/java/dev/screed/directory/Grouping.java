@@ -2,6 +2,7 @@ package dev.screed.directory;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.screed.columnar.OutputEstimate;
 import dev.screed.directory.format.Contents;
 import dev.screed.directory.format.Header;
 import dev.screed.directory.format.Target;
@@ -32,10 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts data files into groups, and shows before anything is written that each can be merged. */
 final class Grouping {
-  /**
-   * What Avro comes to in columns, as a share of its bytes. Outputs are sized as they are written.
-   */
-  private static final double COLUMNS_PER_AVRO = 0.8;
 
   /** Files that may share an output. */
   private record Kin(Place place, FileNames.Bucket bucket, DataFormat output, String calendar) {}
@@ -74,6 +71,7 @@ final class Grouping {
         groups.computeIfAbsent(joined, kin -> new ArrayList<>()).add(entry);
       }
     }
+    OutputEstimate estimate = new OutputEstimate(files);
     groups.forEach(
         (kin, entries) -> {
           entries.sort(Comparator.comparingLong(entry -> entry.stamp().modifiedMillis()));
@@ -87,8 +85,9 @@ final class Grouping {
                   kin.place.partition().hashCode(),
                   key.damage() == null ? Layout.UNORDERED : Layout.SORTED_RUNS,
                   kin.output);
-          entries.forEach(entry -> files.accept(group, liveFile(entry, key, kin.output)));
+          entries.forEach(entry -> estimate.add(group, liveFile(entry, key, kin.output)));
         });
+    estimate.finish((group, part) -> PieceRewrite.sample(directory, group, part));
     warnOfWhole(groups.keySet());
     return List.copyOf(warnings);
   }
@@ -186,9 +185,7 @@ final class Grouping {
         file.bytes(),
         whole ? contents(entry).rows() : 0,
         0,
-        format == DataFormat.AVRO && to != format
-            ? (long) (file.bytes() * COLUMNS_PER_AVRO)
-            : file.bytes(),
+        file.bytes(),
         file.modifiedMillis(),
         path == RewritePath.SPLICE && contents(entry).codec() != key.codec()
             ? RewritePath.RECODE

@@ -19,10 +19,13 @@ import dev.screed.table.Bytes;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
+import dev.screed.table.Group;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
+import dev.screed.table.Reason;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.Rewritten;
+import dev.screed.table.Task;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -63,6 +66,24 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
         format == DataFormat.PARQUET && directory.settings().fastPaths()
             ? target.binding()
             : Optional.empty();
+  }
+
+  /** What a part comes to as Parquet, which stands for ORC too. */
+  static long sample(Directory directory, Group group, FilePart part) throws IOException {
+    Group asParquet =
+        new Group(
+            group.table(),
+            group.identity(),
+            group.partition(),
+            group.bucket(),
+            group.partitionHash(),
+            group.layout(),
+            DataFormat.PARQUET);
+    PieceRewrite rewrite =
+        new PieceRewrite(
+            directory,
+            new Piece(asParquet, Reason.AVRO, 0, 1, 0, 0, List.of(new Task(List.of(part)))));
+    return ColumnarRewrite.sample(rewrite.target.parquetLayout(rewrite.key.codec()), part, rewrite);
   }
 
   Rewritten run() throws IOException {

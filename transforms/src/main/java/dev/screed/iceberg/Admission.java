@@ -45,7 +45,7 @@ final class Admission {
     try (LoadedTable loaded = LoadedTable.load(ref)) {
       Table table = loaded.table();
       check(ref, table);
-      settings.refuseOutputFor(ref);
+
       String branch = requireNonNullElse(settings.branch(), SnapshotRef.MAIN_BRANCH);
       Snapshot snapshot = head(ref, table, branch);
       Map<String, String> properties = withOverrides(table.properties(), settings.tableOptions());

@@ -71,6 +71,10 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
         layout, view.policy().sizes(), parts, this, outputs::destination, outputs::describe);
   }
 
+  long sample(FilePart part) throws IOException {
+    return ColumnarRewrite.sample(layout, part, this);
+  }
+
   @Override
   public Source open(FilePart part) throws IOException {
     return new DataSource(view.table().fileIO(), part.file());

@@ -1,6 +1,8 @@
 package dev.screed.paimon;
 
+import dev.screed.columnar.OutputEstimate;
 import dev.screed.table.Committed;
+import dev.screed.table.FilePart;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import dev.screed.table.Listing;
@@ -37,9 +39,25 @@ final class PaimonSession implements TableSession {
 
   @Override
   public Listing expand(BiConsumer<Group, LiveFile> files) {
-    return view.snapshot()
-        .map(snapshot -> new FileListing(view, snapshot, files).list())
-        .orElse(Listing.PLAIN);
+    OutputEstimate estimate = new OutputEstimate(files);
+    // Only a group that may be divided needs to know what its files come to.
+    BiConsumer<Group, LiveFile> sink = view.layout() == Layout.UNORDERED ? estimate::add : files;
+    Listing listing =
+        view.snapshot()
+            .map(snapshot -> new FileListing(view, snapshot, sink).list())
+            .orElse(Listing.PLAIN);
+    estimate.finish(this::sample);
+    return listing;
+  }
+
+  private long sample(Group group, FilePart part) throws IOException {
+    if (!FastRewrite.suits(view.table())) {
+      return part.bytes();
+    }
+    Bucket bucket = Bucket.of(group);
+    AppendOutputs unused =
+        new AppendOutputs(view, bucket, new CreatedFiles(loaded.io()), List.of(part));
+    return new FastRewrite(view, bucket, new AppendReader(view, bucket), unused).sample(part);
   }
 
   @Override

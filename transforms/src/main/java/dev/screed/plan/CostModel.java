@@ -14,14 +14,14 @@ public final class CostModel {
   /** What takes time, and how many microseconds each unit of it takes. */
   public enum Term {
     TASK(1900),
-    FAST_FILE(200),
+    FAST_FILE(100),
     ROWS_FILE(680),
-    SPLICE_BYTE(0.0026),
+    SPLICE_BYTE(0.0012),
     SPLICE_ROW(0.049),
     /** A byte of a file whose pages are too small to be copied. */
     TINY_SPLICE_BYTE(0.014),
     /** A byte of an output's first pages, which are tried with a dictionary. */
-    HEAD_BYTE(0.021),
+    HEAD_BYTE(0.014),
     TRANSCODE_BYTE(0.0081),
     TRANSCODE_ROW(0.48),
     RECODE_BYTE(0.014),

@@ -45,9 +45,20 @@ public record LiveFile(
             handle);
   }
 
-  public LiveFile withoutDeletes() {
+  /** This Avro file as if nothing were deleted from it, bound for the fast path. */
+  public LiveFile forSampling() {
     return new LiveFile(
-        location, format, bytes, rows, 0, outputBytes, sequence, path, cuts, List.of(), handle);
+        location,
+        format,
+        bytes,
+        rows,
+        0,
+        outputBytes,
+        sequence,
+        RewritePath.TRANSCODE,
+        cuts,
+        List.of(),
+        handle);
   }
 
   public boolean hasDeletes() {

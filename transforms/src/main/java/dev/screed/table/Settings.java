@@ -70,17 +70,6 @@ public abstract class Settings implements Serializable {
 
   public abstract Builder toBuilder();
 
-  /**
-   * For the kinds that commit to the table itself, which a user who wants a copy does not expect.
-   */
-  public void refuseOutputFor(TableRef table) {
-    if (output() != null) {
-      throw new Refusal(
-          "%s is a table, which is compacted where it is, and --output is for plain directories. Leave it out."
-              .formatted(table.name()));
-    }
-  }
-
   /** Builds {@link Settings}. */
   @AutoValue.Builder
   public abstract static class Builder {

@@ -12,6 +12,11 @@ public interface TableKind {
 
   boolean recognizes(TableRef table) throws IOException;
 
+  /** Whether it can write a compacted copy to {@link Settings#output}. */
+  default boolean writesCopies() {
+    return false;
+  }
+
   /** Whether this kind is asked only after all others have said no. */
   default boolean isLastResort() {
     return false;

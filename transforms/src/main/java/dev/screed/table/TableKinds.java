@@ -20,6 +20,11 @@ public final class TableKinds {
   public static PinnedTable pin(int index, TableRef ref, Settings settings) throws IOException {
     for (TableKind kind : ALL) {
       if (kind.recognizes(ref)) {
+        if (settings.output() != null && !kind.writesCopies()) {
+          throw new Refusal(
+              "%s is a table, which is compacted where it is, and --output is for plain directories. Leave it out."
+                  .formatted(ref.name()));
+        }
         return new PinnedTable(index, ref, kind.name(), kind.pin(ref, settings));
       }
     }

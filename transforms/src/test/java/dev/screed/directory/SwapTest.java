@@ -211,6 +211,7 @@ class SwapTest {
   @Test
   void failedRemovalIsReportedAndFinishedFromTheRecord() throws IOException {
     Trial trial = new Trial(Way.IN_PLACE);
+    AtomicInteger removals = new AtomicInteger();
 
     Steps steps =
         new Steps(
@@ -218,7 +219,8 @@ class SwapTest {
                 SteppedDisk.watch(
                     trial.input,
                     operation -> {
-                      if (operation.equals("delete b.parquet")) {
+                      if (operation.matches("delete [abc]\\.\\w+")
+                          && removals.incrementAndGet() > 1) {
                         throw new IOException("no permission");
                       }
                     })),

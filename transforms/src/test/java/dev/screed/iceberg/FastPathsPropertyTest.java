@@ -1,5 +1,6 @@
 package dev.screed.iceberg;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.contract.TableFixture;
@@ -16,21 +17,23 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
+import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.hadoop.ColumnIndexValidator;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -185,7 +188,8 @@ class FastPathsPropertyTest {
   }
 
   /** DuckDB skips by statistics and bloom filters, so wrong ones would hide rows from a filter. */
-  private static void checkWithDuckDb(DataFile actual, DataFile expected) throws SQLException {
+  private static void checkWithDuckDb(DataFile actual, DataFile expected)
+      throws SQLException, IOException {
     String fast = DuckDb.scan(List.of(actual.location()));
     duckDb.execute(
         "CREATE OR REPLACE TABLE expected AS FROM " + DuckDb.scan(List.of(expected.location())));
@@ -198,27 +202,47 @@ class FastPathsPropertyTest {
                 + " 'STRUCT|MAP|\\[|FLOAT|DOUBLE')")) {
       String type =
           duckDb.query("SELECT typeof(%s) FROM expected LIMIT 1".formatted(column)).get(0);
-      // DuckDB misses some blobs in any writer's bloom filter, so there the oracle's file is the
-      // reference.
-      String reference =
-          type.equals("BLOB") ? DuckDb.scan(List.of(expected.location())) : "expected";
+      // DuckDB misses some blobs in any writer's bloom filter, so parquet-java asks those instead.
+      List<String> operators = type.equals("BLOB") ? List.of(">=", "<") : List.of("=", ">=", "<");
+      if (type.equals("BLOB")) {
+        checkBloomFilters(
+            actual,
+            column,
+            duckDb.query("SELECT hex(%s) FROM expected WHERE %<s IS NOT NULL".formatted(column)));
+      }
       List<String> filters = new ArrayList<>(List.of(column + " IS NULL"));
       for (String value :
           duckDb.query(
               "SELECT %s::VARCHAR FROM expected WHERE %<s IS NOT NULL ORDER BY hash(id) LIMIT 2"
                   .formatted(column))) {
-        Stream.of("=", ">=", "<")
-            .forEach(
-                operator ->
-                    filters.add(
-                        "%s %s '%s'::%s"
-                            .formatted(column, operator, value.replace("'", "''"), type)));
+        operators.forEach(
+            operator ->
+                filters.add(
+                    "%s %s '%s'::%s".formatted(column, operator, value.replace("'", "''"), type)));
       }
       for (String filter : filters) {
         String query = "SELECT count(*) || ' ' || coalesce(sum(id), 0) FROM %s WHERE %s";
         assertThat(duckDb.query(query.formatted(fast, filter)))
             .as(filter)
-            .isEqualTo(duckDb.query(query.formatted(reference, filter)));
+            .isEqualTo(duckDb.query(query.formatted("expected", filter)));
+      }
+    }
+  }
+
+  private static void checkBloomFilters(DataFile file, String column, List<String> hexValues)
+      throws IOException {
+    try (ParquetFileReader reader = ParquetFiles.open(file.location())) {
+      List<BloomFilter> filters = new ArrayList<>();
+      for (ColumnChunkMetaData chunk :
+          reader.getRowGroups().stream().flatMap(group -> group.getColumns().stream()).toList()) {
+        if (chunk.getPath().toDotString().equals(column)) {
+          filters.add(reader.readBloomFilter(chunk));
+        }
+      }
+      for (String hex : hexValues) {
+        Binary value = Binary.fromConstantByteArray(HexFormat.of().parseHex(hex));
+        assertThat(filters)
+            .anyMatch(filter -> filter == null || filter.findHash(filter.hash(value)));
       }
     }
   }

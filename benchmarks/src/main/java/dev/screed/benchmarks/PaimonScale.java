@@ -1,10 +1,6 @@
 package dev.screed.benchmarks;
 
-import dev.screed.table.Settings;
-import dev.screed.table.TableKinds;
 import dev.screed.table.TableRef;
-import dev.screed.table.TableSession;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -18,44 +14,28 @@ import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.CommitMessageImpl;
 
-/** Screed's listing beside Paimon's own, on the metadata of this many files in groups of 20. */
-public final class PaimonListing {
-  private static final int FILES_PER_GROUP = 20;
+/** {@link Scale} for a bucketed Paimon append table. */
+public final class PaimonScale implements Scale.Format {
   private static final int BUCKETS = 50;
 
-  private PaimonListing() {}
-
   public static void main(String[] args) throws Exception {
-    int files = Integer.parseInt(args[0]);
-    TableRef ref = Data.table("paimon-metadata-" + files, location -> make(location, files));
-    if (Data.onlyMake(args)) {
-      return;
-    }
-    Settings settings = Settings.builder().build();
-    for (int round = 0; round < 2; round++) {
-      Measurement own = Measurement.of(() -> ownListing(ref));
-      own.print("Paimon's listing", own);
-      Measurement.of(() -> listing(ref, settings)).print("Screed's listing", own);
-    }
+    Scale.run(new PaimonScale(), args);
   }
 
-  /** Both return the bytes of the files that they found. */
-  private static long ownListing(TableRef ref) {
-    LongAdder bytes = new LongAdder();
-    PaimonEvents.load(ref)
+  @Override
+  public TableRef table(int files) throws Exception {
+    return Data.table("paimon-scale-" + files, location -> make(location, files));
+  }
+
+  @Override
+  public long list(TableRef table) {
+    LongAdder files = new LongAdder();
+    PaimonEvents.load(table)
         .store()
         .newScan()
         .readFileIterator()
-        .forEachRemaining(entry -> bytes.add(entry.file().fileSize()));
-    return bytes.sum();
-  }
-
-  private static long listing(TableRef ref, Settings settings) throws IOException {
-    LongAdder bytes = new LongAdder();
-    try (TableSession session = TableKinds.connect(TableKinds.pin(0, ref, settings), settings)) {
-      session.expand((group, file) -> bytes.add(file.bytes()));
-    }
-    return bytes.sum();
+        .forEachRemaining(entry -> files.increment());
+    return files.sum();
   }
 
   /** One real file, entered under many names. */
@@ -68,9 +48,12 @@ public final class PaimonListing {
                 .option("bucket", Integer.toString(BUCKETS)));
     PaimonEvents.write(table, List.of(new FileShape(0, 0, 0, 0, 100)));
     DataFileMeta model = table.store().newScan().plan().files().get(0).file();
-    for (long round = 1; round <= FILES_PER_GROUP; round++) {
+    try (BatchTableCommit commit = table.newBatchWriteBuilder().newCommit()) {
+      commit.truncateTable();
+    }
+    for (long round = 1; round <= Scale.FILES_PER_GROUP; round++) {
       List<CommitMessage> messages = new ArrayList<>();
-      for (int group = 0; group < files / FILES_PER_GROUP; group++) {
+      for (int group = 0; group < files / Scale.FILES_PER_GROUP; group++) {
         DataFileMeta file =
             model
                 .rename("data-" + UUID.randomUUID() + "-0.parquet")
