@@ -1,6 +1,9 @@
 package dev.screed.benchmarks;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -25,9 +28,13 @@ final class Contest {
 
   void run(int groups) throws Exception {
     Map<String, Measurement> totals = new LinkedHashMap<>();
+    contenders.keySet().forEach(name -> totals.put(name, new Measurement(0, 0, 0)));
+    List<Map.Entry<String, Contender>> order = new ArrayList<>(contenders.entrySet());
     for (int round = -Math.min(WARM_UP_GROUPS, groups); round < groups; round++) {
       int group = round < 0 ? -round - 1 : round;
-      for (Map.Entry<String, Contender> contender : contenders.entrySet()) {
+      // Whoever goes first finds the caches cold, so each has that place equally often.
+      Collections.rotate(order, 1);
+      for (Map.Entry<String, Contender> contender : order) {
         Measurement measurement = Measurement.of(() -> contender.getValue().rewrite(group));
         if (round >= 0) {
           totals.merge(contender.getKey(), measurement, Measurement::plus);

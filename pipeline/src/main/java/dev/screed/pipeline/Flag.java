@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 /** Screed's own flags. Any other flag is Beam's, or the runner's. */
 enum Flag {
   TABLE("table", "PATH", "A table's path or URI; with --catalog, db.name. A list."),
-  CATALOG("catalog", "FILE", "A properties file: format=iceberg, then the catalog's own keys."),
+  CATALOG(
+      "catalog",
+      "FILE",
+      "A properties file: format=iceberg or paimon, then the catalog's own keys."),
   BRANCH("branch", "NAME", "Compact this branch instead of main."),
   TABLE_OPTION("tableOption", "KEY=VALUE", "A table property for this run only. A list."),
   DEMO("demo", null, "Build a small skewed sample table in a scratch folder, and compact it."),
