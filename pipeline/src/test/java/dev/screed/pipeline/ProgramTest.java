@@ -53,6 +53,17 @@ class ProgramTest {
   }
 
   @Test
+  void catalogFileOfAnUnknownFormatIsRefused() throws IOException {
+    java.nio.file.Path catalog =
+        Files.writeString(folder.resolve("catalog.properties"), "\uFEFFformat = delta \r\n");
+
+    Invocation run = Invocation.of("--table=db.t", "--catalog=" + catalog);
+
+    assertThat(run.exitCode()).isEqualTo(2);
+    assertThat(run.err()).contains(catalog.toString(), "format=iceberg or format=paimon");
+  }
+
+  @Test
   void reportHasTheDocumentedFields() throws IOException {
     Invocation.report(
         folder,

@@ -30,8 +30,11 @@ public final class TableKinds {
     }
     String kinds = ALL.stream().map(TableKind::name).collect(Collectors.joining(", "));
     throw new Refusal(
-        "%s is not a table of a kind that Screed compacts (%s). Give the table's root folder."
-            .formatted(ref.name(), kinds));
+        ref.catalog() == null
+            ? "%s is not a table of a kind that Screed compacts (%s). Give the table's root folder."
+                .formatted(ref.name(), kinds)
+            : "The catalog file %s names a format that Screed does not know. Write format=iceberg or format=paimon, with no quotes."
+                .formatted(ref.catalog()));
   }
 
   public static TableSession connect(PinnedTable table, Settings settings) throws IOException {
