@@ -1,5 +1,6 @@
 package dev.screed.iceberg;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.contract.TableFixture;

@@ -1,5 +1,6 @@
 package dev.screed.directory.schema;
 
+import java.util.UUID;
 import dev.screed.table.Labelled;
 import java.math.BigInteger;
 import java.util.List;
