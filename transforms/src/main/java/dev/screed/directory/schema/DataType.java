@@ -1,6 +1,5 @@
 package dev.screed.directory.schema;
 
-import java.util.UUID;
 import dev.screed.table.Labelled;
 import java.math.BigInteger;
 import java.util.List;
