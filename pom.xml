@@ -36,6 +36,9 @@
     <!-- A folder of files from other writers. The tests that need it are skipped without it. -->
     <screed.corpus/>
 
+    <!-- Tests with this tag need programs that .ci/run installs. -Pexternal runs them too. -->
+    <excludedGroups>external</excludedGroups>
+
     <!-- Error Prone stops at its first warning. Set this to false to see them all. -->
     <screed.failOnWarning>true</screed.failOnWarning>
 
@@ -362,6 +365,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>external</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <id>benchmarks</id>
       <modules>
