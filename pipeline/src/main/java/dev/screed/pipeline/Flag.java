@@ -1,65 +1,104 @@
 package dev.screed.pipeline;
 
+import static dev.screed.pipeline.FlagValue.FILE;
+import static dev.screed.pipeline.FlagValue.FOLDER;
+import static dev.screed.pipeline.FlagValue.NUMBER;
+import static dev.screed.pipeline.FlagValue.SIZE;
+import static dev.screed.pipeline.FlagValue.SWITCH;
+import static dev.screed.pipeline.FlagValue.TIME;
+import static dev.screed.pipeline.FlagValue.list;
+import static dev.screed.pipeline.FlagValue.oneOf;
+import static dev.screed.pipeline.FlagValue.text;
+
+import dev.screed.table.DataFormat;
+import dev.screed.table.Distribution;
+import dev.screed.table.Mode;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Screed's own flags. Any other flag is Beam's, or the runner's. */
+/**
+ * Screed's own flags: the one definition behind the parser, the help, the options page and the
+ * template's metadata. Any other flag is Beam's, or the runner's.
+ */
 enum Flag {
-  TABLE("table", "PATH", "A table's path or URI; with --catalog, db.name. A list."),
-  CATALOG(
-      "catalog",
-      "FILE",
-      "A properties file: format=iceberg or paimon, then the catalog's own keys."),
-  BRANCH("branch", "NAME", "Compact this branch instead of main."),
-  TABLE_OPTION("tableOption", "KEY=VALUE", "A table property for this run only. A list."),
-  DEMO("demo", null, "Build a small skewed sample table in a scratch folder, and compact it."),
-  OUTPUT("output", "FOLDER", "For a plain directory: write a compacted copy here."),
-  IN_PLACE("inPlace", null, "For a plain directory: replace its files where they are."),
-  PARTITION(
-      "partition",
-      "FIELDS",
-      "Only these: dt=2026-01-01/hh=03, or dt=2026-01-01..2026-03-31. A list."),
-  BUCKETS("buckets", "RANGE", "Only these buckets, such as 0-7. A list."),
-  PARTITION_IDLE_TIME(
-      "partitionIdleTime", "TIME", "Only partitions not written for this long, such as 2h."),
-  MAX_REWRITE_BYTES("maxRewriteBytes", "SIZE", "A budget. The groups that gain most go first."),
-  MODE("mode", "MODE", "minor, major or full (default)."),
-  REWRITE_ALL_AVRO("rewriteAllAvro", null, "Convert every Avro file, whatever its size."),
-  REWRITE_ALL("rewriteAll", null, "Rewrite healthy files too."),
-  DELETE_FILE_THRESHOLD(
-      "deleteFileThreshold",
-      "N",
-      "In major mode, rewrite a file with N delete files (default 12)."),
-  OUTPUT_FORMAT("outputFormat", "FORMAT", "parquet or orc (default: the table's own)."),
-  COMPRESSION(
-      "compression", "CODEC", "zstd, snappy, gzip, lz4 or none (default: the table's own)."),
-  TARGET_FILE_SIZE("targetFileSize", "SIZE", "Such as 512MB (default: the table's own)."),
-  DISTRIBUTION("distribution", "RULE", "linear, size-aware-batch or cost-aware (default)."),
-  SHARDS("shards", "N", "The number of writers (default: the runner's parallelism)."),
-  FAST_PATHS(
-      "fastPaths",
-      null,
-      "On by default. With =false, use only the format library's readers and writers."),
-  SPILL_DIR("spillDir", "FOLDER", "Where workers spill (default: their temporary folder)."),
-  NO_OTHER_WRITERS(
-      "noOtherWriters",
-      null,
-      "Promise that nothing else writes, on a store with no atomic rename."),
-  DRY_RUN("dryRun", null, "Show the plan, and write nothing to the table."),
-  REPORT("report", "FILE", "Write a JSON report."),
-  VERBOSE("verbose", null, "Show library logs and stack traces."),
-  HELP("help", null, "Show this help."),
-  VERSION("version", null, "Show the version.");
+  TABLE(Group.TABLES, "table", list("PATH"), "A table's or directory's path or URI; with --catalog, db.name or db.*"),
+  CATALOG(Group.TABLES, "catalog", FILE, "A properties file: format=iceberg or paimon, then the catalog's keys"),
+  BRANCH(Group.TABLES, "branch", text("NAME"), "Compact this branch", "main"),
+  TABLE_OPTION(Group.TABLES, "tableOption", list("KEY=VALUE"), "A table property for this run only, never saved"),
+  OUTPUT(Group.TABLES, "output", FOLDER, "For a plain directory: write a compacted copy here"),
+  IN_PLACE(Group.TABLES, "inPlace", SWITCH, "For a plain directory: replace its files where they are"),
+  DEMO(Group.TABLES, "demo", oneOf("", Sample.values()), "Build a sample table and compact it", "iceberg"),
 
+  MODE(Group.WORK, "mode", oneOf("MODE", Mode.values()), "How much to rewrite", "full"),
+  REWRITE_ALL_AVRO(Group.WORK, "rewriteAllAvro", SWITCH, "Convert every Avro file, whatever its size", "the table's own"),
+  REWRITE_ALL(Group.WORK, "rewriteAll", SWITCH, "Rewrite healthy files too"),
+  DELETE_FILE_THRESHOLD(Group.WORK, "deleteFileThreshold", NUMBER, "In major mode, rewrite a file that has N delete files", "12"),
+  PARTITION(Group.WORK, "partition", list("FIELDS"), "Only these: dt=2026-01-01/hh=03, or dt=2026-01-01..2026-03-31"),
+  BUCKETS(Group.WORK, "buckets", list("RANGE"), "Only these buckets, such as 0-7"),
+  PARTITION_IDLE_TIME(Group.WORK, "partitionIdleTime", TIME, "Only partitions with no write for this long, such as 90m, 2h or 7d"),
+  MAX_REWRITE_BYTES(Group.WORK, "maxRewriteBytes", SIZE, "A budget, such as 500GB. The groups that gain most go first"),
+
+  TARGET_FILE_SIZE(Group.FILES, "targetFileSize", SIZE, "The size of new files, such as 512MB", "the table's own"),
+  OUTPUT_FORMAT(Group.FILES, "outputFormat", oneOf("FORMAT", DataFormat.PARQUET, DataFormat.ORC), "Their format", "the table's own"),
+  COMPRESSION(Group.FILES, "compression", oneOf("CODEC", "zstd", "snappy", "gzip", "lz4", "none"), "Their codec", "the table's own"),
+
+  DRY_RUN(Group.SAFETY, "dryRun", SWITCH, "Show the plan, and write nothing to the table"),
+  NO_OTHER_WRITERS(Group.SAFETY, "noOtherWriters", SWITCH, "Promise that nothing else writes, on a store with no atomic rename"),
+
+  SHARDS(Group.SPEED, "shards", NUMBER, "The number of writers", "the runner's parallelism"),
+  DISTRIBUTION(Group.SPEED, "distribution", oneOf("RULE", Distribution.values()), "Spread by", "cost-aware"),
+  FAST_PATHS(Group.SPEED, "fastPaths", SWITCH, "If false, use only the table library's reader and writer", "true"),
+  SPILL_DIR(Group.SPEED, "spillDir", FOLDER, "Where workers spill", "their temporary folder"),
+
+  REPORT(Group.REPORTS, "report", FILE, "Write a JSON report"),
+  VERBOSE(Group.REPORTS, "verbose", SWITCH, "Show library logs and stack traces"),
+  HELP(Group.REPORTS, "help", SWITCH, "List the flags"),
+  VERSION(Group.REPORTS, "version", SWITCH, "Show the version");
+
+  /** The headings under which flags are listed, in order. */
+  enum Group {
+    TABLES("Tables"),
+    WORK("What to rewrite"),
+    FILES("New files"),
+    SAFETY("Committing"),
+    SPEED("Speed"),
+    REPORTS("Output");
+
+    private final String title;
+
+    Group(String title) {
+      this.title = title;
+    }
+
+    String title() {
+      return title;
+    }
+
+    List<Flag> flags() {
+      return Stream.of(Flag.values()).filter(flag -> flag.group == this).toList();
+    }
+  }
+
+  private final Group group;
   private final String word;
-  private final @Nullable String placeholder;
-  private final String help;
 
-  Flag(String word, @Nullable String placeholder, String help) {
+  @SuppressWarnings("ImmutableEnumChecker") // Its list is unmodifiable.
+  private final FlagValue value;
+
+  private final String help;
+  private final String byDefault;
+
+  Flag(Group group, String word, FlagValue value, String help) {
+    this(group, word, value, help, "");
+  }
+
+  Flag(Group group, String word, FlagValue value, String help, String byDefault) {
+    this.group = group;
     this.word = word;
-    this.placeholder = placeholder;
+    this.value = value;
     this.help = help;
+    this.byDefault = byDefault;
   }
 
   /**
@@ -74,16 +113,40 @@ enum Flag {
         && argument.replaceFirst("(?s)=.*", "").replaceAll("[-_]", "").equalsIgnoreCase(word);
   }
 
+  Group group() {
+    return group;
+  }
+
+  /** Its name without the dashes, such as {@code dryRun}. */
+  String word() {
+    return word;
+  }
+
+  FlagValue value() {
+    return value;
+  }
+
   boolean needsValue() {
-    return placeholder != null;
+    return !value.placeholder().isEmpty();
+  }
+
+  /** What holds without the flag, in words for people. Empty if it is simply off or unset. */
+  Optional<String> byDefault() {
+    return byDefault.isEmpty() ? Optional.empty() : Optional.of(byDefault);
+  }
+
+  /** A template has no terminal, and its workers do not see the launcher's disk. */
+  boolean suitsTemplate() {
+    return this != DEMO && this != HELP && this != VERSION;
   }
 
   String usage() {
-    return this + (placeholder == null ? "" : "=" + placeholder);
+    return this + (needsValue() ? "=" + value.placeholder() : "");
   }
 
+  /** What it does, with its choices, and with no full stop. */
   String help() {
-    return help;
+    return value.choices().isEmpty() ? help : help + ": " + Words.either(value.choices());
   }
 
   @Override

@@ -1,0 +1,36 @@
+package dev.screed.pipeline;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/** Numbers and lists as people read them, the same in every locale. */
+final class Words {
+  private Words() {}
+
+  /** As in "1 file" and "1,200 files". */
+  static String count(long number, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+  }
+
+  /** As in "minor, major or full". */
+  static String either(List<String> words) {
+    int last = words.size() - 1;
+    return last < 1
+        ? String.join("", words)
+        : String.join(", ", words.subList(0, last)) + " or " + words.get(last);
+  }
+
+  /** As in "40 ms", "2.5 s", "3 min 05 s" and "2 h 10 min". */
+  static String time(Duration time) {
+    if (time.toMillis() < 1000) {
+      return time.toMillis() + " ms";
+    }
+    if (time.toMinutes() == 0) {
+      return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1e3);
+    }
+    return time.toHours() == 0
+        ? String.format(Locale.ROOT, "%d min %02d s", time.toMinutes(), time.toSecondsPart())
+        : String.format(Locale.ROOT, "%d h %02d min", time.toHours(), time.toMinutesPart());
+  }
+}
