@@ -4,6 +4,7 @@ import dev.screed.plan.Selector;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
@@ -57,7 +58,7 @@ final class Rewrites implements AutoCloseable {
 
   /** Rewrites a piece, checks its row counts, shows the result to {@code look}, and removes it. */
   long run(Piece piece, Consumer<Rewritten> look) throws IOException {
-    Rewritten rewritten = session.rewrite(piece);
+    Rewritten rewritten = session.rewrite(piece, Meter.NONE);
     try {
       new Replacement(piece.group(), piece.files(), List.of(rewritten))
           .rowMismatch()

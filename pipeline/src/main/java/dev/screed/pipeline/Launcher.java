@@ -9,6 +9,7 @@ import dev.screed.table.Failure;
 import dev.screed.table.Labelled;
 import dev.screed.table.Refusal;
 import dev.screed.transforms.Compact;
+import dev.screed.transforms.RunControl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Instant;
@@ -36,10 +37,12 @@ final class Launcher {
 
   private final PipelineOptions options;
   private final @Nullable String reportFile;
+  private final RunControl control;
 
-  Launcher(PipelineOptions options, @Nullable String reportFile) {
+  Launcher(PipelineOptions options, @Nullable String reportFile, RunControl control) {
     this.options = options;
     this.reportFile = reportFile;
+    this.control = control;
   }
 
   Ending run(Compact tables, Function<Compact, Compact> settings) throws IOException {
@@ -54,6 +57,7 @@ final class Launcher {
           settings
               .apply(tables.withShards(runner.slots()))
               .withPlacement(runner.placement())
+              .withControl(control)
               .withJobFailure(!runner.waits());
       if (report != null) {
         startReport(report);

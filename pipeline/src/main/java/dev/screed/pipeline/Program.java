@@ -6,6 +6,7 @@ import dev.screed.table.Failure;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import dev.screed.transforms.Compact;
+import dev.screed.transforms.RunControl;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -50,8 +51,12 @@ final class Program {
     Function<Compact, Compact> settings = CompactFlags.settings(args);
     PipelineOptions options = BeamFlags.parse(args.forBeam());
     Optional<String> reportFile = args.text(Flag.REPORT).map(Locations::resolve);
-    Launcher.Ending ending =
-        new Launcher(options, reportFile.orElse(null)).run(Compact.tables(tables(args)), settings);
+    Launcher.Ending ending;
+    try (RunControl control = RunControl.open()) {
+      ending =
+          new Launcher(options, reportFile.orElse(null), control)
+              .run(Compact.tables(tables(args)), settings);
+    }
     if (ending.report() == null) {
       out.println(
           ending.status() == Status.RUNNING

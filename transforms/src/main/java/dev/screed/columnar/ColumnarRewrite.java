@@ -5,6 +5,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
@@ -70,9 +71,10 @@ public final class ColumnarRewrite<R> {
       List<FilePart> parts,
       Inputs<R> inputs,
       Supplier<Destination> destinations,
-      Function<WrittenFile, NewFile> describe)
+      Function<WrittenFile, NewFile> describe,
+      Meter meter)
       throws IOException {
-    Projection projection = new Projection(parts);
+    Projection projection = new Projection(parts, meter);
     try (Workspace workspace = new Workspace(layout);
         ParquetOutput output =
             new ParquetOutput(layout, sizes, projection, workspace, destinations)) {
@@ -111,7 +113,8 @@ public final class ColumnarRewrite<R> {
             List.of(part),
             inputs,
             nowhere,
-            columnsOnly)
+            columnsOnly,
+            Meter.NONE)
         .files()
         .stream()
         .mapToLong(NewFile::bytes)

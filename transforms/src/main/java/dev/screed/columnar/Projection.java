@@ -1,17 +1,20 @@
 package dev.screed.columnar;
 
 import dev.screed.table.FilePart;
+import dev.screed.table.Meter;
 import java.util.List;
 
 /** Foresees a piece's output size from what its rows have come to so far. */
 final class Projection {
   private final long expectedRows;
   private final long expectedBytes;
+  private final Meter meter;
   private long rowsKept;
   private long rowsDropped;
   private long finishedBytes;
 
-  Projection(List<FilePart> parts) {
+  Projection(List<FilePart> parts, Meter meter) {
+    this.meter = meter;
     this.expectedRows = parts.stream().mapToLong(part -> part.shareOf(part.file().rows())).sum();
     this.expectedBytes =
         parts.stream().mapToLong(part -> part.shareOf(part.file().outputBytes())).sum();
@@ -19,10 +22,12 @@ final class Projection {
 
   void kept(long rows) {
     rowsKept += rows;
+    meter.rowsRead(rows);
   }
 
   void dropped(long rows) {
     rowsDropped += rows;
+    meter.rowsRead(rows);
   }
 
   void finishedFile(long bytes) {

@@ -3,6 +3,7 @@ package dev.screed.columnar;
 import dev.screed.table.Bytes;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
@@ -46,12 +47,12 @@ public final class RowRewrite<R> implements RowSink<R> {
 
   private RowRewrite(
       SizeRules sizes,
-      List<FilePart> parts,
+      Projection projection,
       RowFile.Opener<R> opener,
       @Nullable Measure measure,
       boolean mayRestart) {
     this.sizes = sizes;
-    this.projection = new Projection(parts);
+    this.projection = projection;
     this.opener = opener;
     this.measure = measure;
     this.mayRestart = mayRestart;
@@ -63,12 +64,14 @@ public final class RowRewrite<R> implements RowSink<R> {
       List<FilePart> parts,
       RowSource<R> source,
       RowFile.Opener<R> opener,
-      Runnable deleteAll)
+      Runnable deleteAll,
+      Meter meter)
       throws IOException {
     Measure measure = null;
     for (int restarts = 0; ; restarts++) {
       RowRewrite<R> attempt =
-          new RowRewrite<>(sizes, parts, opener, measure, restarts < MOST_RESTARTS);
+          new RowRewrite<>(
+              sizes, new Projection(parts, meter), opener, measure, restarts < MOST_RESTARTS);
       if (attempt.readAll(parts, source)) {
         attempt.finishFile();
         Projection counts = attempt.projection;

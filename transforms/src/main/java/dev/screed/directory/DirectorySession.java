@@ -4,6 +4,7 @@ import dev.screed.table.Committed;
 import dev.screed.table.Group;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.Reason;
@@ -35,8 +36,8 @@ record DirectorySession(Directory directory) implements TableSession {
   }
 
   @Override
-  public Rewritten rewrite(Piece piece) throws IOException {
-    return new PieceRewrite(directory, piece).run();
+  public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
+    return new PieceRewrite(directory, piece).run(meter);
   }
 
   @Override

@@ -20,6 +20,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.Reason;
@@ -86,7 +87,7 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
     return ColumnarRewrite.sample(rewrite.target.parquetLayout(rewrite.key.codec()), part, rewrite);
   }
 
-  Rewritten run() throws IOException {
+  Rewritten run(Meter meter) throws IOException {
     try {
       Rewritten done =
           binding.isPresent()
@@ -96,13 +97,15 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
                   piece.parts(),
                   this,
                   this::destination,
-                  file -> describe(file.location(), file.bytes(), file.rows()))
+                  file -> describe(file.location(), file.bytes(), file.rows()),
+                  meter)
               : RowRewrite.run(
                   directory.sizes(),
                   piece.parts(),
                   this,
                   () -> rowFile(destination()),
-                  this::deleteAll);
+                  this::deleteAll,
+                  meter);
       // One file with no rows keeps the schema, which a reader of the folder needs.
       List<NewFile> files =
           done.files().isEmpty() && piece.index() == 0

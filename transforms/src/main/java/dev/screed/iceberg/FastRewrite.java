@@ -8,6 +8,7 @@ import dev.screed.columnar.RowSink;
 import dev.screed.columnar.Source;
 import dev.screed.columnar.WrittenFile;
 import dev.screed.table.FilePart;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Rewritten;
 import java.io.IOException;
@@ -52,11 +53,11 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
     this.bindings = new Bindings(view, partition, layout.schema());
   }
 
-  Rewritten run() throws IOException {
+  Rewritten run(Meter meter) throws IOException {
     return outputs.keptOnlyIf(
         () ->
             ColumnarRewrite.run(
-                layout, view.sizes(), parts, this, this::destination, this::describe));
+                layout, view.sizes(), parts, this, this::destination, this::describe, meter));
   }
 
   long sample(FilePart part) throws IOException {

@@ -7,6 +7,7 @@ import dev.screed.table.FilePart;
 import dev.screed.table.Group;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
@@ -49,11 +50,11 @@ final class IcebergSession implements TableSession {
   }
 
   @Override
-  public Rewritten rewrite(Piece piece) throws IOException {
+  public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
     List<FilePart> parts = piece.parts();
     Partition partition = Partition.of(piece.group());
     if (parts.stream().anyMatch(part -> part.file().path() != RewritePath.ROWS)) {
-      return new FastRewrite(view, partition, parts).run();
+      return new FastRewrite(view, partition, parts).run(meter);
     }
     RowReader reader = new RowReader(view, partition, parts);
     Outputs outputs =
@@ -65,7 +66,8 @@ final class IcebergSession implements TableSession {
                 parts,
                 reader::read,
                 () -> outputs.rowFile(outputs.create()),
-                outputs::deleteAll));
+                outputs::deleteAll,
+                meter));
   }
 
   @Override

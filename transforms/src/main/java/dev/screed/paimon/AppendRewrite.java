@@ -5,6 +5,7 @@ import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
 import dev.screed.table.Layout;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.Piece;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.RewritePath;
@@ -19,13 +20,15 @@ final class AppendRewrite {
   private final TableView view;
   private final Piece piece;
   private final CreatedFiles created;
+  private final Meter meter;
   private final Bucket bucket;
   private final AppendReader reader;
 
-  AppendRewrite(TableView view, Piece piece, CreatedFiles created) {
+  AppendRewrite(TableView view, Piece piece, CreatedFiles created, Meter meter) {
     this.view = view;
     this.piece = piece;
     this.created = created;
+    this.meter = meter;
     this.bucket = Bucket.of(piece.group());
     this.reader = new AppendReader(view, bucket);
   }
@@ -57,7 +60,8 @@ final class AppendRewrite {
     }
     AppendOutputs outputs = new AppendOutputs(view, bucket, created, run);
     return run.stream().allMatch(part -> part.file().path() == RewritePath.ROWS)
-        ? RowRewrite.run(view.policy().sizes(), run, reader, outputs::open, outputs::startAgain)
-        : new FastRewrite(view, bucket, reader, outputs).run(run);
+        ? RowRewrite.run(
+            view.policy().sizes(), run, reader, outputs::open, outputs::startAgain, meter)
+        : new FastRewrite(view, bucket, reader, outputs).run(run, meter);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.screed.table.Bytes;
 import dev.screed.table.Failure;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.Piece;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.RewritePath;
@@ -45,14 +46,16 @@ final class BucketMerge {
   private final Map<String, DataFileMeta> metas = new LinkedHashMap<>();
   private final TableView view;
   private final CreatedFiles created;
+  private final Meter meter;
   private final FileStoreTable table;
   private final Bucket bucket;
   private final List<LiveFile> inputs;
   private final Merge merge;
 
-  BucketMerge(TableView view, Piece piece, CreatedFiles created) {
+  BucketMerge(TableView view, Piece piece, CreatedFiles created, Meter meter) {
     this.view = view;
     this.created = created;
+    this.meter = meter;
     this.table = view.tableWith(Map.of(CoreOptions.WRITE_ONLY.key(), "false"), created);
     this.bucket = Bucket.of(piece.group());
     this.inputs = piece.files();
@@ -118,7 +121,7 @@ final class BucketMerge {
       }
     }
     DataFilePathFactory paths = bucket.paths(table);
-    CheckedReads.install(rewriter, paths, vectors, view.options());
+    CheckedReads.install(rewriter, paths, vectors, view.options(), meter);
 
     CompactResult result = new CompactResult();
     for (Merge.Step step : merge.steps()) {

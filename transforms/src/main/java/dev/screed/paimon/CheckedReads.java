@@ -1,6 +1,7 @@
 package dev.screed.paimon;
 
 import dev.screed.table.Failure;
+import dev.screed.table.Meter;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import org.apache.paimon.CoreOptions;
@@ -24,16 +25,19 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
   private final DataFilePathFactory paths;
   private final DeletionVector.Factory vectors;
   private final boolean rowsExpire;
+  private final Meter meter;
 
   private CheckedReads(
       FileReaderFactory<KeyValue> readers,
       DataFilePathFactory paths,
       DeletionVector.Factory vectors,
-      boolean rowsExpire) {
+      boolean rowsExpire,
+      Meter meter) {
     this.readers = readers;
     this.paths = paths;
     this.vectors = vectors;
     this.rowsExpire = rowsExpire;
+    this.meter = meter;
   }
 
   /** Paimon offers no hook between its rewriter and its readers, so the field is replaced. */
@@ -42,7 +46,8 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
       CompactRewriter rewriter,
       DataFilePathFactory paths,
       @Nullable BucketedDvMaintainer vectors,
-      CoreOptions options)
+      CoreOptions options,
+      Meter meter)
       throws ReflectiveOperationException {
     Field field = MergeTreeCompactRewriter.class.getDeclaredField("readerFactory");
     field.setAccessible(true);
@@ -52,7 +57,8 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
             (FileReaderFactory<KeyValue>) field.get(rewriter),
             paths,
             DeletionVector.factory(vectors),
-            options.recordLevelExpireTime() != null));
+            options.recordLevelExpireTime() != null,
+            meter));
   }
 
   @Override
@@ -101,7 +107,10 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
         public @Nullable KeyValue next() {
           try {
             KeyValue row = batch.next();
-            rows += row == null ? 0 : 1;
+            if (row != null) {
+              rows++;
+              meter.rowsRead(1);
+            }
             return row;
           } catch (IOException | RuntimeException e) {
             throw failure(file, e);

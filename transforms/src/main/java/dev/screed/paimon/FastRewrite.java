@@ -6,6 +6,7 @@ import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.RowSink;
 import dev.screed.columnar.Source;
 import dev.screed.table.FilePart;
+import dev.screed.table.Meter;
 import dev.screed.table.Rewritten;
 import java.io.IOException;
 import java.util.BitSet;
@@ -66,9 +67,9 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
         && ParquetLayouts.understands(table.coreOptions());
   }
 
-  Rewritten run(List<FilePart> parts) throws IOException {
+  Rewritten run(List<FilePart> parts, Meter meter) throws IOException {
     return ColumnarRewrite.run(
-        layout, view.policy().sizes(), parts, this, outputs::destination, outputs::describe);
+        layout, view.policy().sizes(), parts, this, outputs::destination, outputs::describe, meter);
   }
 
   long sample(FilePart part) throws IOException {

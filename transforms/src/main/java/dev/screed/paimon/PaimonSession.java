@@ -7,6 +7,7 @@ import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
@@ -66,13 +67,13 @@ final class PaimonSession implements TableSession {
   }
 
   @Override
-  public Rewritten rewrite(Piece piece) throws IOException {
+  public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
     piece.files().forEach(file -> view.checkSchemaOf(FileHandle.metaOf(file)));
     CreatedFiles created = new CreatedFiles(loaded.io());
     try {
       return piece.group().layout() == Layout.SORTED_RUNS
-          ? new BucketMerge(view, piece, created).run()
-          : new AppendRewrite(view, piece, created).run();
+          ? new BucketMerge(view, piece, created, meter).run()
+          : new AppendRewrite(view, piece, created, meter).run();
     } catch (IOException | RuntimeException | Error e) {
       created.deleteAll();
       throw e;

@@ -3,6 +3,7 @@ package dev.screed.plan;
 import dev.screed.table.Group;
 import dev.screed.table.Task;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** The weights of a group's tasks, in their order. */
@@ -16,7 +17,11 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
   }
 
   public long bytes() {
-    return tasks.stream().mapToLong(TaskWeight::bytes).sum();
+    return bytes(0, tasks.size());
+  }
+
+  long bytes(int firstTask, int endTask) {
+    return sum(firstTask, endTask, TaskWeight::bytes);
   }
 
   public long micros() {
@@ -24,10 +29,14 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
   }
 
   long micros(int firstTask, int endTask) {
-    long micros = 0;
+    return sum(firstTask, endTask, TaskWeight::micros);
+  }
+
+  private long sum(int firstTask, int endTask, ToLongFunction<TaskWeight> measure) {
+    long sum = 0;
     for (int task = firstTask; task < endTask; task++) {
-      micros += tasks.get(task).micros();
+      sum += measure.applyAsLong(tasks.get(task));
     }
-    return micros;
+    return sum;
   }
 }

@@ -7,4 +7,5 @@ import dev.screed.table.Group;
  *
  * @param weight in the distribution's own unit: microseconds under cost-aware, otherwise bytes
  */
-public record Placement(Group group, int firstTask, int endTask, int shard, long weight) {}
+public record Placement(
+    Group group, int firstTask, int endTask, int shard, long weight, long bytes) {}

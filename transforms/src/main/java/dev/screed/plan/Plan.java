@@ -6,6 +6,7 @@ import dev.screed.table.Piece;
 import dev.screed.table.Selection;
 import dev.screed.table.Task;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -52,10 +53,17 @@ public record Plan(
     return loads;
   }
 
+  /** The bytes that each shard is to read. */
+  public List<Long> inputBytes() {
+    long[] bytes = new long[shards];
+    placements.forEach(placement -> bytes[placement.shard()] += placement.bytes());
+    return Arrays.stream(bytes).boxed().toList();
+  }
+
   private int firstOf(Group group) {
     int found =
         Collections.binarySearch(
-            placements, new Placement(group, 0, 0, 0, 0), Planner.BY_GROUP_AND_TASK);
+            placements, new Placement(group, 0, 0, 0, 0, 0), Planner.BY_GROUP_AND_TASK);
     return found < 0 ? placements.size() : found;
   }
 }

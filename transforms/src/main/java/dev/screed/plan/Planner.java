@@ -137,7 +137,13 @@ public final class Planner {
           weight += tasks.get(end).micros();
         }
         placements.add(
-            new Placement(group.group(), first, end, loads.addToLightest(weight), weight));
+            new Placement(
+                group.group(),
+                first,
+                end,
+                loads.addToLightest(weight),
+                weight,
+                group.bytes(first, end)));
       }
     }
     return placements;
@@ -167,7 +173,7 @@ public final class Planner {
   }
 
   private static Placement whole(GroupWeight group, int shard, long weight) {
-    return new Placement(group.group(), 0, group.tasks().size(), shard, weight);
+    return new Placement(group.group(), 0, group.tasks().size(), shard, weight, group.bytes());
   }
 
   private static final class Loads {

@@ -20,7 +20,7 @@ public interface TableSession extends Closeable {
   }
 
   /** Writes a piece's outputs under fresh names. If it throws, it has removed them again. */
-  Rewritten rewrite(Piece piece) throws IOException;
+  Rewritten rewrite(Piece piece, Meter meter) throws IOException;
 
   /**
    * Replaces exactly these inputs with these outputs, dropping the groups that conflict. It may be

@@ -1,6 +1,5 @@
 package dev.screed.transforms;
 
-import dev.screed.table.Settings;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -24,25 +23,26 @@ final class Commit
   @Override
   public PCollection<TableResult> expand(PCollection<KV<Integer, Iterable<PieceResult>>> results) {
     return results
-        .apply("Replace", ParDo.of(new CommitFn(run.settings(), tables)).withSideInputs(tables))
+        .apply("Replace", ParDo.of(new CommitFn(run, tables)).withSideInputs(tables))
         .setCoder(RecordCoder.of(TableResult.class));
   }
 
   static final class CommitFn extends DoFn<KV<Integer, Iterable<PieceResult>>, TableResult> {
     private static final long serialVersionUID = 1L;
 
-    private final Settings settings;
+    private final Run run;
     private final PCollectionView<Iterable<OpenTable>> tables;
 
-    CommitFn(Settings settings, PCollectionView<Iterable<OpenTable>> tables) {
-      this.settings = settings;
+    CommitFn(Run run, PCollectionView<Iterable<OpenTable>> tables) {
+      this.run = run;
       this.tables = tables;
     }
 
     @ProcessElement
     public void process(ProcessContext context) {
       OpenTable table = OpenTable.find(context.sideInput(tables), context.element().getKey());
-      try (Sessions sessions = new Sessions(settings)) {
+      run.control().enter(Progress.Phase.COMMITTING);
+      try (Sessions sessions = new Sessions(run.settings())) {
         context.output(new TableCommit(table, sessions, context.element().getValue()).commit());
       }
     }

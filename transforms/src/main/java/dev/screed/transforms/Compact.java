@@ -225,6 +225,11 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     return new Compact(run.toBuilder().jobFailure(jobFailure).build());
   }
 
+  /** Lets the caller watch and stop the run, where its workers share the caller's JVM. */
+  public Compact withControl(RunControl control) {
+    return new Compact(run.toBuilder().control(control).build());
+  }
+
   private Compact with(UnaryOperator<Settings.Builder> change) {
     return new Compact(
         run.toBuilder().settings(change.apply(run.settings().toBuilder()).build()).build());

@@ -8,6 +8,7 @@ import dev.screed.plan.Planner;
 import dev.screed.table.Policy;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.options.StreamingOptions;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -72,11 +73,15 @@ final class MakePlan
           .forEach(table -> table.usable().ifPresent(pinned -> policies.add(pinned.policy())));
       List<GroupWeight> groups = new ArrayList<>();
       context.sideInput(weights).forEach(table -> groups.addAll(table.getValue()));
-      context.output(
+      Plan plan =
           Planner.plan(
               Budget.spend(groups, run.settings().maxRewriteBytes()),
               run.shards(),
-              DistributionChoice.of(run.settings(), policies, streaming)));
+              DistributionChoice.of(run.settings(), policies, streaming));
+      run.control().planned(plan.inputBytes());
+      Metrics.counter(Compact.METRICS, "bytesPlanned")
+          .inc(plan.inputBytes().stream().mapToLong(Long::longValue).sum());
+      context.output(plan);
     }
   }
 }

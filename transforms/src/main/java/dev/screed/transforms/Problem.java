@@ -13,6 +13,9 @@ import org.slf4j.LoggerFactory;
  * @param refusal whether Screed declined before writing anything
  */
 record Problem(boolean refusal, String message) {
+  static final String STOPPED =
+      "The run was stopped before this was committed. Run again to finish.";
+
   private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
 
   /** Runs the work, and turns whatever stops it into a result. */

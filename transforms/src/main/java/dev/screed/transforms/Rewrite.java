@@ -1,5 +1,6 @@
 package dev.screed.transforms;
 
+import dev.screed.table.Memory;
 import dev.screed.table.Piece;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -57,7 +58,9 @@ final class Rewrite
       pieces.sort(Comparator.comparingLong(Piece::weight).reversed().thenComparing(Piece::group));
       String worker =
           hostName() + "/" + ProcessHandle.current().pid() + "/" + run.placement().currentSlot();
-      try (Sessions sessions = new Sessions(run.settings())) {
+      run.control().enter(Progress.Phase.REWRITING);
+      try (Memory.Claim unused = Memory.claim(run.shards());
+          Sessions sessions = new Sessions(run.settings())) {
         for (Piece piece : pieces) {
           OpenTable table = OpenTable.find(context.sideInput(tables), piece.group().table());
           context.output(KV.of(table.index(), rewrite(piece, table, sessions, worker)));
@@ -65,8 +68,7 @@ final class Rewrite
       }
     }
 
-    private static PieceResult rewrite(
-        Piece piece, OpenTable table, Sessions sessions, String worker) {
+    private PieceResult rewrite(Piece piece, OpenTable table, Sessions sessions, String worker) {
       ThreadMXBean threads = ManagementFactory.getThreadMXBean();
       long startMillis = System.currentTimeMillis();
       long startCpu = threads.getCurrentThreadCpuTime();
@@ -77,9 +79,15 @@ final class Rewrite
                   startMillis,
                   System.currentTimeMillis(),
                   (threads.getCurrentThreadCpuTime() - startCpu) / 1000);
-      return Problem.guard(
-          () -> new PieceResult(piece, sessions.of(table).rewrite(piece), null, effort.get()),
-          problem -> new PieceResult(piece, null, problem.message(), effort.get()));
+      PieceMeter meter = new PieceMeter(run.control(), piece);
+      PieceResult result =
+          Problem.guard(
+              () ->
+                  new PieceResult(
+                      piece, sessions.of(table).rewrite(piece, meter), null, effort.get()),
+              problem -> new PieceResult(piece, null, problem.message(), effort.get()));
+      meter.finish();
+      return result;
     }
 
     private static String hostName() {

@@ -28,6 +28,7 @@ abstract class Run implements Serializable {
         .shards(Runtime.getRuntime().availableProcessors())
         .placement(shard -> shard)
         .jobFailure(false)
+        .control(RunControl.NONE)
         .build();
   }
 
@@ -44,6 +45,8 @@ abstract class Run implements Serializable {
   abstract @Nullable String report();
 
   abstract boolean jobFailure();
+
+  abstract RunControl control();
 
   abstract @Nullable Duration partitionIdleTime();
 
@@ -90,6 +93,8 @@ abstract class Run implements Serializable {
     abstract Builder report(@Nullable String value);
 
     abstract Builder jobFailure(boolean value);
+
+    abstract Builder control(RunControl value);
 
     abstract Builder partitionIdleTime(@Nullable Duration value);
 

@@ -9,6 +9,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Filter;
 import dev.screed.table.Group;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.PartitionPattern;
 import dev.screed.table.Piece;
 import dev.screed.table.Reason;
@@ -330,7 +331,7 @@ class LayoutTest {
           new Piece(
               group.getKey(), Reason.OVERSIZED, pieces.size(), tasks.size(), 0, 0, List.of(task));
       inputs.addAll(piece.files());
-      pieces.add(steps.connect().rewrite(piece));
+      pieces.add(steps.connect().rewrite(piece, Meter.NONE));
     }
     steps.commit(List.of(new Replacement(group.getKey(), inputs, pieces)));
 

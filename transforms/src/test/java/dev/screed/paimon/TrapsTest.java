@@ -10,6 +10,7 @@ import dev.screed.contract.TableFixture;
 import dev.screed.paimon.PaimonTable.Kind;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Filter;
+import dev.screed.table.Meter;
 import dev.screed.table.Mode;
 import dev.screed.table.NewFile;
 import dev.screed.table.Outcome;
@@ -87,13 +88,8 @@ class TrapsTest {
               () ->
                   worker.rewrite(
                       new Piece(
-                          newer.getKey(),
-                          Reason.SORTED_RUNS,
-                          0,
-                          1,
-                          0,
-                          0,
-                          newer.getValue().tasks())))
+                          newer.getKey(), Reason.SORTED_RUNS, 0, 1, 0, 0, newer.getValue().tasks()),
+                      Meter.NONE))
           .hasMessageContaining("would lose columns");
     }
   }
@@ -299,7 +295,8 @@ class TrapsTest {
                           1,
                           0,
                           0,
-                          List.of(Task.of(bucket.getValue().subList(1, 3))))))
+                          List.of(Task.of(bucket.getValue().subList(1, 3)))),
+                      Meter.NONE))
           .hasMessageContaining("--rewriteAll");
     }
     table.screed(table.settings().rewriteAll(true));

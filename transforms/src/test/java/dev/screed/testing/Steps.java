@@ -7,6 +7,7 @@ import dev.screed.table.Committed;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
 import dev.screed.table.Outcome;
 import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
@@ -105,7 +106,8 @@ public final class Steps {
             new Piece(
                 group.getKey(), group.getValue().reason(), 0, 1, 0, 0, group.getValue().tasks());
         Replacement replacement =
-            new Replacement(group.getKey(), piece.files(), List.of(session.rewrite(piece)));
+            new Replacement(
+                group.getKey(), piece.files(), List.of(session.rewrite(piece, Meter.NONE)));
         assertThat(replacement.rowMismatch()).isEmpty();
         groups.add(replacement);
       }

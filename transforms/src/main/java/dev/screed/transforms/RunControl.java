@@ -1,0 +1,100 @@
+package dev.screed.transforms;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.screed.table.Failure;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Watches and stops a run whose workers share this JVM. Beam's counters do not move while a shard
+ * is being written, hence this side channel. On a worker in another JVM it leads nowhere.
+ */
+public final class RunControl implements Serializable, AutoCloseable {
+  private static final long serialVersionUID = 1L;
+  private static final Map<String, State> OPEN = new ConcurrentHashMap<>();
+
+  /** For a run that no one watches. */
+  static final RunControl NONE = new RunControl("");
+
+  private static final class State {
+    final Map<Integer, Long> doneByShard = new ConcurrentHashMap<>();
+    final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    volatile Progress.Phase phase = Progress.Phase.PLANNING;
+    volatile List<Long> plannedByShard = List.of();
+  }
+
+  private final String id;
+
+  private RunControl(String id) {
+    this.id = id;
+  }
+
+  public static RunControl open() {
+    RunControl control = new RunControl(UUID.randomUUID().toString());
+    OPEN.put(control.id, new State());
+    return control;
+  }
+
+  public Progress progress() {
+    State state = state();
+    List<Progress.Shard> shards = new ArrayList<>();
+    for (long planned : state.plannedByShard) {
+      // A runner's retry reads some bytes twice.
+      long done = Math.min(planned, state.doneByShard.getOrDefault(shards.size(), 0L));
+      shards.add(new Progress.Shard(planned, done));
+    }
+    return new Progress(isStopped() ? Progress.Phase.STOPPING : state.phase, shards);
+  }
+
+  /**
+   * Ends the run soon, with a report. A commit that has begun is finished. Nothing else is
+   * committed, and what was written for it is removed.
+   */
+  public void stop() {
+    state().stopped.complete(true);
+  }
+
+  public boolean isStopped() {
+    return state().stopped.isDone();
+  }
+
+  /** Runs the action on the thread that calls {@link #stop}, or at once if that has been called. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A stop goes on whatever becomes of the action.
+  public void onStop(Runnable action) {
+    state().stopped.thenRun(action);
+  }
+
+  @Override
+  public void close() {
+    OPEN.remove(id);
+  }
+
+  void planned(List<Long> bytesByShard) {
+    state().plannedByShard = bytesByShard;
+  }
+
+  void enter(Progress.Phase phase) {
+    state().phase = phase;
+  }
+
+  void advance(int shard, long bytes) {
+    state().doneByShard.merge(shard, bytes, Long::sum);
+  }
+
+  /** An interrupt is how a cluster tells a worker that its job is cancelled. */
+  void checkRunning() {
+    if (isStopped() || Thread.currentThread().isInterrupted()) {
+      throw new Failure(Problem.STOPPED);
+    }
+  }
+
+  private State state() {
+    return requireNonNullElseGet(OPEN.get(id), State::new);
+  }
+}
