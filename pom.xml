@@ -43,8 +43,10 @@
     <screed.failOnWarning>true</screed.failOnWarning>
 
     <auto-value.version>1.11.0</auto-value.version>
+    <aws.version>2.59.7</aws.version>
     <beam.version>2.70.0</beam.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <hive.version>2.3.10</hive.version>
     <iceberg.version>1.12.0</iceberg.version>
     <paimon.version>2.1.0</paimon.version>
     <parquet.version>1.18.2</parquet.version>
@@ -66,6 +68,18 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>${aws.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.screed</groupId>
+        <artifactId>screed-pipeline</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.screed</groupId>
@@ -367,6 +381,10 @@
   <profiles>
     <profile>
       <id>external</id>
+      <modules>
+        <module>benchmarks</module>
+        <module>integration</module>
+      </modules>
       <properties>
         <excludedGroups/>
       </properties>
