@@ -11,6 +11,15 @@ public interface Source extends Closeable {
 
   void readFully(long position, byte[] into, int offset, int count) throws IOException;
 
+  /** All of a small file, in one read. */
+  default byte[] readAllAndClose() throws IOException {
+    try (Source source = this) {
+      byte[] content = new byte[Math.toIntExact(length())];
+      source.readFully(0, content, 0, content.length);
+      return content;
+    }
+  }
+
   static Source of(String location, byte[] bytes) {
     return new Source() {
       @Override

@@ -3,22 +3,31 @@ package dev.screed.directory;
 import dev.screed.columnar.Source;
 import dev.screed.directory.swap.Folder;
 import dev.screed.directory.swap.Stamp;
+import dev.screed.store.ReadAhead;
+import dev.screed.store.Stores;
 import dev.screed.table.Failure;
 import java.io.EOFException;
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A file that is read by position, up to the length that it was listed with. */
 final class StoredFile implements Source {
+  /**
+   * A remote file up to this size is cheaper to fetch whole than by its head and then its footer.
+   */
+  private static final int TINY = 1 << 20;
+
   private final Path path;
   private final long length;
   private final FSDataInputStream stream;
+  private byte @Nullable [] whole;
 
   StoredFile(Folder folder, Stamp file) throws IOException {
     this.path = folder.resolve(file.name());
     this.length = file.bytes();
-    this.stream = folder.store().open(path);
+    this.stream = Stores.open(folder.store(), path, length);
   }
 
   @Override
@@ -33,6 +42,19 @@ final class StoredFile implements Source {
 
   @Override
   public void readFully(long position, byte[] into, int offset, int count) throws IOException {
+    if (length > TINY || !ReadAhead.suits(location())) {
+      fetch(position, into, offset, count);
+      return;
+    }
+    if (whole == null) {
+      byte[] content = new byte[(int) length];
+      fetch(0, content, 0, content.length);
+      whole = content;
+    }
+    System.arraycopy(whole, (int) position, into, offset, count);
+  }
+
+  private void fetch(long position, byte[] into, int offset, int count) throws IOException {
     try {
       // A read by position would open the file anew each time on a store that checks checksums.
       stream.seek(position);

@@ -1,20 +1,31 @@
 package dev.screed.iceberg;
 
 import dev.screed.columnar.Source;
+import dev.screed.store.ReadAhead;
+import dev.screed.store.Stores;
 import dev.screed.table.Failure;
 import dev.screed.table.LiveFile;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.function.LongSupplier;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 
 /** An Iceberg file, read by position. Its recorded size is checked by the read that reaches it. */
 final class FileSource implements Source {
+  private interface Seek {
+    void to(long position) throws IOException;
+  }
+
   private final InputFile file;
   private final long length;
-  private final SeekableInputStream stream;
+  private final InputStream stream;
+  private final Seek seek;
   private final LongSupplier actualLength;
 
   FileSource(InputFile file) {
@@ -30,8 +41,25 @@ final class FileSource implements Source {
   private FileSource(InputFile file, LongSupplier actualLength) {
     this.file = file;
     this.length = file.getLength();
-    this.stream = file.newStream();
+    if (file instanceof HadoopInputFile hadoop && ReadAhead.suits(file.location())) {
+      FSDataInputStream opened = open(hadoop);
+      this.stream = opened;
+      this.seek = opened::seek;
+    } else {
+      SeekableInputStream opened = file.newStream();
+      this.stream = opened;
+      this.seek = opened::seek;
+    }
     this.actualLength = actualLength;
+  }
+
+  /** Iceberg's own stream would first ask the store for the length. */
+  private static FSDataInputStream open(HadoopInputFile file) {
+    try {
+      return Stores.open(file.getFileSystem(), file.getPath(), file.getLength());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
@@ -48,7 +76,7 @@ final class FileSource implements Source {
   public void readFully(long position, byte[] into, int offset, int count) throws IOException {
     boolean asRecorded;
     try {
-      stream.seek(position);
+      seek.to(position);
       asRecorded =
           stream.readNBytes(into, offset, count) == count
               && (position + count < length || stream.read() < 0);

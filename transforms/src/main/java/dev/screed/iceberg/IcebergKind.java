@@ -2,6 +2,7 @@ package dev.screed.iceberg;
 
 import dev.screed.store.CatalogFile;
 import dev.screed.store.Stores;
+import dev.screed.table.Members;
 import dev.screed.table.Pin;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.Refusal;
@@ -32,6 +33,8 @@ public final class IcebergKind implements TableKind {
   public Pin pin(TableRef table, Settings settings) throws IOException {
     if (table.catalog() == null) {
       checkPathOwnsTable(table.name(), settings);
+    } else {
+      checkCatalogGuardsCommits(table, CatalogFile.read(table.catalog()), settings);
     }
     return Admission.pin(table, settings);
   }
@@ -39,6 +42,26 @@ public final class IcebergKind implements TableKind {
   @Override
   public TableSession connect(PinnedTable table, Settings settings) throws IOException {
     return IcebergSession.open(table, settings);
+  }
+
+  @Override
+  public Members members(String catalogFile, String database) {
+    CatalogFile file = CatalogFile.read(catalogFile);
+    return file.ask(() -> Catalogs.members(file, database));
+  }
+
+  private static void checkCatalogGuardsCommits(TableRef table, CatalogFile file, Settings settings)
+      throws IOException {
+    String warehouse = file.properties().getOrDefault("warehouse", "");
+    if (!settings.noOtherWriters()
+        && !settings.dryRun()
+        && !warehouse.isEmpty()
+        && Catalogs.commitsByRename(file)
+        && !Stores.hasAtomicRename(new Path(warehouse))) {
+      throw new Refusal(
+          "%s is in a Hadoop catalog on a store with no atomic rename, where two commits can erase each other. Set the lock-impl that its writers use in %s, or add --noOtherWriters if nothing else writes to it."
+              .formatted(table.name(), file.location()));
+    }
   }
 
   private static void checkPathOwnsTable(String location, Settings settings) throws IOException {

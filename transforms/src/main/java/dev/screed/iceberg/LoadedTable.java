@@ -1,58 +1,94 @@
 package dev.screed.iceberg;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.screed.store.CatalogFile;
+import dev.screed.store.ReadAhead;
 import dev.screed.store.Stores;
+import dev.screed.table.Piece;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
-/** A table as it is now, and the catalog connection that it came through. */
-record LoadedTable(Table table, @Nullable Catalog catalog) implements Closeable {
-  static LoadedTable load(TableRef ref) throws IOException {
+/**
+ * A table as it is now, and the catalog connection that it came through.
+ *
+ * @param ahead null where the table's reads do not go through one
+ */
+record LoadedTable(Table table, @Nullable Catalog catalog, @Nullable ReadAhead ahead)
+    implements Closeable {
+  static LoadedTable load(TableRef ref) {
     if (ref.catalog() == null) {
-      return new LoadedTable(new HadoopTables(Stores.configuration()).load(ref.name()), null);
+      return of(new HadoopTables(Stores.configuration()).load(ref.name()), null);
     }
-    Map<String, String> properties = new HashMap<>(CatalogFile.read(ref.catalog()).properties());
-    // A JDBC catalog files its tables under this name.
-    String name = requireNonNullElse(properties.remove("name"), "default");
-    Catalog catalog =
-        CatalogUtil.buildIcebergCatalog(
-            name, properties, new Configuration(Stores.configuration()));
-    try {
-      return new LoadedTable(catalog.loadTable(TableIdentifier.parse(ref.name())), catalog);
-    } catch (NoSuchTableException e) {
-      close(catalog);
-      throw new Refusal(
-          "The catalog '%s' of %s has no Iceberg table %s. Check the table's name, and the catalog's name in that file."
-              .formatted(name, ref.catalog(), ref.name()),
-          e);
-    } catch (RuntimeException e) {
-      close(catalog);
-      throw e;
+    CatalogFile file = CatalogFile.read(ref.catalog());
+    return file.ask(() -> load(file, TableIdentifier.parse(ref.name())));
+  }
+
+  /** Begins to fetch the piece's small files, which the table's own reads then find in memory. */
+  void readAhead(Piece piece) {
+    if (ahead != null) {
+      ahead.start(piece.parts());
     }
   }
 
   @Override
   public void close() throws IOException {
-    close(catalog);
+    if (ahead != null) {
+      ahead.close();
+    }
+    Catalogs.close(catalog);
   }
 
-  private static void close(@Nullable Catalog catalog) throws IOException {
-    if (catalog instanceof Closeable closeable) {
-      closeable.close();
+  private static LoadedTable load(CatalogFile file, TableIdentifier name) throws IOException {
+    Catalog catalog = Catalogs.open(file);
+    try {
+      return of(catalog.loadTable(name), catalog);
+    } catch (NoSuchTableException | org.apache.iceberg.exceptions.NoSuchNamespaceException e) {
+      String hint = Catalogs.hint(catalog, name);
+      Catalogs.close(catalog);
+      throw new Refusal(
+          "The catalog '%s' of %s has no Iceberg table %s.%s"
+              .formatted(
+                  Catalogs.nameOf(file),
+                  file.location(),
+                  name,
+                  hint.isEmpty()
+                      ? " Check the table's name, and the catalog's name in that file."
+                      : hint),
+          e);
+    } catch (RuntimeException e) {
+      Catalogs.close(catalog);
+      throw e;
     }
+  }
+
+  private static LoadedTable of(Table table, @Nullable Catalog catalog) {
+    FileIO io = table.io();
+    ReadAhead readAhead = new ReadAhead(file -> new FileSource(io, file).readAllAndClose());
+    // An encrypted file is opened with its key, which a plain location does not carry.
+    if (!(table instanceof BaseTable base)
+        || !ReadAhead.suits(table.location())
+        || !(table.encryption() instanceof PlaintextEncryptionManager)) {
+      return new LoadedTable(table, catalog, null);
+    }
+    FileIO served = new ReadAheadIo(io, readAhead);
+    return new LoadedTable(
+        new BaseTable(base.operations(), base.name()) {
+          @Override
+          public FileIO io() {
+            return served;
+          }
+        },
+        catalog,
+        readAhead);
   }
 }

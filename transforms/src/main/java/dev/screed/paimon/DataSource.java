@@ -1,13 +1,16 @@
 package dev.screed.paimon;
 
 import dev.screed.columnar.Source;
+import dev.screed.store.Stores;
 import dev.screed.table.Failure;
 import dev.screed.table.LiveFile;
 import java.io.EOFException;
 import java.io.IOException;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.SeekableInputStream;
+import org.apache.paimon.fs.hadoop.HadoopFileIO;
 
 /** A data file, read by position. Its recorded size is checked by the read that reaches it. */
 final class DataSource implements Source {
@@ -18,7 +21,44 @@ final class DataSource implements Source {
   DataSource(FileIO io, LiveFile file) throws IOException {
     this.io = io;
     this.file = file;
-    this.stream = io.newInputStream(new Path(file.location()));
+    this.stream = open(io, file);
+  }
+
+  /** Paimon's own stream would first ask the store for the length. */
+  private static SeekableInputStream open(FileIO io, LiveFile file) throws IOException {
+    Path path = new Path(file.location());
+    if (!(io instanceof HadoopFileIO hadoop) || !file.location().startsWith("s3")) {
+      return io.newInputStream(path);
+    }
+    var onStore = new org.apache.hadoop.fs.Path(path.toUri());
+    FSDataInputStream in =
+        Stores.open(onStore.getFileSystem(hadoop.hadoopConf()), onStore, file.bytes());
+    return new SeekableInputStream() {
+      @Override
+      public void seek(long position) throws IOException {
+        in.seek(position);
+      }
+
+      @Override
+      public long getPos() throws IOException {
+        return in.getPos();
+      }
+
+      @Override
+      public int read() throws IOException {
+        return in.read();
+      }
+
+      @Override
+      public int read(byte[] into, int offset, int count) throws IOException {
+        return in.read(into, offset, count);
+      }
+
+      @Override
+      public void close() throws IOException {
+        in.close();
+      }
+    };
   }
 
   @Override

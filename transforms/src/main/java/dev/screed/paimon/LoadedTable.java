@@ -2,19 +2,17 @@ package dev.screed.paimon;
 
 import dev.screed.store.CatalogFile;
 import dev.screed.store.Stores;
+import dev.screed.table.Piece;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Map;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
-import org.apache.paimon.catalog.CatalogFactory;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.local.LocalFileIO;
-import org.apache.paimon.options.CatalogOptions;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.CatalogEnvironment;
@@ -35,16 +33,23 @@ record LoadedTable(
           location.toUri().getScheme().equals("file")
               ? new LocalFiles()
               : FileIO.get(location, CatalogContext.create(new Options(), Stores.configuration()));
-      return new LoadedTable(io, location, CatalogEnvironment.empty(), null);
+      return new LoadedTable(
+          ReadAheadFiles.around(io, location), location, CatalogEnvironment.empty(), null);
     }
     Identifier name = identifier(ref);
-    Catalog catalog =
-        CatalogFactory.createCatalog(context(CatalogFile.read(ref.catalog()).properties()));
+    CatalogFile file = CatalogFile.read(ref.catalog());
+    return file.ask(() -> load(ref, Catalogs.open(file), name, branch));
+  }
+
+  private static LoadedTable load(TableRef ref, Catalog catalog, Identifier name, String branch)
+      throws IOException {
     try {
       FileStoreTable table = find(ref, catalog, name);
       CatalogEnvironment environment = table.catalogEnvironment();
       return new LoadedTable(
-          table.fileIO() instanceof LocalFileIO ? new LocalFiles() : table.fileIO(),
+          table.fileIO() instanceof LocalFileIO
+              ? new LocalFiles()
+              : ReadAheadFiles.around(table.fileIO(), table.location()),
           table.location(),
           BranchManager.isMainBranch(branch)
               ? environment
@@ -70,16 +75,21 @@ record LoadedTable(
     if (environment.supportsVersionManagement() || environment.lockFactory() != null) {
       return true;
     }
-    try {
-      return Stores.hasAtomicRename(new org.apache.hadoop.fs.Path(location.toUri()));
-    } catch (Refusal e) {
-      // Only one of Paimon's plug-ins reaches this store, and those are all for object stores.
-      return false;
+    return Stores.hasAtomicRename(new org.apache.hadoop.fs.Path(location.toUri()));
+  }
+
+  /** Begins to fetch the piece's small files, which the table's own reads then find in memory. */
+  void readAhead(Piece piece) {
+    if (io instanceof ReadAheadFiles files) {
+      files.ahead().start(piece.parts());
     }
   }
 
   @Override
   public void close() throws IOException {
+    if (io instanceof ReadAheadFiles files) {
+      files.ahead().close();
+    }
     close(catalog);
   }
 
@@ -111,16 +121,16 @@ record LoadedTable(
           "%s is in a Paimon catalog, but has no snapshots of its own. If it is a folder of files, compact it by its path."
               .formatted(ref.name()));
     } catch (Catalog.TableNotExistException e) {
+      String hint = Catalogs.hint(catalog, name);
       throw new Refusal(
-          "The catalog of %s has no Paimon table %s. Check the table's name, and the warehouse in that file."
-              .formatted(ref.catalog(), ref.name()),
+          "The catalog of %s has no Paimon table %s.%s"
+              .formatted(
+                  ref.catalog(),
+                  ref.name(),
+                  hint.isEmpty()
+                      ? " Check the table's name, and the warehouse in that file."
+                      : hint),
           e);
     }
-  }
-
-  private static CatalogContext context(Map<String, String> properties) {
-    Options options = Options.fromMap(properties);
-    options.set(CatalogOptions.CACHE_ENABLED, false);
-    return CatalogContext.create(options);
   }
 }

@@ -2,6 +2,7 @@ package dev.screed.paimon;
 
 import dev.screed.store.CatalogFile;
 import dev.screed.store.Stores;
+import dev.screed.table.Members;
 import dev.screed.table.Pin;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.Settings;
@@ -29,6 +30,12 @@ public final class PaimonKind implements TableKind {
   @Override
   public Pin pin(TableRef table, Settings settings) throws IOException {
     return Admission.pin(table, settings);
+  }
+
+  @Override
+  public Members members(String catalogFile, String database) {
+    CatalogFile file = CatalogFile.read(catalogFile);
+    return file.ask(() -> Catalogs.members(file, database));
   }
 
   @Override

@@ -1,44 +1,41 @@
 package dev.screed.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.screed.table.Failure;
 import dev.screed.table.Refusal;
+import dev.screed.table.Secrets;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.sql.Driver;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
 
 /**
  * A properties file that describes a catalog: {@code format}, then that library's own keys.
  *
  * @param properties with secrets resolved, so never to be logged or sent to another process
  */
-public record CatalogFile(String format, Map<String, String> properties) {
+public record CatalogFile(String location, String format, Map<String, String> properties) {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
-  private static final Pattern ENTRY = Pattern.compile("([^=:\\s]+)\\s*[=:]\\s*(.*)");
+  private static final Pattern SPARK_KEY =
+      Pattern.compile("spark\\.sql\\.catalog\\.([^.]+)(?:\\.(.+))?");
+  private static final Pattern SECRET_KEY =
+      Pattern.compile("(?i)(.*[.-])?(password|token|credential|secret([.-]access)?([.-]key)?)");
+  private static final Pattern PASSWORD_IN_URI =
+      Pattern.compile("(?i)(?<=[?&;]password=)[^&;]+|(?<=://[^/:@]{1,99}:)[^/@]+(?=@)");
 
-  /**
-   * Reads the file. A backslash is an ordinary character, so that Windows paths need no escapes.
-   */
+  /** Reads the file and its secrets as they are now. */
   public static CatalogFile read(String location) {
     Map<String, String> properties = new HashMap<>();
-    List<String> lines = text(location, "catalog file").lines().map(String::strip).toList();
-    for (int i = 0; i < lines.size(); i++) {
-      String line = lines.get(i);
-      if (line.isEmpty() || line.startsWith("#") || line.startsWith("!")) {
-        continue;
-      }
-      Matcher entry = ENTRY.matcher(line);
-      if (!entry.matches()) {
-        throw new Refusal(
-            "Line %d of the catalog file %s is not key=value.".formatted(i + 1, location));
-      }
-      properties.put(entry.group(1), resolve(entry.group(2)));
+    try {
+      PropertiesText.parse(PropertiesText.decode(Stores.read(location)), location)
+          .forEach((key, value) -> add(properties, key, value, location));
+    } catch (IOException | IllegalArgumentException e) {
+      throw unreadable("catalog file", location, e);
     }
     String format = properties.remove("format");
     if (format == null) {
@@ -46,40 +43,93 @@ public record CatalogFile(String format, Map<String, String> properties) {
           "The catalog file %s does not say its format. Add a line such as format=iceberg."
               .formatted(location));
     }
-    return new CatalogFile(format.toLowerCase(Locale.ROOT), properties);
+    return new CatalogFile(location, format.toLowerCase(Locale.ROOT), properties);
+  }
+
+  /** The user's usual Hadoop configuration, with what this file adds. The caller may change it. */
+  public Configuration hadoop() {
+    return HadoopSettings.forCatalog(properties);
+  }
+
+  /** Talks to the catalog, and words whatever stops that for the user. */
+  public <T> T ask(Callable<T> question) {
+    try {
+      if (properties.getOrDefault("uri", "").startsWith("jdbc:")) {
+        // The JDK looks for drivers once, and on a cluster that may have been for another job.
+        ServiceLoader.load(Driver.class, CatalogFile.class.getClassLoader()).forEach(driver -> {});
+      }
+      return question.call();
+    } catch (Refusal | Failure e) {
+      throw e;
+    } catch (Exception | LinkageError e) {
+      throw CatalogErrors.explain(this, e);
+    }
   }
 
   @Override
   public String toString() {
-    return format + " catalog";
+    return format + " catalog of " + location;
   }
 
-  private static String resolve(String value) {
-    return REFERENCE
+  private static void add(
+      Map<String, String> properties, String key, String value, String location) {
+    Matcher spark = SPARK_KEY.matcher(key);
+    if (!spark.matches()) {
+      properties.put(key, resolve(key, value));
+      return;
+    }
+    String other = properties.put("name", spark.group(1));
+    if (other != null && !other.equals(spark.group(1))) {
+      throw new Refusal(
+          "The catalog file %s describes two catalogs, %s and %s. Keep one."
+              .formatted(location, other, spark.group(1)));
+    }
+    if (spark.group(2) != null) {
+      properties.put(spark.group(2), resolve(key, value));
+    }
+  }
+
+  private static String resolve(String key, String written) {
+    String value =
+        REFERENCE
+            .matcher(written)
+            .replaceAll(reference -> Matcher.quoteReplacement(secret(reference)));
+    if (SECRET_KEY.matcher(key).matches()) {
+      Secrets.remember(value, "***");
+      // A REST credential is id:secret, and its halves travel apart.
+      Secrets.remember(value.substring(value.indexOf(':') + 1), "***");
+    }
+    PASSWORD_IN_URI
         .matcher(value)
-        .replaceAll(
-            reference -> Matcher.quoteReplacement(secret(reference.group(1), reference.group(2))));
+        .results()
+        .forEach(found -> Secrets.remember(found.group(), "***"));
+    return value;
   }
 
-  private static String secret(String source, String name) {
-    String value = source.equals("env") ? System.getenv(name) : text(name, "secret file").strip();
+  private static String secret(java.util.regex.MatchResult reference) {
+    String name = reference.group(2);
+    String value = reference.group(1).equals("env") ? System.getenv(name) : secretFile(name);
     if (value == null) {
       throw new Refusal(
           "The catalog file uses the environment variable %s, which is not set. Set it on every worker."
               .formatted(name));
     }
+    Secrets.remember(value, reference.group());
     return value;
   }
 
-  private static String text(String location, String what) {
+  private static String secretFile(String location) {
     try {
-      byte[] bytes = Stores.read(location);
-      boolean utf16 = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
-      String text = new String(bytes, utf16 ? StandardCharsets.UTF_16 : UTF_8);
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+      return PropertiesText.decode(Stores.read(location)).strip();
     } catch (IOException e) {
-      throw new Refusal(
-          "Cannot read the %s %s: %s".formatted(what, location, Failure.describe(e)), e);
+      throw unreadable("secret file", location, e);
     }
+  }
+
+  private static Refusal unreadable(String what, String location, Exception cause) {
+    return new Refusal(
+        "Cannot read the %s %s: %s. Every worker must be able to read it."
+            .formatted(what, location, Failure.describe(cause)),
+        cause);
   }
 }

@@ -1,5 +1,8 @@
 package dev.screed.store;
 
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Options.OpenFileOptions;
+import org.apache.hadoop.util.functional.FutureIO;
 import dev.screed.table.Refusal;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -21,7 +24,7 @@ public final class Stores {
   private static final Set<String> ATOMIC_RENAME =
       Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "ofs", "o3fs", "abfs", "abfss");
 
-  private static final Configuration CONFIGURATION = load();
+  private static final Configuration CONFIGURATION = HadoopSettings.usual();
 
   private Stores() {}
 
@@ -34,11 +37,32 @@ public final class Stores {
     try {
       return path.getFileSystem(CONFIGURATION);
     } catch (UnsupportedFileSystemException e) {
-      throw new Refusal(
-          "There is no file system for %s. Check the scheme, or add the store's Hadoop connector to the class path."
-              .formatted(path),
-          e);
+      throw noConnector(path, e);
+    } catch (RuntimeException e) {
+      throw e.getCause() instanceof ClassNotFoundException ? noConnector(path, e) : e;
     }
+  }
+
+  /**
+   * Opens a file whose length is known, which spares an object store the request that asks for it.
+   * The stream goes one byte further if the file does, so that a reader can tell.
+   */
+  public static FSDataInputStream open(FileSystem store, Path path, long length) throws IOException {
+    if (!path.toString().startsWith("s3")) {
+      return store.open(path);
+    }
+    return FutureIO.awaitFuture(
+        store
+            .openFile(path)
+            .optLong(OpenFileOptions.FS_OPTION_OPENFILE_LENGTH, length + 1)
+            .opt(OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY, OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_ADAPTIVE)
+            .build());
+  }
+
+  private static Refusal noConnector(Path path, Exception cause) {
+    return new Refusal(
+        "There is no file system for %s. Check the scheme, or add the store's Hadoop connector to the class path."
+            .formatted(path), cause);
   }
 
   /** The entries of a folder, or none if there is no such folder. */
@@ -65,7 +89,8 @@ public final class Stores {
   }
 
   public static boolean hasAtomicRename(Path path) throws IOException {
-    return ATOMIC_RENAME.contains(fileSystem(path).getUri().getScheme());
+    String scheme = path.toUri().getScheme();
+    return ATOMIC_RENAME.contains(scheme == null ? fileSystem(path).getUri().getScheme() : scheme);
   }
 
   public static byte[] read(String location) throws IOException {
@@ -80,19 +105,5 @@ public final class Stores {
     try (OutputStream out = fileSystem(path).create(path, true)) {
       out.write(content);
     }
-  }
-
-  private static Configuration load() {
-    Configuration configuration = new Configuration();
-    String folder = System.getenv("HADOOP_CONF_DIR");
-    if (folder != null) {
-      for (String name : List.of("core-site.xml", "hdfs-site.xml")) {
-        configuration.addResource(new Path(folder, name));
-      }
-    }
-    configuration.setClass("fs.file.impl", LocalDisk.class, FileSystem.class);
-    // The process-wide cache may already hold Hadoop's own local file system.
-    configuration.setBoolean("fs.file.impl.disable.cache", true);
-    return configuration;
   }
 }

@@ -29,6 +29,11 @@ public interface TableKind {
    */
   Pin pin(TableRef table, Settings settings) throws IOException;
 
+  /** Lists a database of a catalog that this kind recognizes. */
+  default Members members(String catalogFile, String database) {
+    throw new IllegalStateException("This table kind has no catalogs.");
+  }
+
   /** Opens the table again on a worker, as it was when pinned. */
   TableSession connect(PinnedTable table, Settings settings) throws IOException;
 }

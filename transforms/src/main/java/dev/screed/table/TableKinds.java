@@ -18,23 +18,45 @@ public final class TableKinds {
 
   /** Detects the table's kind and pins it. */
   public static PinnedTable pin(int index, TableRef ref, Settings settings) throws IOException {
+    TableKind kind = kindOf(ref);
+    if (settings.output() != null && !kind.writesCopies()) {
+      throw new Refusal(
+          "%s is a table, which is compacted where it is, and --output is for plain directories. Leave it out."
+              .formatted(ref.name()));
+    }
+    return new PinnedTable(index, ref, kind.name(), kind.pin(ref, settings));
+  }
+
+  /** What a name such as {@code db.*} stands for. Any other stands for itself. */
+  public static Members members(TableRef ref) throws IOException {
+    String name = ref.name();
+    if (ref.catalog() == null || !name.contains("*")) {
+      return new Members(List.of(name), List.of(), List.of());
+    }
+    if (!name.matches("[^*]+\\.\\*")) {
+      throw new Refusal(name + " is a pattern that Screed does not know. Give db.name, or db.* for all tables of one database.");
+    }
+    TableKind kind = kindOf(ref);
+    Members members = kind.members(ref.catalog(), name.substring(0, name.length() - 2));
+    if (members.tables().isEmpty()) {
+      throw new Refusal(
+          "%s matches no %s table in the catalog of %s. %s"
+              .formatted(name, kind.name(), ref.catalog(), members.skipped("It").orElse("Check the database's name.")));
+    }
+    return members;
+  }
+
+  private static TableKind kindOf(TableRef ref) throws IOException {
     for (TableKind kind : ALL) {
       if (kind.recognizes(ref)) {
-        if (settings.output() != null && !kind.writesCopies()) {
-          throw new Refusal(
-              "%s is a table, which is compacted where it is, and --output is for plain directories. Leave it out."
-                  .formatted(ref.name()));
-        }
-        return new PinnedTable(index, ref, kind.name(), kind.pin(ref, settings));
+        return kind;
       }
     }
     String kinds = ALL.stream().map(TableKind::name).collect(Collectors.joining(", "));
     throw new Refusal(
         ref.catalog() == null
-            ? "%s is not a table of a kind that Screed compacts (%s). Give the table's root folder."
-                .formatted(ref.name(), kinds)
-            : "The catalog file %s names a format that Screed does not know. Write format=iceberg or format=paimon, with no quotes."
-                .formatted(ref.catalog()));
+            ? "%s is not a table of a kind that Screed compacts (%s). Give the table's root folder.".formatted(ref.name(), kinds)
+            : "The catalog file %s names a format that Screed does not know. Write format=iceberg or format=paimon, with no quotes.".formatted(ref.catalog()));
   }
 
   public static TableSession connect(PinnedTable table, Settings settings) throws IOException {

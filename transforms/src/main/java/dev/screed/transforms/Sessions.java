@@ -1,9 +1,13 @@
 package dev.screed.transforms;
 
+import dev.screed.table.Secrets;
 import dev.screed.table.Settings;
 import dev.screed.table.TableKinds;
 import dev.screed.table.TableSession;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -13,32 +17,50 @@ import org.slf4j.LoggerFactory;
 final class Sessions implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
 
-  private final Map<Integer, TableSession> open = new HashMap<>();
+  /** A session reads its catalog file and secrets once, and those may be good for minutes only. */
+  private static final Duration LIFETIME = Duration.ofMinutes(5);
+
+  private record Opened(TableSession session, Instant at) {}
+
+  private final Map<Integer, Opened> open = new HashMap<>();
   private final Settings settings;
+  private final InstantSource clock;
 
   Sessions(Settings settings) {
-    this.settings = settings;
+    this(settings, InstantSource.system());
   }
 
+  Sessions(Settings settings, InstantSource clock) {
+    this.settings = settings;
+    this.clock = clock;
+  }
+
+  /** Good until the next call for the same table. */
   TableSession of(OpenTable table) throws IOException {
-    TableSession session = open.get(table.index());
-    if (session == null) {
-      session = TableKinds.connect(table.usable().orElseThrow(), settings);
-      open.put(table.index(), session);
+    Opened opened = open.get(table.index());
+    if (opened != null && clock.instant().isBefore(opened.at.plus(LIFETIME))) {
+      return opened.session;
+    }
+    TableSession session = TableKinds.connect(table.usable().orElseThrow(), settings);
+    open.put(table.index(), new Opened(session, clock.instant()));
+    if (opened != null) {
+      close(opened);
     }
     return session;
   }
 
   @Override
   public void close() {
-    for (TableSession session : open.values()) {
-      try {
-        session.close();
-      } catch (IOException | RuntimeException e) {
-        // The work is done by now, and its result must not be lost over a connection.
-        LOG.warn("Cannot close a table", e);
-      }
-    }
+    open.values().forEach(Sessions::close);
     open.clear();
+  }
+
+  private static void close(Opened opened) {
+    try {
+      opened.session.close();
+    } catch (IOException | RuntimeException e) {
+      // The work is done by now, and its result must not be lost over a connection.
+      LOG.warn("Cannot close a table", Secrets.hide(e));
+    }
   }
 }

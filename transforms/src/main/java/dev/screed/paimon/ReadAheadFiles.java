@@ -1,0 +1,103 @@
+package dev.screed.paimon;
+
+import dev.screed.store.ReadAhead;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.paimon.catalog.CatalogContext;
+import org.apache.paimon.fs.ByteArraySeekableStream;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.FileStatus;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.PositionOutputStream;
+import org.apache.paimon.fs.SeekableInputStream;
+
+/** A table's file access, which takes a data file from memory if it was read ahead. */
+final class ReadAheadFiles implements FileIO {
+  private static final long serialVersionUID = 1L;
+
+  private final FileIO io;
+  private final transient ReadAhead ahead;
+
+  private ReadAheadFiles(FileIO io) {
+    this.io = io;
+    this.ahead = new ReadAhead(file -> new DataSource(io, file).readAllAndClose());
+  }
+
+  static FileIO around(FileIO io, Path table) {
+    return ReadAhead.suits(table.toString()) ? new ReadAheadFiles(io) : io;
+  }
+
+  ReadAhead ahead() {
+    return ahead;
+  }
+
+  @Override
+  public SeekableInputStream newInputStream(Path path) throws IOException {
+    Optional<byte[]> content = ahead.content(path.toString());
+    return content.isPresent()
+        ? new ByteArraySeekableStream(content.get())
+        : io.newInputStream(path);
+  }
+
+  @Override
+  public long getFileSize(Path path) throws IOException {
+    OptionalLong known = ahead.length(path.toString());
+    return known.isPresent() ? known.getAsLong() : io.getFileSize(path);
+  }
+
+  @Override
+  public PositionOutputStream newOutputStream(Path path, boolean overwrite) throws IOException {
+    return io.newOutputStream(path, overwrite);
+  }
+
+  @Override
+  public boolean tryToWriteAtomic(Path path, String content) throws IOException {
+    return io.tryToWriteAtomic(path, content);
+  }
+
+  @Override
+  public void overwriteFileUtf8(Path path, String content) throws IOException {
+    io.overwriteFileUtf8(path, content);
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    return io.getFileStatus(path);
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    return io.listStatus(path);
+  }
+
+  @Override
+  public boolean exists(Path path) throws IOException {
+    return io.exists(path);
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    return io.delete(path, recursive);
+  }
+
+  @Override
+  public boolean mkdirs(Path path) throws IOException {
+    return io.mkdirs(path);
+  }
+
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    return io.rename(from, to);
+  }
+
+  @Override
+  public boolean isObjectStore() {
+    return io.isObjectStore();
+  }
+
+  @Override
+  public void configure(CatalogContext context) {
+    io.configure(context);
+  }
+}

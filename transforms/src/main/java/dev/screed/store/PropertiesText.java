@@ -1,0 +1,69 @@
+package dev.screed.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.screed.table.Refusal;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads keys and values as editors, Java and Spark's configuration files save them. */
+final class PropertiesText {
+  private static final String SPACE = "[\\h\\uFEFF\\u200B]";
+  private static final Pattern ENTRY =
+      Pattern.compile("([^=:\\h]+)(?:\\h*[=:]\\h*|(?<=\\.[^=:\\h]{1,99})\\h+)(.*)", Pattern.DOTALL);
+
+  private PropertiesText() {}
+
+  /** A backslash is an ordinary character, so that Windows paths need no escapes. */
+  static Map<String, String> parse(String text, String location) throws IOException {
+    Map<String, String> entries = new LinkedHashMap<>();
+    List<String> lines = text.lines().toList();
+    // Only Java's own writer escapes these, and then it has escaped everything else too.
+    boolean escaped = lines.stream().anyMatch(line -> line.matches("[^#!].*\\\\[:=].*"));
+    for (int i = 0; i < lines.size(); i++) {
+      String line = lines.get(i).replaceAll("^" + SPACE + "+|" + SPACE + "+$", "");
+      if (line.isEmpty() || line.startsWith("#") || line.startsWith("!")) {
+        continue;
+      }
+      Matcher entry = ENTRY.matcher(line);
+      if (!entry.matches()) {
+        throw new Refusal(
+            "Line %d of the catalog file %s is not key=value.".formatted(i + 1, location));
+      }
+      entries.put(entry.group(1), escaped ? unescape(entry.group(2)) : entry.group(2));
+    }
+    return entries;
+  }
+
+  /** UTF-8, UTF-16 with its mark, or else what older Windows editors write. */
+  static String decode(byte[] bytes) {
+    if (bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE) {
+      return new String(bytes, StandardCharsets.UTF_16);
+    }
+    try {
+      return UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(bytes))
+          .toString()
+          .replaceFirst("^\uFEFF", "");
+    } catch (CharacterCodingException e) {
+      return new String(bytes, Charset.forName("windows-1252"));
+    }
+  }
+
+  private static String unescape(String value) throws IOException {
+    Properties one = new Properties();
+    one.load(new StringReader("value=" + value));
+    return one.getProperty("value", "");
+  }
+}
