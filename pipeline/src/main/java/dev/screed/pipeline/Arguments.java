@@ -1,96 +1,73 @@
 package dev.screed.pipeline;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.table.Labelled;
+import dev.screed.table.Nearest;
 import dev.screed.table.Refusal;
-import dev.screed.table.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The command line, split into Screed's flags and Beam's, with typed access to the former. */
 final class Arguments {
-  private static final Pattern TIME =
-      Pattern.compile("(\\d{1,9})\\s*(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)");
-  private static final Map<Character, Duration> TIME_UNITS =
-      Map.of(
-          's',
-          Duration.ofSeconds(1),
-          'm',
-          Duration.ofMinutes(1),
-          'h',
-          Duration.ofHours(1),
-          'd',
-          Duration.ofDays(1));
-
   private final Map<Flag, List<String>> values = new EnumMap<>(Flag.class);
-  private final List<String> forBeam = new ArrayList<>();
+  private final List<CommandLine.Entry> forBeam = new ArrayList<>();
 
   Arguments(List<String> args) {
-    for (int i = 0; i < args.size(); i++) {
-      String argument = args.get(i);
-      if (!argument.startsWith("--")) {
-        throw new Refusal(
-            "'%s' is not a flag. Name a table as --table=PATH; --help lists the flags."
-                .formatted(argument));
-      }
-      Optional<Flag> flag = Flag.in(argument);
-      boolean valueFollows =
-          !argument.contains("=") && i + 1 < args.size() && !args.get(i + 1).startsWith("--");
-      String whole = valueFollows ? argument + "=" + args.get(++i) : argument;
+    List<CommandLine.Entry> entries = CommandLine.split(args);
+    boolean fromForm =
+        entries.stream().anyMatch(entry -> entry.name().equals("--templateLocation"));
+    for (CommandLine.Entry entry : entries) {
+      Optional<Flag> flag = Flag.in(entry.name());
+      String value = entry.value();
       if (flag.isEmpty()) {
-        forBeam.add(whole);
-        continue;
+        forBeam.add(entry);
+      } else if (value == null ? !flag.get().needsValue() : !value.matches("[\\s,]*")) {
+        values
+            .computeIfAbsent(flag.get(), key -> new ArrayList<>())
+            .add(requireNonNullElse(value, "true"));
+      } else if (!fromForm) {
+        // A template's form sends the fields left blank. Elsewhere it is a script's unset variable,
+        // and to ignore --partition= would compact the whole table.
+        throw new Refusal(
+            flag.get().needsValue()
+                ? "%s needs a value, as in %s.".formatted(flag.get(), flag.get().usage())
+                : "%s= has an empty value. Write %<s alone, or leave it out."
+                    .formatted(flag.get()));
       }
-      String value = whole.contains("=") ? whole.substring(whole.indexOf('=') + 1) : "";
-      if (flag.get().needsValue() && value.isBlank()) {
-        throw new Refusal("%s needs a value, as in %s.".formatted(flag.get(), flag.get().usage()));
-      }
-      values.computeIfAbsent(flag.get(), key -> new ArrayList<>()).add(value);
     }
   }
 
-  List<String> forBeam() {
+  List<CommandLine.Entry> forBeam() {
     return forBeam;
   }
 
   /** A list is comma-separated, or the flag is repeated. */
   List<String> list(Flag flag) {
-    return values.getOrDefault(flag, List.of()).stream()
+    return given(flag)
         .flatMap(value -> Stream.of(value.split(",", -1)))
-        .filter(item -> !item.isBlank())
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
         .toList();
   }
 
   Optional<String> text(Flag flag) {
-    List<String> given = values.getOrDefault(flag, List.of()).stream().distinct().toList();
-    if (given.size() > 1) {
-      throw new Refusal(
-          "%s is given twice, as '%s' and '%s'. Keep one."
-              .formatted(flag, given.get(0), given.get(1)));
-    }
-    return given.stream().findFirst();
+    return parsed(flag, "text", Optional::of);
+  }
+
+  Optional<String> location(Flag flag) {
+    return text(flag).map(Locations::resolve);
   }
 
   Optional<Boolean> truth(Flag flag) {
-    return parsed(
-        flag,
-        "true or false",
-        text ->
-            text.matches("(?i)|true|false")
-                ? Optional.of(!text.equalsIgnoreCase("false"))
-                : Optional.empty());
+    return parsed(flag, "true or false", Values::truth);
   }
 
   boolean isOn(Flag flag) {
@@ -98,65 +75,72 @@ final class Arguments {
   }
 
   Optional<Integer> count(Flag flag) {
-    return parsed(
-        flag,
-        "a whole number from 1 to 999999",
-        text ->
-            text.matches("0*[1-9]\\d{0,5}")
-                ? Optional.of(Integer.valueOf(text))
-                : Optional.empty());
+    return parsed(flag, "a whole number from 1 to 999999", Values::count);
   }
 
   Optional<Long> size(Flag flag) {
-    return parsed(
-        flag, "a size such as 512MB", text -> Sizes.parse(text).stream().boxed().findFirst());
+    return parsed(flag, "a size such as 512MB or 1.5GB, with its unit", Values::size);
   }
 
-  Optional<Duration> duration(Flag flag) {
-    return parsed(
+  Optional<Duration> time(Flag flag) {
+    return parsed(flag, "a time such as 90m, 2h or 7d, with its unit", Values::time);
+  }
+
+  <E extends Enum<E> & Labelled> Optional<E> choice(Flag flag, Class<E> type) {
+    return choice(
         flag,
-        "a time such as 90m, 2h or 7d",
-        text -> {
-          Matcher time = TIME.matcher(text.toLowerCase(Locale.ROOT));
-          return time.matches()
-              ? Optional.of(
-                  requireNonNull(TIME_UNITS.get(time.group(2).charAt(0)))
-                      .multipliedBy(Long.parseLong(time.group(1))))
-              : Optional.empty();
-        });
+        text ->
+            Labelled.find(type, text)
+                .filter(constant -> flag.value().choices().contains(constant.label())));
   }
 
-  <E extends Enum<E> & Labelled> Optional<E> choice(Flag flag, Class<E> type, List<E> allowed) {
-    String expected =
-        "one of "
-            + allowed.stream().map(constant -> constant.label()).collect(Collectors.joining(", "));
-    return parsed(flag, expected, text -> Labelled.find(type, text).filter(allowed::contains));
+  <T> Optional<T> choice(Flag flag, Function<String, Optional<T>> parser) {
+    return parsed(flag, Words.either(flag.value().choices()), parser);
   }
 
   /** Entries of {@code key=value}. A comma that no such entry follows is part of the value. */
   Map<String, String> pairs(Flag flag) {
     Map<String, String> pairs = new HashMap<>();
-    for (String value : values.getOrDefault(flag, List.of())) {
-      for (String pair : value.split(",(?=[^,=]+=)", -1)) {
-        int equals = pair.indexOf('=');
-        if (equals < 1) {
-          throw new Refusal("%s is '%s', and must be key=value.".formatted(flag, pair));
-        }
-        pairs.put(pair.substring(0, equals).strip(), pair.substring(equals + 1).strip());
+    for (String pair :
+        given(flag).flatMap(value -> Stream.of(value.split(",(?=[^,=]+=)", -1))).toList()) {
+      int equals = pair.indexOf('=');
+      if (equals < 1) {
+        throw new Refusal("%s is '%s', and must be key=value.".formatted(flag, pair));
+      }
+      String key = pair.substring(0, equals).strip();
+      String value = pair.substring(equals + 1).strip();
+      String earlier = pairs.put(key, value);
+      if (earlier != null && !earlier.equals(value)) {
+        throw givenTwice(flag + "=" + key, earlier, value);
       }
     }
     return pairs;
   }
 
-  <T> Optional<T> parsed(Flag flag, String expected, Function<String, Optional<T>> parser) {
-    return text(flag)
-        .map(
-            text ->
-                parser
-                    .apply(text.strip())
-                    .orElseThrow(
-                        () ->
-                            new Refusal(
-                                "%s is '%s', and must be %s.".formatted(flag, text, expected))));
+  private <T> Optional<T> parsed(Flag flag, String expected, Function<String, Optional<T>> parser) {
+    List<String> texts = given(flag).toList();
+    Optional<T> first = Optional.empty();
+    for (String text : texts) {
+      Optional<T> value = parser.apply(text);
+      if (value.isEmpty()) {
+        throw new Refusal(
+            "%s is '%s', and must be %s.%s"
+                .formatted(flag, text, expected, Nearest.hint(text, flag.value().choices())));
+      }
+      if (first.isPresent() && !first.equals(value)) {
+        throw givenTwice(flag.toString(), texts.get(0), text);
+      }
+      first = value;
+    }
+    return first;
+  }
+
+  private Stream<String> given(Flag flag) {
+    return values.getOrDefault(flag, List.of()).stream().map(String::strip);
+  }
+
+  static Refusal givenTwice(String what, String one, String other) {
+    return new Refusal(
+        "%s is given twice, as '%s' and '%s'. Keep one.".formatted(what, one, other));
   }
 }

@@ -17,12 +17,12 @@ final class CompactFlags {
   private CompactFlags() {}
 
   static List<TableRef> tables(Arguments args) {
-    Optional<String> catalog = args.text(Flag.CATALOG).map(Locations::resolve);
+    Optional<String> catalog = args.location(Flag.CATALOG);
     return args.list(Flag.TABLE).stream()
         .map(
             name ->
                 catalog
-                    .map(file -> TableRef.inCatalog(file, name.strip()))
+                    .map(file -> TableRef.inCatalog(file, name))
                     .orElseGet(() -> TableRef.path(Locations.resolve(name))))
         .toList();
   }
@@ -30,16 +30,9 @@ final class CompactFlags {
   /** Reads every flag at once, so that a bad one is refused before any work. */
   static Function<Compact, Compact> settings(Arguments args) {
     return Stream.of(
-            set(args.choice(Flag.MODE, Mode.class, List.of(Mode.values())), Compact::withMode),
-            set(
-                args.choice(Flag.DISTRIBUTION, Distribution.class, List.of(Distribution.values())),
-                Compact::withDistribution),
-            set(
-                args.choice(
-                    Flag.OUTPUT_FORMAT,
-                    DataFormat.class,
-                    List.of(DataFormat.PARQUET, DataFormat.ORC)),
-                Compact::withOutputFormat),
+            set(args.choice(Flag.MODE, Mode.class), Compact::withMode),
+            set(args.choice(Flag.DISTRIBUTION, Distribution.class), Compact::withDistribution),
+            set(args.choice(Flag.OUTPUT_FORMAT, DataFormat.class), Compact::withOutputFormat),
             set(args.truth(Flag.REWRITE_ALL), Compact::withRewriteAll),
             set(args.truth(Flag.REWRITE_ALL_AVRO), Compact::withRewriteAllAvro),
             set(args.truth(Flag.FAST_PATHS), Compact::withFastPaths),
@@ -48,15 +41,15 @@ final class CompactFlags {
             set(args.count(Flag.DELETE_FILE_THRESHOLD), Compact::withDeleteFileThreshold),
             set(args.count(Flag.SHARDS), Compact::withShards),
             set(args.size(Flag.TARGET_FILE_SIZE), Compact::withTargetFileSize),
-            set(args.text(Flag.COMPRESSION), Compact::withCompression),
+            set(args.choice(Flag.COMPRESSION, Values::codec), Compact::withCompression),
             set(args.text(Flag.BRANCH), Compact::withBranch),
-            set(args.text(Flag.OUTPUT).map(Locations::resolve), Compact::withOutput),
+            set(args.location(Flag.OUTPUT), Compact::withOutput),
             set(args.truth(Flag.IN_PLACE), Compact::withInPlace),
             set(Optional.of(partitions(args)), Compact::withPartitions),
             set(Optional.of(args.list(Flag.BUCKETS)), Compact::withBuckets),
-            set(args.duration(Flag.PARTITION_IDLE_TIME), Compact::withPartitionIdleTime),
+            set(args.time(Flag.PARTITION_IDLE_TIME), Compact::withPartitionIdleTime),
             set(args.size(Flag.MAX_REWRITE_BYTES), Compact::withMaxRewriteBytes),
-            set(args.text(Flag.SPILL_DIR).map(Locations::resolve), Compact::withSpillDir),
+            set(args.location(Flag.SPILL_DIR), Compact::withSpillDir),
             set(Optional.of(args.pairs(Flag.TABLE_OPTION)), Compact::withTableOptions))
         .reduce(Function.identity(), Function::andThen);
   }

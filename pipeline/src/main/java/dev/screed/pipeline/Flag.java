@@ -22,36 +22,102 @@ import java.util.stream.Stream;
  * template's metadata. Any other flag is Beam's, or the runner's.
  */
 enum Flag {
-  TABLE(Group.TABLES, "table", list("PATH"), "A table's or directory's path or URI; with --catalog, db.name or db.*"),
-  CATALOG(Group.TABLES, "catalog", FILE, "A properties file: format=iceberg or paimon, then the catalog's keys"),
+  TABLE(
+      Group.TABLES,
+      "table",
+      list("PATH"),
+      "A table's or directory's path or URI; with --catalog, db.name or db.*"),
+  CATALOG(
+      Group.TABLES,
+      "catalog",
+      FILE,
+      "A properties file: format=iceberg or paimon, then the catalog's keys"),
   BRANCH(Group.TABLES, "branch", text("NAME"), "Compact this branch", "main"),
-  TABLE_OPTION(Group.TABLES, "tableOption", list("KEY=VALUE"), "A table property for this run only, never saved"),
+  TABLE_OPTION(
+      Group.TABLES,
+      "tableOption",
+      list("KEY=VALUE"),
+      "A table property for this run only, never saved"),
   OUTPUT(Group.TABLES, "output", FOLDER, "For a plain directory: write a compacted copy here"),
-  IN_PLACE(Group.TABLES, "inPlace", SWITCH, "For a plain directory: replace its files where they are"),
-  DEMO(Group.TABLES, "demo", oneOf("", Sample.values()), "Build a sample table and compact it", "iceberg"),
+  IN_PLACE(
+      Group.TABLES, "inPlace", SWITCH, "For a plain directory: replace its files where they are"),
+  DEMO(
+      Group.TABLES,
+      "demo",
+      oneOf("", Sample.values()),
+      "Build a sample table and compact it",
+      "iceberg"),
 
   MODE(Group.WORK, "mode", oneOf("MODE", Mode.values()), "How much to rewrite", "full"),
-  REWRITE_ALL_AVRO(Group.WORK, "rewriteAllAvro", SWITCH, "Convert every Avro file, whatever its size", "the table's own"),
+  REWRITE_ALL_AVRO(
+      Group.WORK,
+      "rewriteAllAvro",
+      SWITCH,
+      "Convert every Avro file, whatever its size",
+      "the table's own"),
   REWRITE_ALL(Group.WORK, "rewriteAll", SWITCH, "Rewrite healthy files too"),
-  DELETE_FILE_THRESHOLD(Group.WORK, "deleteFileThreshold", NUMBER, "In major mode, rewrite a file that has N delete files", "12"),
-  PARTITION(Group.WORK, "partition", list("FIELDS"), "Only these: dt=2026-01-01/hh=03, or dt=2026-01-01..2026-03-31"),
+  DELETE_FILE_THRESHOLD(
+      Group.WORK,
+      "deleteFileThreshold",
+      NUMBER,
+      "In major mode, rewrite a file that has N delete files",
+      "12"),
+  PARTITION(
+      Group.WORK,
+      "partition",
+      list("FIELDS"),
+      "Only these: dt=2026-01-01/hh=03, or dt=2026-01-01..2026-03-31"),
   BUCKETS(Group.WORK, "buckets", list("RANGE"), "Only these buckets, such as 0-7"),
-  PARTITION_IDLE_TIME(Group.WORK, "partitionIdleTime", TIME, "Only partitions with no write for this long, such as 90m, 2h or 7d"),
-  MAX_REWRITE_BYTES(Group.WORK, "maxRewriteBytes", SIZE, "A budget, such as 500GB. The groups that gain most go first"),
+  PARTITION_IDLE_TIME(
+      Group.WORK,
+      "partitionIdleTime",
+      TIME,
+      "Only partitions with no write for this long, such as 90m, 2h or 7d"),
+  MAX_REWRITE_BYTES(
+      Group.WORK,
+      "maxRewriteBytes",
+      SIZE,
+      "A budget, such as 500GB. The groups that gain most go first"),
 
-  TARGET_FILE_SIZE(Group.FILES, "targetFileSize", SIZE, "The size of new files, such as 512MB", "the table's own"),
-  OUTPUT_FORMAT(Group.FILES, "outputFormat", oneOf("FORMAT", DataFormat.PARQUET, DataFormat.ORC), "Their format", "the table's own"),
-  COMPRESSION(Group.FILES, "compression", oneOf("CODEC", "zstd", "snappy", "gzip", "lz4", "none"), "Their codec", "the table's own"),
+  TARGET_FILE_SIZE(
+      Group.FILES,
+      "targetFileSize",
+      SIZE,
+      "The size of new files, such as 512MB",
+      "the table's own"),
+  OUTPUT_FORMAT(
+      Group.FILES,
+      "outputFormat",
+      oneOf("FORMAT", DataFormat.PARQUET, DataFormat.ORC),
+      "Their format",
+      "the table's own"),
+  COMPRESSION(
+      Group.FILES,
+      "compression",
+      oneOf("CODEC", "zstd", "snappy", "gzip", "lz4", "none"),
+      "Their codec",
+      "the table's own"),
 
   DRY_RUN(Group.SAFETY, "dryRun", SWITCH, "Show the plan, and write nothing to the table"),
-  NO_OTHER_WRITERS(Group.SAFETY, "noOtherWriters", SWITCH, "Promise that nothing else writes, on a store with no atomic rename"),
+  NO_OTHER_WRITERS(
+      Group.SAFETY,
+      "noOtherWriters",
+      SWITCH,
+      "Promise that nothing else writes, on a store with no atomic rename"),
 
   SHARDS(Group.SPEED, "shards", NUMBER, "The number of writers", "the runner's parallelism"),
-  DISTRIBUTION(Group.SPEED, "distribution", oneOf("RULE", Distribution.values()), "Spread by", "cost-aware"),
-  FAST_PATHS(Group.SPEED, "fastPaths", SWITCH, "If false, use only the table library's reader and writer", "true"),
+  DISTRIBUTION(
+      Group.SPEED, "distribution", oneOf("RULE", Distribution.values()), "Spread by", "cost-aware"),
+  FAST_PATHS(
+      Group.SPEED,
+      "fastPaths",
+      SWITCH,
+      "If false, use only the table library's reader and writer",
+      "true"),
   SPILL_DIR(Group.SPEED, "spillDir", FOLDER, "Where workers spill", "their temporary folder"),
 
   REPORT(Group.REPORTS, "report", FILE, "Write a JSON report"),
+  HTML_REPORT(Group.REPORTS, "htmlReport", FILE, "Write the report as one page for a browser"),
   VERBOSE(Group.REPORTS, "verbose", SWITCH, "Show library logs and stack traces"),
   HELP(Group.REPORTS, "help", SWITCH, "List the flags"),
   VERSION(Group.REPORTS, "version", SWITCH, "Show the version");

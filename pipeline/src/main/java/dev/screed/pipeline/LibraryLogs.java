@@ -1,5 +1,6 @@
 package dev.screed.pipeline;
 
+import dev.screed.table.Refusal;
 import java.util.List;
 
 /** Keeps the libraries quiet unless asked. It must run before any of them has made a logger. */
@@ -7,11 +8,19 @@ final class LibraryLogs {
   private LibraryLogs() {}
 
   static void configure(List<String> args) {
-    boolean verbose =
-        args.stream().anyMatch(arg -> Flag.VERBOSE.isIn(arg) && !arg.endsWith("=false"));
+    boolean verbose = isVerbose(args);
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
     if (!verbose) {
       java.util.logging.LogManager.getLogManager().reset();
+    }
+  }
+
+  private static boolean isVerbose(List<String> args) {
+    try {
+      return new Arguments(args).isOn(Flag.VERBOSE);
+    } catch (Refusal mistake) {
+      // The program reads the arguments again, and reports it.
+      return false;
     }
   }
 }

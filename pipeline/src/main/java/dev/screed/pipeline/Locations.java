@@ -1,7 +1,9 @@
 package dev.screed.pipeline;
 
+import dev.screed.table.Refusal;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
 import java.util.regex.Pattern;
 
 /** Turns a location as a user types it into one that means the same on every worker. */
@@ -12,12 +14,23 @@ final class Locations {
   private Locations() {}
 
   static String resolve(String typed) {
+    try {
+      return absolute(typed);
+    } catch (InvalidPathException e) {
+      throw new Refusal(
+          "Java cannot name the file '%s' in this locale. Run with LC_ALL=C.UTF-8."
+              .formatted(typed),
+          e);
+    }
+  }
+
+  private static String absolute(String typed) {
     if (typed.startsWith("file:")) {
       try {
         return java.nio.file.Path.of(new URI(typed)).normalize().toString();
       } catch (URISyntaxException | IllegalArgumentException e) {
         // Hadoop and its users write these without escapes.
-        return resolve(typed.replaceFirst("^file:(//(localhost)?(?=/))?", ""));
+        return absolute(typed.replaceFirst("^file:(//(localhost)?(?=/))?", ""));
       }
     }
     if (SCHEME.matcher(typed).matches()) {

@@ -1,5 +1,6 @@
 package dev.screed.pipeline;
 
+import dev.screed.report.Report;
 import dev.screed.report.ScreedVersion;
 import dev.screed.report.Status;
 import dev.screed.table.Failure;
@@ -18,59 +19,77 @@ import org.slf4j.LoggerFactory;
 
 /** One run of the command line. The one place where outcomes become exit codes. */
 final class Program {
-  private final PrintStream out;
-  private final PrintStream err;
+  private final Terminal out;
+  private final Terminal err;
 
   Program(PrintStream out, PrintStream err) {
-    this.out = out;
-    this.err = err;
+    this.out = Terminal.on(out);
+    this.err = Terminal.on(err);
   }
 
-  int run(List<String> args) {
+  int run(List<String> words) {
+    if (words.isEmpty()) {
+      Help.brief().lines().forEach(err::line);
+      return Status.REFUSED.exitCode();
+    }
+    if (CommandLine.asksForHelp(words)) {
+      Help.full().lines().forEach(out::line);
+      return 0;
+    }
     try {
-      return run(new Arguments(args));
-    } catch (IOException | RuntimeException e) {
+      return run(new Arguments(words));
+    } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
       boolean refused = e instanceof Refusal;
-      err.println(
-          Terminal.plain(
-              "error: "
-                  + Failure.describe(e)
-                  + (refused
-                      ? " Nothing was changed."
-                      : " The run stopped. A rerun is safe, and --verbose shows more.")));
       LoggerFactory.getLogger(Program.class).error("The run stopped", e);
+      err.error(
+          Words.sentence(Failure.describe(e))
+              + (refused
+                  ? " Nothing was changed."
+                  : " The run stopped, and keeps whatever it had committed. A rerun is safe, and"
+                      + " --verbose shows more."));
       return (refused ? Status.REFUSED : Status.FAILED).exitCode();
     }
   }
 
   private int run(Arguments args) throws IOException {
-    if (args.isOn(Flag.HELP) || args.isOn(Flag.VERSION)) {
-      out.print(args.isOn(Flag.HELP) ? help() : "screed " + ScreedVersion.get() + "\n");
+    if (args.isOn(Flag.VERSION)) {
+      out.line("screed " + ScreedVersion.get());
       return 0;
     }
+    Launcher.Ending ending = launch(args);
+    Report report = ending.report();
+    if (report != null) {
+      new Summary(report, out, err).print();
+    } else if (ending.status() == Status.RUNNING) {
+      out.line("Submitted.");
+      return 0;
+    } else {
+      out.line("The run ended as " + ending.status().label() + ". Use --report for the details.");
+    }
+    return ending.status().exitCode();
+  }
+
+  private Launcher.Ending launch(Arguments args) throws IOException {
     Function<Compact, Compact> settings = CompactFlags.settings(args);
     PipelineOptions options = BeamFlags.parse(args.forBeam());
-    Optional<String> reportFile = args.text(Flag.REPORT).map(Locations::resolve);
-    Launcher.Ending ending;
-    try (RunControl control = RunControl.open()) {
-      ending =
-          new Launcher(options, reportFile.orElse(null), control)
-              .run(Compact.tables(tables(args)), settings);
+    Optional<String> reportFile = args.location(Flag.REPORT);
+    Optional<String> htmlFile = args.location(Flag.HTML_REPORT);
+    if (htmlFile.isPresent() && htmlFile.equals(reportFile)) {
+      throw new Refusal(
+          "--report and --htmlReport both name %s. Give each its own file."
+              .formatted(htmlFile.get()));
     }
-    if (ending.report() == null) {
-      out.println(
-          ending.status() == Status.RUNNING
-              ? "Submitted."
-              : "The run ended as " + ending.status().label() + ". Use --report for the details.");
-      return ending.status() == Status.RUNNING ? 0 : ending.status().exitCode();
+    Compact tables = Compact.tables(tables(args));
+    ProgressView view = new ProgressView(err, args.isOn(Flag.VERBOSE));
+    try (RunControl control = RunControl.open();
+        ProgressWatch unused = ProgressWatch.start(control, view)) {
+      return new Launcher(options, reportFile.orElse(null), control).run(tables, settings);
     }
-    new Summary(ending.report()).print(out, err);
-    return ending.status().exitCode();
   }
 
   private List<TableRef> tables(Arguments args) throws IOException {
     List<TableRef> tables = CompactFlags.tables(args);
-    Optional<Sample> sample = args.parsed(Flag.DEMO, "one of " + Sample.names(), Sample::named);
+    Optional<Sample> sample = args.choice(Flag.DEMO, Sample::named);
     if (sample.isPresent() != tables.isEmpty()) {
       throw new Refusal(
           sample.isPresent()
@@ -81,16 +100,7 @@ final class Program {
       return tables;
     }
     java.nio.file.Path folder = Files.createTempDirectory("screed-demo-");
-    err.println("Building a sample table in " + folder);
+    err.line("Building a sample table in " + folder);
     return List.of(sample.get().build(folder));
-  }
-
-  private static String help() {
-    StringBuilder help = new StringBuilder("Usage: java -jar screed.jar --table=PATH [flags]\n\n");
-    for (Flag flag : Flag.values()) {
-      help.append("  %-26s %s\n".formatted(flag.usage(), flag.help()));
-    }
-    return help.append("\nOther flags go to Beam, such as --runner=FlinkRunner --parallelism=8.\n")
-        .toString();
   }
 }

@@ -4,8 +4,6 @@ import dev.screed.table.Labelled;
 import dev.screed.table.TableRef;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The tables that {@code --demo} builds. */
 enum Sample implements Labelled {
@@ -14,13 +12,7 @@ enum Sample implements Labelled {
 
   /** A bare {@code --demo} is Iceberg. */
   static Optional<Sample> named(String name) {
-    return name.isEmpty() || name.equalsIgnoreCase("true")
-        ? Optional.of(ICEBERG)
-        : Labelled.find(Sample.class, name);
-  }
-
-  static String names() {
-    return Stream.of(values()).map(Sample::label).collect(Collectors.joining(", "));
+    return name.equalsIgnoreCase("true") ? Optional.of(ICEBERG) : Labelled.find(Sample.class, name);
   }
 
   TableRef build(java.nio.file.Path folder) throws IOException {

@@ -1,17 +1,133 @@
 package dev.screed.pipeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Keeps text from tables and files from acting on a terminal. */
+/** Standard output or standard error, which may be a terminal, a pipe or a file. */
 final class Terminal {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069]");
+  private static final int BAR = 24;
 
-  private Terminal() {}
+  /** How a part of a line looks where there is colour. */
+  enum Style {
+    PLAIN(""),
+    STRONG("1"),
+    FAINT("2"),
+    BAD("1;31"),
+    GOOD("1;32"),
+    CAUTION("1;33"),
+    ACCENT("36");
+
+    private final String code;
+
+    Style(String code) {
+      this.code = code;
+    }
+
+    Span of(String text) {
+      return new Span(this, text);
+    }
+  }
+
+  /** A part of a line. Its text may come from a table, and so is never obeyed. */
+  record Span(Style style, String text) {}
+
+  private final PrintStream stream;
+  private final boolean interactive;
+  private final boolean colour;
+  private final boolean blocks;
+  private int transientLines;
+
+  Terminal(PrintStream stream, boolean isTerminal, Map<String, String> environment) {
+    String encoding = System.getProperty("native.encoding", "");
+    // With no locale, as under cron, Java would print every letter beyond ASCII as "?".
+    this.stream =
+        encoding.matches(".*(ASCII|X3\\.4).*") ? new PrintStream(stream, true, UTF_8) : stream;
+    this.interactive = isTerminal && !environment.getOrDefault("TERM", "dumb").equals("dumb");
+    this.colour = interactive && environment.getOrDefault("NO_COLOR", "").isEmpty();
+    this.blocks = interactive && encoding.equals("UTF-8");
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only the process's own streams have descriptors.
+  static Terminal on(PrintStream stream) {
+    boolean isTerminal =
+        (stream == System.out && isTerminal(1)) || (stream == System.err && isTerminal(2));
+    return new Terminal(stream, isTerminal, System.getenv());
+  }
+
+  /** Whether a person is watching, and lines can be drawn over. */
+  boolean isInteractive() {
+    return interactive;
+  }
+
+  void line(String text) {
+    line(Style.PLAIN.of(text));
+  }
+
+  synchronized void line(Span... spans) {
+    stream.print(erasure() + render(List.of(spans)) + "\n");
+    stream.flush();
+  }
+
+  void error(String message) {
+    line(Style.BAD.of("error: "), Style.PLAIN.of(message));
+  }
+
+  void warning(String message) {
+    line(Style.CAUTION.of("warning: "), Style.PLAIN.of(message));
+  }
+
+  /** Shows lines until the next output replaces them. */
+  synchronized void draw(List<List<Span>> lines) {
+    String text = String.join("\n", lines.stream().map(this::render).toList());
+    // A line that wrapped would throw the count off, so a narrow window cuts it instead.
+    stream.print(erasure() + (lines.isEmpty() ? "" : "\033[?7l" + text + "\033[?7h"));
+    stream.flush();
+    transientLines = lines.size();
+  }
+
+  /** A bar of a fixed width, filled to a share from 0 to 1. Only nothing looks like nothing. */
+  Span bar(double share) {
+    int filled = (int) Math.min(BAR, Math.max(share > 0 ? 1 : 0, Math.round(BAR * share)));
+    return Style.ACCENT.of(
+        (blocks ? "━" : "#").repeat(filled) + (blocks ? "·" : ".").repeat(BAR - filled));
+  }
+
+  private String erasure() {
+    int lines = transientLines;
+    transientLines = 0;
+    return lines == 0 ? "" : "\r" + "\033[A".repeat(lines - 1) + "\033[J";
+  }
+
+  private String render(List<Span> spans) {
+    StringBuilder line = new StringBuilder();
+    for (Span span : spans) {
+      String text = plain(span.text());
+      boolean styled = colour && span.style() != Style.PLAIN;
+      line.append(styled ? "\033[" + span.style().code + "m" + text + "\033[0m" : text);
+    }
+    return line.toString();
+  }
 
   /** Spells out control characters, so that a partition value cannot move the cursor. */
-  static String plain(String text) {
+  private static String plain(String text) {
     return CONTROL
         .matcher(text)
         .replaceAll(control -> "\\\\u%04x".formatted((int) control.group().charAt(0)));
+  }
+
+  /** Java 17 can tell only whether input and output are both terminals, so this asks POSIX. */
+  private static boolean isTerminal(int descriptor) {
+    try {
+      Process test = new ProcessBuilder("test", "-t", "" + descriptor).inheritIO().start();
+      return test.onExit().join().exitValue() == 0;
+    } catch (IOException noSuchProgram) {
+      return false;
+    }
   }
 }

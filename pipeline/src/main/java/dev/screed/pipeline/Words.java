@@ -21,6 +21,16 @@ final class Words {
         : String.join(", ", words.subList(0, last)) + " or " + words.get(last);
   }
 
+  /** Ends text from elsewhere with a full stop, so that another sentence can follow. */
+  static String sentence(String text) {
+    return text.matches("(?s).*[.?!]") ? text : text + ".";
+  }
+
+  /** In whole seconds at most, for a figure that keeps changing. */
+  static String roughTime(Duration time) {
+    return time.toMinutes() == 0 ? time.toSeconds() + " s" : time(time);
+  }
+
   /** As in "40 ms", "2.5 s", "3 min 05 s" and "2 h 10 min". */
   static String time(Duration time) {
     if (time.toMillis() < 1000) {

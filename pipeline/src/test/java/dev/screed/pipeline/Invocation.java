@@ -17,6 +17,11 @@ import java.util.stream.Stream;
 
 /** One run of the program, and all that came of it. */
 record Invocation(int exitCode, String out, String err) {
+  /** Drops the lines of progress, since how many there are depends on the machine's speed. */
+  Invocation {
+    err = err.replaceAll("(?m)^progress: .*\n", "");
+  }
+
   /** Runs in this JVM. */
   static Invocation of(String... args) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -46,6 +51,7 @@ record Invocation(int exitCode, String out, String err) {
         new ArrayList<>(
             List.of(
                 java,
+                "-XX:TieredStopAtLevel=1",
                 "-Djava.io.tmpdir=" + folder,
                 "-jar",
                 new File("target/screed.jar").getAbsolutePath()));

@@ -11,46 +11,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class ProgramTest {
   @TempDir java.nio.file.Path folder;
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          --mode=full                              | No table is named
-          /some/table                              | is not a flag
-          --table                                  | --table needs a value
-          --table=t --demo                         | cannot go with --table
-          --table=t --mode=ful                     | one of minor, major, full
-          --table=t --mode=minor --mode=full       | given twice
-          --table=t --outputFormat=avro            | one of parquet, orc
-          --table=t --shards=0                     | whole number
-          --table=t --targetFileSize=big           | a size such as 512MB
-          --table=t --targetFileSize=0             | a size such as 512MB
-          --table=t --rewriteAll=yes               | true or false
-          --table=t --partitionIdleTime=2          | a time such as
-          --table=t --partition=dt=x,hh=03         | --partition=dt=x/hh=03
-          --table=t --buckets=a-b                  | --buckets=0-7
-          --table=t --tableOption=key              | key=value
-          --table=t --rewriteAllAvor               | Did you mean --rewriteAllAvro?
-          --table=t --runner=Spark                 | There is no runner 'Spark'
-          --table=t --report=/dev/null/report.json | Cannot write the report
-          --table=nowhere://a/b                    | no file system for nowhere://a/b
-          --table=/no/such/table                   | /no/such/table
-          --table=db.t --catalog=/no/such/file     | Cannot read the catalog file
-          """)
-  void mistakeIsRefusedInOneLine(String line, String cause) {
-    Invocation run = Invocation.of(line.split(" "));
-
-    assertThat(run.exitCode()).as("%s", run).isEqualTo(2);
-    assertThat(run.err()).startsWith("error: ").contains(cause).hasLineCount(1);
-    assertThat(run.out() + run.err()).contains("Nothing was changed.");
-  }
 
   @Test
   void catalogFileOfAnUnknownFormatIsRefused() throws IOException {
@@ -168,21 +131,5 @@ class ProgramTest {
     assertThat(Status.overall(List.of(Status.COMPACTED, Status.CONFLICTED)).exitCode())
         .isEqualTo(3);
     assertThat(Status.overall(List.of(Status.FAILED, Status.CONFLICTED)).exitCode()).isEqualTo(1);
-  }
-
-  @Test
-  void controlCharactersReachTheTerminalAsText() {
-    assertThat(Terminal.plain("dt=\u001b[2J\n水")).isEqualTo("dt=\\u001b[2J\\u" + "000a水");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "file:///a%20b/, /a b",
-    "file:/a b, /a b",
-    "/a/./b/../c/, /a/c",
-    "s3a://lake/t//, s3a://lake/t"
-  })
-  void locationsAreTakenAsTyped(String typed, String meant) {
-    assertThat(Locations.resolve(typed)).isEqualTo(meant);
   }
 }

@@ -1,8 +1,5 @@
 package dev.screed.store;
 
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.Options.OpenFileOptions;
-import org.apache.hadoop.util.functional.FutureIO;
 import dev.screed.table.Refusal;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -13,10 +10,13 @@ import java.net.URI;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options.OpenFileOptions;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.util.functional.FutureIO;
 
 /** Opens Hadoop file systems with the user's usual Hadoop configuration. */
 public final class Stores {
@@ -47,7 +47,8 @@ public final class Stores {
    * Opens a file whose length is known, which spares an object store the request that asks for it.
    * The stream goes one byte further if the file does, so that a reader can tell.
    */
-  public static FSDataInputStream open(FileSystem store, Path path, long length) throws IOException {
+  public static FSDataInputStream open(FileSystem store, Path path, long length)
+      throws IOException {
     if (!path.toString().startsWith("s3")) {
       return store.open(path);
     }
@@ -55,14 +56,17 @@ public final class Stores {
         store
             .openFile(path)
             .optLong(OpenFileOptions.FS_OPTION_OPENFILE_LENGTH, length + 1)
-            .opt(OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY, OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_ADAPTIVE)
+            .opt(
+                OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY,
+                OpenFileOptions.FS_OPTION_OPENFILE_READ_POLICY_ADAPTIVE)
             .build());
   }
 
   private static Refusal noConnector(Path path, Exception cause) {
     return new Refusal(
         "There is no file system for %s. Check the scheme, or add the store's Hadoop connector to the class path."
-            .formatted(path), cause);
+            .formatted(path),
+        cause);
   }
 
   /** The entries of a folder, or none if there is no such folder. */

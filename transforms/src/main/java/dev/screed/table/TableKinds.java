@@ -34,14 +34,21 @@ public final class TableKinds {
       return new Members(List.of(name), List.of(), List.of());
     }
     if (!name.matches("[^*]+\\.\\*")) {
-      throw new Refusal(name + " is a pattern that Screed does not know. Give db.name, or db.* for all tables of one database.");
+      throw new Refusal(
+          name
+              + " is a pattern that Screed does not know. Give db.name, or db.* for all tables of"
+              + " one database.");
     }
     TableKind kind = kindOf(ref);
     Members members = kind.members(ref.catalog(), name.substring(0, name.length() - 2));
     if (members.tables().isEmpty()) {
       throw new Refusal(
           "%s matches no %s table in the catalog of %s. %s"
-              .formatted(name, kind.name(), ref.catalog(), members.skipped("It").orElse("Check the database's name.")));
+              .formatted(
+                  name,
+                  kind.name(),
+                  ref.catalog(),
+                  members.skipped("It").orElse("Check the database's name.")));
     }
     return members;
   }
@@ -55,8 +62,10 @@ public final class TableKinds {
     String kinds = ALL.stream().map(TableKind::name).collect(Collectors.joining(", "));
     throw new Refusal(
         ref.catalog() == null
-            ? "%s is not a table of a kind that Screed compacts (%s). Give the table's root folder.".formatted(ref.name(), kinds)
-            : "The catalog file %s names a format that Screed does not know. Write format=iceberg or format=paimon, with no quotes.".formatted(ref.catalog()));
+            ? "%s is not a table of a kind that Screed compacts (%s). Give the table's root folder."
+                .formatted(ref.name(), kinds)
+            : "The catalog file %s names a format that Screed does not know. Write format=iceberg or format=paimon, with no quotes."
+                .formatted(ref.catalog()));
   }
 
   public static TableSession connect(PinnedTable table, Settings settings) throws IOException {

@@ -21,7 +21,10 @@ public record TableRef(String name, @Nullable String catalog) implements Seriali
     return new TableRef(location, null);
   }
 
-  /** The table {@code db.name}, or all tables {@code db.*}, of the catalog that a properties file describes. */
+  /**
+   * The table {@code db.name}, or all tables {@code db.*}, of the catalog that a properties file
+   * describes.
+   */
   public static TableRef inCatalog(String catalogFile, String name) {
     return new TableRef(name, catalogFile);
   }

@@ -1,0 +1,93 @@
+package dev.screed.pipeline;
+
+import dev.screed.table.Nearest;
+import dev.screed.table.Refusal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts the words that a shell hands over into flags and their values. */
+final class CommandLine {
+  /** With the dashes that word processors and chat programs make of two hyphens. */
+  private static final Pattern DASHES = Pattern.compile("^[-\\u2010-\\u2015\\u2212]+");
+
+  private static final Pattern UNIT = Pattern.compile("[A-Za-z]{1,7}");
+
+  /**
+   * One flag as it was typed.
+   *
+   * @param name with its dashes
+   * @param value null if the flag stood alone
+   */
+  record Entry(String name, @Nullable String value) {}
+
+  private CommandLine() {}
+
+  static boolean asksForHelp(List<String> words) {
+    return words.equals(List.of("help"))
+        || words.stream().anyMatch(word -> Flag.HELP.isIn(word) || word.matches("-(h|help|\\?)"));
+  }
+
+  static List<Entry> split(List<String> words) {
+    Deque<String> rest = new ArrayDeque<>(words);
+    List<Entry> entries = new ArrayList<>();
+    while (!rest.isEmpty()) {
+      String word = rest.remove();
+      // A script's empty variable, in quotes, makes a blank word.
+      if (!word.isBlank()) {
+        entries.add(entry(word, rest));
+      }
+    }
+    return entries;
+  }
+
+  private static Entry entry(String word, Deque<String> rest) {
+    if (!word.matches("(?s)--[^-=].*")) {
+      throw notAFlag(word);
+    }
+    int equals = word.indexOf('=');
+    String name = equals < 0 ? word : word.substring(0, equals);
+    Optional<FlagValue.Kind> kind = Flag.in(name).map(flag -> flag.value().kind());
+    String value = equals < 0 ? null : word.substring(equals + 1);
+    if (value == null && !rest.isEmpty() && isValue(rest.element(), kind)) {
+      value = rest.remove();
+    }
+    boolean takesUnit =
+        kind.filter(List.of(FlagValue.Kind.SIZE, FlagValue.Kind.TIME)::contains).isPresent();
+    if (takesUnit && value != null && !rest.isEmpty() && UNIT.matcher(rest.element()).matches()) {
+      // Without quotes, "512 mb" arrives as two words.
+      value += " " + rest.remove();
+    }
+    return new Entry(name, value);
+  }
+
+  private static boolean isValue(String word, Optional<FlagValue.Kind> kind) {
+    return kind.equals(Optional.of(FlagValue.Kind.SWITCH))
+        ? Values.truth(word).isPresent()
+        : !word.startsWith("--");
+  }
+
+  private static Refusal notAFlag(String word) {
+    String name = DASHES.matcher(word).replaceFirst("").replaceFirst("(?s)=.*", "");
+    boolean dashed = DASHES.matcher(word).find();
+    Optional<String> meant =
+        dashed || word.contains("=")
+            ? Nearest.among(name, Stream.of(Flag.values()).map(Flag::toString).toList())
+            : Flag.in("--" + name).map(Flag::toString);
+    String advice =
+        dashed
+            ? "Flags start with two hyphens, and --help lists them."
+            : "Name a table as --table=%s, and put quotes around a value that has spaces."
+                .formatted(word.contains("/") ? word : "PATH");
+    return new Refusal(
+        "'%s' is not a flag. %s"
+            .formatted(
+                word,
+                meant.map(flag -> "Did you mean " + flag + ", with two hyphens?").orElse(advice)));
+  }
+}

@@ -1,0 +1,111 @@
+package dev.screed.pipeline;
+
+import static dev.screed.pipeline.Terminal.Style.FAINT;
+import static dev.screed.pipeline.Terminal.Style.PLAIN;
+import static dev.screed.pipeline.Terminal.Style.STRONG;
+
+import dev.screed.pipeline.Terminal.Span;
+import dev.screed.table.Sizes;
+import dev.screed.transforms.Progress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a run's progress: redrawn in place on a terminal, and elsewhere a line now and then. */
+final class ProgressView {
+  private static final Duration BETWEEN_LINES = Duration.ofSeconds(30);
+
+  private final Terminal terminal;
+  private final boolean live;
+  private @Nullable Pace pace;
+  private Duration lastLine = Duration.ZERO;
+
+  /** Logs would tear a display that is drawn in place, so beside them it is plain lines. */
+  ProgressView(Terminal terminal, boolean besideLogs) {
+    this.terminal = terminal;
+    this.live = terminal.isInteractive() && !besideLogs;
+  }
+
+  /** {@code now} is the time since the run began. */
+  void show(Progress progress, Duration now) {
+    Optional<Pace.Estimate> estimate = estimate(progress, now);
+    Optional<Pace.Estimate> rewrite =
+        estimate.filter(any -> progress.phase() == Progress.Phase.REWRITING);
+    String waiting = "%s (%s)".formatted(activity(progress.phase()), Words.roughTime(now));
+    if (live) {
+      terminal.draw(rewrite.map(this::frame).orElse(List.of(List.of(FAINT.of(waiting)))));
+    } else if (now.minus(lastLine).compareTo(BETWEEN_LINES) >= 0) {
+      lastLine = now;
+      note(rewrite.map(ProgressView::sentence).orElse(waiting));
+    }
+  }
+
+  void clear() {
+    terminal.draw(List.of());
+  }
+
+  /** Announces the work when its size is first known. */
+  private Optional<Pace.Estimate> estimate(Progress progress, Duration now) {
+    if (pace == null) {
+      long bytes = progress.shards().stream().mapToLong(Progress.Shard::plannedBytes).sum();
+      if (bytes == 0 || progress.phase() != Progress.Phase.REWRITING) {
+        return Optional.empty();
+      }
+      pace = new Pace(now);
+      long busy = progress.shards().stream().filter(shard -> shard.plannedBytes() > 0).count();
+      note("Rewriting %s on %s".formatted(Sizes.format(bytes), Words.count(busy, "shard")));
+    }
+    return Optional.of(pace.read(progress.shards(), now));
+  }
+
+  private void note(String text) {
+    terminal.line(live ? text : "progress: " + text);
+  }
+
+  private List<List<Span>> frame(Pace.Estimate estimate) {
+    List<List<Span>> lines = new ArrayList<>();
+    lines.add(
+        List.of(
+            terminal.bar(estimate.share()),
+            STRONG.of(" %4s ".formatted(percent(estimate.share()))),
+            PLAIN.of(figures(estimate))));
+    estimate.slowest().ifPresent(shard -> lines.add(List.of(FAINT.of(slowest(shard)))));
+    return lines;
+  }
+
+  private static String sentence(Pace.Estimate estimate) {
+    return percent(estimate.share())
+        + ", "
+        + figures(estimate)
+        + estimate.slowest().map(shard -> "; " + slowest(shard)).orElse("");
+  }
+
+  private static String figures(Pace.Estimate estimate) {
+    return Sizes.format(estimate.doneBytes())
+        + " done"
+        + (estimate.bytesPerSecond() == 0
+            ? ""
+            : ", " + Sizes.format(estimate.bytesPerSecond()) + "/s")
+        + estimate.timeLeft().map(left -> ", " + Words.roughTime(left) + " left").orElse("");
+  }
+
+  private static String slowest(Pace.Slowest slowest) {
+    return "slowest is shard %s, at %s with %s to go"
+        .formatted(slowest.shard(), percent(slowest.share()), Sizes.format(slowest.bytesLeft()));
+  }
+
+  private static String percent(double share) {
+    return (int) (100 * share) + "%";
+  }
+
+  private static String activity(Progress.Phase phase) {
+    return switch (phase) {
+      case PLANNING -> "Planning";
+      case REWRITING -> "Rewriting";
+      case COMMITTING -> "Committing";
+      case STOPPING -> "Stopping, and removing unfinished files";
+    };
+  }
+}
