@@ -2,6 +2,7 @@ package dev.screed.iceberg;
 
 import dev.screed.columnar.RowRewrite;
 import dev.screed.table.Committed;
+import dev.screed.table.Expiry;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
@@ -83,6 +84,11 @@ final class IcebergSession implements TableSession {
   @Override
   public Committed tidy() {
     return new DanglingDeletes(view).remove();
+  }
+
+  @Override
+  public Expiry expire() {
+    return new SnapshotExpiry(view).run();
   }
 
   @Override

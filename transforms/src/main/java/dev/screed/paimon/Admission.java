@@ -52,7 +52,7 @@ final class Admission {
         Unsupported.checkSnapshot(ref, table, snapshot);
       }
       List<String> warnings = new ArrayList<>(run.policy().warningsFor(run.format()));
-      warnings.addAll(Housekeeping.leftUndone(table.coreOptions()));
+      warnings.addAll(Housekeeping.leftUndone(table.coreOptions(), settings));
       warnings.addAll(CompactingWriters.warnings(table, settings));
       return new Pin(
           snapshot == null ? null : Long.toString(snapshot.id()),

@@ -16,14 +16,13 @@ import org.apache.paimon.fs.SeekableInputStream;
  * A table's file access that remembers what was created through it. Only these files are ever
  * removed: the result of a merge also names live files that merely changed their level.
  */
-final class CreatedFiles implements FileIO {
+final class CreatedFiles extends ForwardingFiles {
   private static final long serialVersionUID = 1L;
 
   private final Set<String> locations = Collections.synchronizedSet(new LinkedHashSet<>());
-  private final FileIO io;
 
   CreatedFiles(FileIO io) {
-    this.io = io;
+    super(io);
   }
 
   List<String> locations() {
@@ -65,38 +64,14 @@ final class CreatedFiles implements FileIO {
     return renamed;
   }
 
-  @Override
-  public SeekableInputStream newInputStream(Path path) throws IOException {
-    return io.newInputStream(path);
-  }
 
-  @Override
-  public FileStatus getFileStatus(Path path) throws IOException {
-    return io.getFileStatus(path);
-  }
 
-  @Override
-  public FileStatus[] listStatus(Path path) throws IOException {
-    return io.listStatus(path);
-  }
 
-  @Override
-  public boolean exists(Path path) throws IOException {
-    return io.exists(path);
-  }
 
   @Override
   public boolean mkdirs(Path path) throws IOException {
     return io.mkdirs(path);
   }
 
-  @Override
-  public boolean isObjectStore() {
-    return io.isObjectStore();
-  }
 
-  @Override
-  public void configure(CatalogContext context) {
-    io.configure(context);
-  }
 }

@@ -1,5 +1,6 @@
 package dev.screed.paimon;
 
+import dev.screed.table.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.paimon.CoreOptions;
@@ -9,12 +10,16 @@ final class Housekeeping {
   private Housekeeping() {}
 
   /** A warning for each duty that the table is set up for. Other tables' writers see to these. */
-  static List<String> leftUndone(CoreOptions options) {
+  static List<String> leftUndone(CoreOptions options, Settings settings) {
     if (!options.writeOnly()) {
       return List.of();
     }
     List<String> warnings = new ArrayList<>();
-    warnings.add(warning("expire snapshots (snapshot.time-retained)", "expire_snapshots"));
+    if (!settings.expireSnapshots()) {
+      warnings.add(
+          warning("expire snapshots (snapshot.time-retained)", "expire_snapshots")
+              + " Or add --expireSnapshots.");
+    }
     if (options.changelogLifecycleDecoupled()) {
       warnings.add(
           warning(

@@ -2,6 +2,7 @@ package dev.screed.paimon;
 
 import dev.screed.columnar.OutputEstimate;
 import dev.screed.table.Committed;
+import dev.screed.table.Expiry;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
@@ -90,6 +91,11 @@ final class PaimonSession implements TableSession {
     files.stream()
         .flatMap(file -> OutputHandle.of(file).created().stream())
         .forEach(location -> loaded.io().deleteQuietly(new Path(location)));
+  }
+
+  @Override
+  public Expiry expire() throws IOException {
+    return new SnapshotExpiry(view).run();
   }
 
   @Override

@@ -18,6 +18,8 @@ import org.apache.paimon.utils.SnapshotManager;
 
 /** What the snapshots since the pinned one show of this run's commits. */
 final class RunHistory {
+private static final String USER_PREFIX = "screed-";
+
   /** A file is another one to Paimon once it has changed level. */
   private record Placed(String name, int level) {}
 
@@ -46,10 +48,14 @@ final class RunHistory {
 
   /** The commit user of each of this run's snapshots starts with this. */
   static String userPrefix(TableView view) {
-    return "screed-" + view.settings().runId() + "-";
+    return USER_PREFIX + view.settings().runId() + "-";
   }
 
-  Snapshot latest() {
+  static boolean isOfAnyRun(Snapshot snapshot) {
+return snapshot.commitUser().startsWith(USER_PREFIX);
+}
+
+Snapshot latest() {
     return latest;
   }
 

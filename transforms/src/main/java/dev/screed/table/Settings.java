@@ -23,7 +23,7 @@ public abstract class Settings implements Serializable {
         .dryRun(false)
         .tableOptions(Map.of())
         .filter(Filter.ALL)
-        .inPlace(false);
+        .inPlace(false).expireSnapshots(false);
   }
 
   /** Names the run in reports and commits. A runner's retries keep it. */
@@ -68,6 +68,9 @@ public abstract class Settings implements Serializable {
   /** Whether a directory's files are replaced where they are. */
   public abstract boolean inPlace();
 
+/** Whether the format's own expiry runs after the commit. */
+public abstract boolean expireSnapshots();
+
   public abstract Builder toBuilder();
 
   /** Builds {@link Settings}. */
@@ -110,6 +113,8 @@ public abstract class Settings implements Serializable {
     public abstract Builder output(@Nullable String value);
 
     public abstract Builder inPlace(boolean value);
+
+public abstract Builder expireSnapshots(boolean value);
 
     public abstract Settings build();
   }

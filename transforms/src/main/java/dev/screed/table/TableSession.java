@@ -35,4 +35,11 @@ public interface TableSession extends Closeable {
   default Committed tidy() throws IOException {
     return Committed.NOTHING;
   }
+
+/**
+ * Expires snapshots by the table's own retention, after all commits. In a dry run it only counts.
+ */
+default Expiry expire() throws IOException {
+return Expiry.skipped("--expireSnapshots is ignored, because there are no snapshots here.");
+}
 }

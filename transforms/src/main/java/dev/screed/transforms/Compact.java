@@ -189,7 +189,15 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     return with(settings -> settings.maxRewriteBytes(bytes));
   }
 
-  /** For a plain directory: writes a compacted copy there, and leaves the input untouched. */
+  /**
+ * After the commit, expires snapshots by the table's own retention settings, also when there was
+ * nothing to compact. Tags, branches and what consumers and streaming writers need are kept.
+ */
+public Compact withExpireSnapshots(boolean expireSnapshots) {
+return with(settings -> settings.expireSnapshots(expireSnapshots));
+}
+
+/** For a plain directory: writes a compacted copy there, and leaves the input untouched. */
   public Compact withOutput(String location) {
     return with(settings -> settings.output(location));
   }

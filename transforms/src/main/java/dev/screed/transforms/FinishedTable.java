@@ -6,6 +6,7 @@ import dev.screed.plan.Budget;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.Committed;
+import dev.screed.table.Expiry;
 import dev.screed.table.Outcome;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.Reason;
@@ -16,15 +17,34 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All that happened to one table. */
-record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, Committed tidied) {
+record FinishedTable(
+    OpenTable table,
+    Survey survey,
+    List<TableResult> results,
+    Committed tidied,
+    @Nullable Expiry expiry,
+    boolean dryRun) {
   private static final Comparator<TableResult.Row> IN_ORDER =
       Comparator.comparing(
           TableResult.Row::piece,
           Comparator.comparing(Report.GroupRow::partition)
               .thenComparingInt(piece -> requireNonNullElse(piece.bucket(), -1))
               .thenComparingInt(Report.GroupRow::shard));
+
+  FinishedTable withTidied(Committed committed) {
+    return new FinishedTable(table, survey, results, committed, expiry, dryRun);
+  }
+
+  FinishedTable withExpiry(Expiry done) {
+    return new FinishedTable(table, survey, results, tidied, done, dryRun);
+  }
+
+  FinishedTable stoppedBy(Problem problem) {
+    return new FinishedTable(table.stoppedBy(problem), survey, results, tidied, expiry, dryRun);
+  }
 
   List<TableResult.Row> rows() {
     return results.stream().flatMap(result -> result.rows().stream()).sorted(IN_ORDER).toList();
@@ -35,7 +55,8 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
             table.usable().map(pinned -> pinned.pin().warnings()).orElse(List.of()),
             table.listing().warnings(),
             results.stream().flatMap(result -> result.warnings().stream()).toList(),
-            tidied.warnings())
+            tidied.warnings(),
+            expiry == null ? List.<String>of() : expiry.warnings())
         .flatMap(List::stream)
         .toList();
   }
@@ -70,7 +91,10 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
         skipped,
         table.listing().ignoredFiles(),
         survey.files(),
-        after);
+        after,
+        expiry == null
+            ? null
+            : new Report.Expired(expiry.snapshots(), expiry.files(), expiry.bytes()));
   }
 
   private Status status(List<Report.GroupRow> pieces) {
@@ -85,6 +109,9 @@ record FinishedTable(OpenTable table, Survey survey, List<TableResult> results, 
     }
     if (!tidied.snapshotIds().isEmpty()) {
       statuses.add(Status.COMPACTED);
+    }
+    if (expiry != null && expiry.snapshots() > 0) {
+      statuses.add(dryRun ? Status.PLANNED : Status.COMPACTED);
     }
     return Status.overall(statuses);
   }

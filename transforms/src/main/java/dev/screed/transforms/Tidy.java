@@ -2,6 +2,7 @@ package dev.screed.transforms;
 
 import dev.screed.table.Committed;
 import dev.screed.table.Settings;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.StreamSupport;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -69,20 +70,35 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
                   .map(KV::getValue)
                   .toList());
       try (Sessions sessions = new Sessions(settings)) {
-        boolean tidies = !settings.dryRun() && table.usable().isPresent();
-        context.output(
-            Problem.guard(
-                () ->
-                    new FinishedTable(
-                        table, survey, own, tidies ? sessions.of(table).tidy() : Committed.NOTHING),
-                problem ->
-                    new FinishedTable(
-                        table.stoppedBy(
-                            new Problem(false, "Housekeeping failed: " + problem.message())),
-                        survey,
-                        own,
-                        Committed.NOTHING)));
+        FinishedTable finished =
+            new FinishedTable(table, survey, own, Committed.NOTHING, null, settings.dryRun());
+        if (!settings.dryRun()) {
+          finished =
+              step(finished, "Housekeeping", done -> done.withTidied(sessions.of(table).tidy()));
+        }
+        if (settings.expireSnapshots()) {
+          finished =
+              step(
+                  finished,
+                  "Expiring snapshots",
+                  done -> done.withExpiry(sessions.of(table).expire()));
+        }
+        context.output(finished);
       }
+    }
+
+    private interface Step {
+      FinishedTable apply(FinishedTable table) throws IOException;
+    }
+
+    /** A step that fails stops the table, and what the earlier ones did is still reported. */
+    private static FinishedTable step(FinishedTable table, String name, Step step) {
+      return table.table().usable().isEmpty()
+          ? table
+          : Problem.guard(
+              () -> step.apply(table),
+              problem ->
+                  table.stoppedBy(new Problem(false, name + " failed: " + problem.message())));
     }
   }
 }

@@ -1,0 +1,151 @@
+package dev.screed.paimon;
+
+import dev.screed.table.Expiry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.fs.FileStatus;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.manifest.FileKind;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.table.ExpireSnapshotsImpl;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.apache.paimon.table.source.ScanMode;
+import org.apache.paimon.utils.BranchManager;
+import org.apache.paimon.utils.SnapshotManager;
+
+/**
+ * Runs Paimon's own expiry of one branch's snapshots until the retention is met. That keeps tags
+ * and what consumers have yet to read, and expires nothing else.
+ */
+final class SnapshotExpiry {
+  private final List<String> warnings = new ArrayList<>();
+  private final TableView view;
+
+  SnapshotExpiry(TableView view) {
+    this.view = view;
+  }
+
+  Expiry run() throws IOException {
+    boolean dryRun = view.settings().dryRun();
+    Expiry.Tally tally = new Expiry.Tally();
+    FileStoreTable table =
+        view.tableWith(
+            // A dry run removes nothing, so a second call would only count the same again.
+            dryRun
+                ? Map.of(
+                    CoreOptions.SNAPSHOT_EXPIRE_LIMIT.key(), Integer.toString(Integer.MAX_VALUE))
+                : Map.of(),
+            new ExpiringFiles(view.table().fileIO(), tally, namesInOtherBranches(), dryRun));
+    ExpireSnapshotsImpl expiry = new UpToWriters(table, oldestLastCommit());
+    expiry.config(table.coreOptions().expireConfig());
+    SnapshotManager snapshots = view.table().snapshotManager();
+    long expired = 0;
+    Long earliest;
+    do {
+      earliest = snapshots.earliestSnapshotId();
+      expired += expiry.expire();
+    } while (!dryRun && !Objects.equals(earliest, snapshots.earliestSnapshotId()));
+    return tally.result(expired, warnings.stream().distinct().toList());
+  }
+
+  /** Of the streaming writers' last snapshots, the oldest. */
+  private Optional<Snapshot> oldestLastCommit() throws IOException {
+    Map<String, Snapshot> lastByUser = new HashMap<>();
+    for (Snapshot snapshot : view.table().snapshotManager().safelyGetAllSnapshots()) {
+      lastByUser.merge(
+          snapshot.commitUser(), snapshot, (one, other) -> one.id() > other.id() ? one : other);
+    }
+    // A batch job, and a stream that has ended, commit under the largest identifier.
+    return lastByUser.values().stream()
+        .filter(last -> last.commitIdentifier() != BatchWriteBuilder.COMMIT_IDENTIFIER)
+        .filter(last -> !RunHistory.isOfAnyRun(last))
+        .min(Comparator.comparingLong(Snapshot::id));
+  }
+
+  /** Branches share files, and Paimon's expiry looks only at the branch that it runs on. */
+  private Set<String> namesInOtherBranches() throws IOException {
+    Set<String> branches = new TreeSet<>(Set.of(Identifier.DEFAULT_MAIN_BRANCH));
+    for (FileStatus folder :
+        view.table().fileIO().listStatus(new Path(view.table().location(), "branch"))) {
+      branches.add(folder.getPath().getName().replaceFirst("^" + BranchManager.BRANCH_PREFIX, ""));
+    }
+    branches.remove(view.options().branch());
+    Set<String> names = new HashSet<>();
+    for (String branch : branches) {
+      FileStoreTable table = view.table().switchToBranch(branch);
+      List<Snapshot> snapshots = new ArrayList<>(table.snapshotManager().safelyGetAllSnapshots());
+      Set<Long> ids = snapshots.stream().map(Snapshot::id).collect(Collectors.toSet());
+      for (Snapshot snapshot : snapshots) {
+        addDataFiles(
+            table,
+            snapshot,
+            ids.contains(snapshot.id() - 1) ? ScanMode.DELTA : ScanMode.ALL,
+            names);
+      }
+      for (Snapshot tagged : table.tagManager().taggedSnapshots()) {
+        addDataFiles(table, tagged, ScanMode.ALL, names);
+        snapshots.add(tagged);
+      }
+      names.addAll(table.store().newSnapshotDeletion().manifestSkippingSet(snapshots));
+    }
+    return names;
+  }
+
+  private static void addDataFiles(
+      FileStoreTable table, Snapshot snapshot, ScanMode part, Set<String> names) {
+    for (ManifestEntry entry :
+        table
+            .store()
+            .newScan()
+            .withSnapshot(snapshot)
+            .withKind(part)
+            .dropStats()
+            .plan()
+            .files(FileKind.ADD)) {
+      names.add(entry.fileName());
+      names.addAll(entry.extraFiles());
+    }
+  }
+
+  /** Stops at the snapshot from which a restarted writer learns what it has already committed. */
+  private final class UpToWriters extends ExpireSnapshotsImpl {
+    private final Optional<Snapshot> needed;
+
+    UpToWriters(FileStoreTable table, Optional<Snapshot> needed) {
+      super(
+          table.snapshotManager(),
+          table.changelogManager(),
+          table.store().newSnapshotDeletion(),
+          table.tagManager(),
+          table.coreOptions().scanManifestParallelism());
+      this.needed = needed;
+    }
+
+    @Override
+    public int expireUntil(long earliest, long end) {
+      Optional<Snapshot> stop = needed.filter(snapshot -> snapshot.id() < end);
+      stop.ifPresent(
+          last ->
+              warnings.add(
+                  Expiry.heldBack(
+                      "the streaming writer " + last.commitUser(),
+                      last.id(),
+                      "Paimon's expire_snapshots procedure")));
+      return super.expireUntil(earliest, stop.map(Snapshot::id).orElse(end));
+    }
+  }
+}
