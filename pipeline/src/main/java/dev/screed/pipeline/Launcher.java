@@ -11,6 +11,7 @@ import dev.screed.table.Refusal;
 import dev.screed.transforms.Compact;
 import dev.screed.transforms.RunControl;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
@@ -22,6 +23,8 @@ import org.apache.beam.sdk.metrics.MetricNameFilter;
 import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.metrics.MetricsFilter;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +41,17 @@ final class Launcher {
   private final PipelineOptions options;
   private final @Nullable String reportFile;
   private final RunControl control;
+  private @Nullable String htmlFile;
 
   Launcher(PipelineOptions options, @Nullable String reportFile, RunControl control) {
     this.options = options;
     this.reportFile = reportFile;
     this.control = control;
+  }
+
+  Launcher withHtmlReport(@Nullable String htmlFile) {
+    this.htmlFile = htmlFile;
+    return this;
   }
 
   Ending run(Compact tables, Function<Compact, Compact> settings) throws IOException {
@@ -58,22 +67,74 @@ final class Launcher {
               .apply(tables.withShards(runner.slots()))
               .withPlacement(runner.placement())
               .withControl(control)
-              .withJobFailure(!runner.waits());
+
+              // The page fails the job itself, once it is written.
+              .withJobFailure(!runner.waits() && htmlFile == null);
       if (report != null) {
         startReport(report);
         compact = compact.withReport(report);
       }
       Pipeline pipeline = Pipeline.create(options);
-      pipeline.apply(compact);
-      PipelineResult result = pipeline.run();
+      PCollection<Report> reports = pipeline.apply(compact);
+      if (htmlFile != null) {
+        reports.apply(WriteHtml.start(htmlFile, !runner.waits()));
+      }
       if (!runner.waits()) {
+        pipeline.run();
         return new Ending(Status.RUNNING, null);
       }
-      result.waitUntilFinish();
-      return ending(result, report);
+      return ending(await(pipeline, runner, report), report);
     } finally {
       FileUtil.fullyDelete(scratch.toFile());
     }
+  }
+
+  /** A local job sees the stop by itself, and ends with a report. A cluster must be told. */
+  private PipelineResult await(Pipeline pipeline, RunnerSetup runner, @Nullable String report)
+      throws IOException {
+    control.onStop(runner.cancel());
+    try {
+      PipelineResult result = pipeline.run();
+      if (!runner.local()) {
+        control.onStop(() -> cancel(result));
+      }
+      if (result.waitUntilFinish() == PipelineResult.State.CANCELLED) {
+        throw cancelled(report);
+      }
+      return result;
+    } catch (RuntimeException e) {
+      boolean byCluster =
+          ExceptionUtils.getThrowableList(e).stream()
+              .anyMatch(
+                  cause -> cause.getClass().getSimpleName().equals("JobCancellationException"));
+      throw byCluster ? cancelled(report) : e;
+    }
+  }
+
+  private static void cancel(PipelineResult result) {
+    try {
+      if (!result.getState().isTerminal()) {
+        result.cancel();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** No step is left to finish the report, which would otherwise say "running" for ever. */
+  private static Failure cancelled(@Nullable String location) throws IOException {
+    String message = "The job was cancelled.";
+    Report begun = location == null ? null : ReportJson.read(Stores.read(location));
+    if (begun != null && !begun.runId().isEmpty()) {
+      message += " Any snapshot that it had committed carries the run's id, " + begun.runId() + ".";
+    }
+    if (location != null && begun != null && begun.status() == Status.RUNNING) {
+      Stores.overwrite(
+          location,
+          ReportJson.write(
+              Report.empty(begun.runId(), Status.FAILED, begun.startedAt(), List.of(message))));
+    }
+    return new Failure(message);
   }
 
   /** Finds out that the report cannot be written now, and not after the commit. */

@@ -1,14 +1,63 @@
 package dev.screed.pipeline;
 
+import dev.screed.table.Failure;
+import dev.screed.table.Secrets;
+import java.io.PrintStream;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
-/** The entry point of {@code java -jar screed.jar}. */
+/** The entry point of {@code java -jar screed.jar} and of {@code flink run}. */
 public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    if (isCalledByFlink()) {
+      runInsideFlink(List.of(args));
+      return;
+    }
     LibraryLogs.configure(List.of(args));
+    PrintStream err = System.err;
+    System.setErr(Lines.to(line -> err.println(Secrets.hide(line))));
     // Libraries leave threads behind, and Hadoop's shutdown hook needs its classes still loadable.
-    System.exit(new Program(System.out, System.err).run(List.of(args)));
+    System.exit(new Program(System.out, err).run(List.of(args)));
+  }
+
+  /** Asked of the stack, so that a local run loads none of Flink's classes. */
+  private static boolean isCalledByFlink() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame ->
+                        frame
+                            .getClassName()
+                            .equals("org.apache.flink.client.program.PackagedProgram")));
+  }
+
+  /** The JVM may be a JobManager, so its logs, its streams and its life are left alone. */
+  private static void runInsideFlink(List<String> args) {
+    boolean namesRunner = args.stream().anyMatch(arg -> arg.matches("(?is)--runner(=.*)?"));
+    List<String> words =
+        namesRunner || args.isEmpty()
+            ? args
+            : Stream.concat(args.stream(), Stream.of("--runner=FlinkRunner")).toList();
+    List<String> errors = new CopyOnWriteArrayList<>();
+    PrintStream err =
+        Lines.to(
+            line -> {
+              System.err.println(line);
+              if (line.startsWith("error: ")) {
+                errors.add(line);
+              }
+            });
+    int exitCode = new Program(System.out, err).run(words);
+    if (exitCode != 0) {
+      // An exception is all that Flink's web page and its operator show.
+      throw new Failure(
+          "Screed ended with exit code %d. %s"
+              .formatted(exitCode, errors.stream().findFirst().orElse(""))
+              .strip());
+    }
   }
 }

@@ -2,71 +2,136 @@ package dev.screed.runners;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
-import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.jspecify.annotations.Nullable;
 
-/** Settings for Flink, embedded or on a cluster. */
+/** Settings for Flink: embedded, on a cluster that is named, or under Flink's own client. */
 final class FlinkSetup {
-  private static final List<String> EVERYWHERE =
-      List.of(
+  private static final Map<String, String> EVERYWHERE =
+      Map.of(
           // Otherwise Flink sees a few kilobytes of metadata and runs the rewrite on one slot.
-          "execution.batch.adaptive.auto-parallelism.enabled: false");
+          "execution.batch.adaptive.auto-parallelism.enabled", "false");
 
-  private static final List<String> EMBEDDED =
-      List.of(
-          "jobmanager.bind-host: 127.0.0.1",
-          "taskmanager.bind-host: 127.0.0.1",
-          "rest.bind-address: 127.0.0.1",
-          "rest.address: 127.0.0.1",
-          "taskmanager.memory.network.min: 128m",
-          "taskmanager.memory.network.max: 128m",
-          "taskmanager.memory.managed.size: 256m",
-          "taskmanager.network.sort-shuffle.min-buffers: 32",
-          "restart-strategy.type: fixed-delay",
-          "restart-strategy.fixed-delay.attempts: 3",
-          "restart-strategy.fixed-delay.delay: 1 s");
+  /** Without checkpoints Flink would not retry at all. */
+  private static final Map<String, String> RETRIES =
+      Map.of(
+          "restart-strategy.type", "fixed-delay",
+          "restart-strategy.fixed-delay.attempts", "10",
+          "restart-strategy.fixed-delay.delay", "1 s");
+
+  private static final Map<String, String> EMBEDDED =
+      Map.of(
+          "jobmanager.bind-host", "127.0.0.1",
+          "taskmanager.bind-host", "127.0.0.1",
+          "rest.bind-address", "127.0.0.1",
+          "rest.address", "127.0.0.1",
+          "taskmanager.memory.network.min", "128m",
+          "taskmanager.memory.network.max", "128m",
+          "taskmanager.memory.managed.size", "256m",
+          "taskmanager.network.sort-shuffle.min-buffers", "32");
 
   private FlinkSetup() {}
 
-  static RunnerSetup prepare(FlinkPipelineOptions options, java.nio.file.Path scratch)
-      throws IOException {
-    StreamExecutionEnvironment context = StreamExecutionEnvironment.getExecutionEnvironment();
-    String master = options.getFlinkMaster();
-    boolean embedded =
-        master.equals("[local]")
-            || (master.equals("[auto]") && context instanceof LocalStreamEnvironment);
-    if (options.getParallelism() < 1) {
-      options.setParallelism(
-          embedded || context.getParallelism() < 1
-              ? Runtime.getRuntime().availableProcessors()
-              : context.getParallelism());
-    }
+  static RunnerSetup prepare(FlinkPipelineOptions options, Path scratch) throws IOException {
     // Every shuffle is kept, so that a retry reruns only the step that failed.
     options.setExecutionModeForBatch("BATCH_FORCED");
     options.setFasterCopy(true);
-    if (options.getFlinkConfDir() == null) {
-      List<String> lines = new ArrayList<>(EVERYWHERE);
-      if (embedded) {
-        lines.addAll(EMBEDDED);
-        // With no class path of its own a job gets the system class loader, which under Maven's
-        // exec:java knows neither Flink nor Screed. Any entry makes it use the launcher's.
-        lines.add(
-            "pipeline.classpaths: ['" + scratch.toUri().toString().replace("'", "%27") + "']");
-      }
-      Files.write(scratch.resolve("config.yaml"), lines);
-      options.setFlinkConfDir(scratch.toString());
+    String master = options.getFlinkMaster();
+    if (master.equals("[auto]") && FlinkHost.isPresent()) {
+      return hosted(options, scratch);
     }
-    if (embedded) {
-      // Nothing is shipped, so the class path need not be scanned and packed.
-      options.setFilesToStage(List.of());
+    return master.startsWith("[") && master.endsWith("]")
+        ? embedded(options, scratch)
+        : remote(options, scratch);
+  }
+
+  private static RunnerSetup embedded(FlinkPipelineOptions options, Path scratch)
+      throws IOException {
+    Configuration configuration = withDefaults(load(options.getFlinkConfDir()));
+    addMissing(configuration, EMBEDDED);
+    // With no class path of its own a job gets the system class loader, which under Maven's
+    // exec:java knows neither Flink nor Screed. Any entry makes it use the launcher's.
+    addMissing(
+        configuration,
+        Map.of(
+            "pipeline.classpaths",
+            scratch.toUri().toString().replace("'", "%27").replace(";", "%3B")));
+    hand(configuration, options, scratch);
+    // Nothing is shipped, so the class path need not be scanned and packed.
+    options.setFilesToStage(List.of());
+    return setup(options, Runtime.getRuntime().availableProcessors(), true, () -> {});
+  }
+
+  private static RunnerSetup remote(FlinkPipelineOptions options, Path scratch) throws IOException {
+    String folder = options.getFlinkConfDir();
+    Configuration configuration =
+        withDefaults(load(folder == null ? System.getenv("FLINK_CONF_DIR") : folder));
+    FlinkCluster cluster = FlinkCluster.at(options.getFlinkMaster(), configuration);
+    hand(configuration, options, scratch);
+    return setup(options, cluster.slots(), false, cluster::cancelJob);
+  }
+
+  private static RunnerSetup hosted(FlinkPipelineOptions options, Path scratch) throws IOException {
+    FlinkHost host = new FlinkHost();
+    Configuration added = new Configuration();
+    if (!choosesRetries(host.configuration())) {
+      addMissing(added, RETRIES);
     }
+    addMissing(added, EVERYWHERE);
+    host.adopt(added);
+    hand(added, options, scratch);
+    options.setAttachedMode(options.getAttachedMode() && host.waits());
+    return setup(options, host.parallelism(), false, host::cancelJob);
+  }
+
+  private static RunnerSetup setup(
+      FlinkPipelineOptions options, int slots, boolean local, Runnable cancel) {
+    if (options.getParallelism() < 1) {
+      options.setParallelism(slots < 1 ? Runtime.getRuntime().availableProcessors() : slots);
+    }
+    int parallelism = options.getParallelism();
     return new RunnerSetup(
-        options.getParallelism(),
-        new FlinkPlacement(options.getParallelism()),
-        embedded,
-        options.getAttachedMode());
+        parallelism, new FlinkPlacement(parallelism), local, options.getAttachedMode(), cancel);
+  }
+
+  private static Configuration load(@Nullable String folder) {
+    return folder == null ? new Configuration() : GlobalConfiguration.loadConfiguration(folder);
+  }
+
+  private static Configuration withDefaults(Configuration own) {
+    if (!choosesRetries(own)) {
+      addMissing(own, RETRIES);
+    }
+    addMissing(own, EVERYWHERE);
+    return own;
+  }
+
+  private static boolean choosesRetries(Configuration configuration) {
+    return configuration.containsKey("restart-strategy.type")
+        || configuration.containsKey("restart-strategy");
+  }
+
+  private static void addMissing(Configuration configuration, Map<String, String> settings) {
+    settings.forEach(
+        (key, value) -> {
+          if (!configuration.containsKey(key)) {
+            configuration.setString(key, value);
+          }
+        });
+  }
+
+  /** Beam takes Flink's settings from a folder only. */
+  private static void hand(Configuration configuration, FlinkPipelineOptions options, Path scratch)
+      throws IOException {
+    Files.write(
+        scratch.resolve(GlobalConfiguration.getFlinkConfFilename()),
+        ConfigurationUtils.convertConfigToWritableLines(configuration, true));
+    options.setFlinkConfDir(scratch.toString());
   }
 }

@@ -2,6 +2,7 @@ package dev.screed.runners;
 
 import dev.screed.transforms.ShardPlacement;
 import java.io.IOException;
+import java.util.ServiceLoader;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
@@ -14,8 +15,10 @@ import org.apache.beam.sdk.options.PipelineOptions;
  * @param slots how many shards it runs at once
  * @param local whether its workers share this machine's disk
  * @param waits whether the launcher should wait for the job
+ * @param cancel ends the job while {@code Pipeline.run()} is still waiting for a cluster
  */
-public record RunnerSetup(int slots, ShardPlacement placement, boolean local, boolean waits) {
+public record RunnerSetup(
+    int slots, ShardPlacement placement, boolean local, boolean waits, Runnable cancel) {
   /**
    * Sets the options that the user has left unset.
    *
@@ -28,7 +31,10 @@ public record RunnerSetup(int slots, ShardPlacement placement, boolean local, bo
     }
     int cores = Runtime.getRuntime().availableProcessors();
     if (options.getRunner() != DirectRunner.class) {
-      return new RunnerSetup(cores, shard -> shard, false, true);
+      return ServiceLoader.load(RunnerSupport.class, RunnerSupport.class.getClassLoader()).stream()
+          .flatMap(support -> support.get().prepare(options).stream())
+          .findFirst()
+          .orElseGet(() -> new RunnerSetup(cores, shard -> shard, false, true, () -> {}));
     }
     DirectOptions direct = options.as(DirectOptions.class);
     // The runner's own default is at least three threads, whatever the machine.
@@ -39,6 +45,6 @@ public record RunnerSetup(int slots, ShardPlacement placement, boolean local, bo
     // These checks encode every element again at every step. Screed's tests run with them on.
     direct.setEnforceImmutability(false);
     direct.setEnforceEncodability(false);
-    return new RunnerSetup(direct.getTargetParallelism(), shard -> shard, true, true);
+    return new RunnerSetup(direct.getTargetParallelism(), shard -> shard, true, true, () -> {});
   }
 }

@@ -5,12 +5,9 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.fs.FileIO;
-import org.apache.paimon.fs.FileStatus;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
-import org.apache.paimon.fs.SeekableInputStream;
 
 /**
  * A table's file access that remembers what was created through it. Only these files are ever
@@ -64,14 +61,8 @@ final class CreatedFiles extends ForwardingFiles {
     return renamed;
   }
 
-
-
-
-
   @Override
   public boolean mkdirs(Path path) throws IOException {
     return io.mkdirs(path);
   }
-
-
 }

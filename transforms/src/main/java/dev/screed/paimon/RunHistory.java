@@ -18,7 +18,7 @@ import org.apache.paimon.utils.SnapshotManager;
 
 /** What the snapshots since the pinned one show of this run's commits. */
 final class RunHistory {
-private static final String USER_PREFIX = "screed-";
+  private static final String USER_PREFIX = "screed-";
 
   /** A file is another one to Paimon once it has changed level. */
   private record Placed(String name, int level) {}
@@ -52,10 +52,10 @@ private static final String USER_PREFIX = "screed-";
   }
 
   static boolean isOfAnyRun(Snapshot snapshot) {
-return snapshot.commitUser().startsWith(USER_PREFIX);
-}
+    return snapshot.commitUser().startsWith(USER_PREFIX);
+  }
 
-Snapshot latest() {
+  Snapshot latest() {
     return latest;
   }
 

@@ -103,10 +103,11 @@ public record Report(
       Map<String, Long> skipped,
       Map<String, Long> ignoredFiles,
       Files before,
-      Files after, @Nullable Expired expired) {}
+      Files after,
+      @Nullable Expired expired) {}
 
-/** What {@code --expireSnapshots} removed from a table, or in a dry run would remove. */
-public record Expired(long snapshots, long files, long bytes) {}
+  /** What {@code --expireSnapshots} removed from a table, or in a dry run would remove. */
+  public record Expired(long snapshots, long files, long bytes) {}
 
   /** One writer's share of the run. A dry run and an idle shard have no worker and no times. */
   public record ShardRow(

@@ -23,7 +23,8 @@ public abstract class Settings implements Serializable {
         .dryRun(false)
         .tableOptions(Map.of())
         .filter(Filter.ALL)
-        .inPlace(false).expireSnapshots(false);
+        .inPlace(false)
+        .expireSnapshots(false);
   }
 
   /** Names the run in reports and commits. A runner's retries keep it. */
@@ -68,8 +69,8 @@ public abstract class Settings implements Serializable {
   /** Whether a directory's files are replaced where they are. */
   public abstract boolean inPlace();
 
-/** Whether the format's own expiry runs after the commit. */
-public abstract boolean expireSnapshots();
+  /** Whether the format's own expiry runs after the commit. */
+  public abstract boolean expireSnapshots();
 
   public abstract Builder toBuilder();
 
@@ -114,7 +115,7 @@ public abstract boolean expireSnapshots();
 
     public abstract Builder inPlace(boolean value);
 
-public abstract Builder expireSnapshots(boolean value);
+    public abstract Builder expireSnapshots(boolean value);
 
     public abstract Settings build();
   }

@@ -36,10 +36,10 @@ public interface TableSession extends Closeable {
     return Committed.NOTHING;
   }
 
-/**
- * Expires snapshots by the table's own retention, after all commits. In a dry run it only counts.
- */
-default Expiry expire() throws IOException {
-return Expiry.skipped("--expireSnapshots is ignored, because there are no snapshots here.");
-}
+  /**
+   * Expires snapshots by the table's own retention, after all commits. In a dry run it only counts.
+   */
+  default Expiry expire() throws IOException {
+    return Expiry.skipped("--expireSnapshots is ignored, because there are no snapshots here.");
+  }
 }

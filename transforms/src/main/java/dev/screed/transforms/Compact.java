@@ -190,14 +190,14 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
   }
 
   /**
- * After the commit, expires snapshots by the table's own retention settings, also when there was
- * nothing to compact. Tags, branches and what consumers and streaming writers need are kept.
- */
-public Compact withExpireSnapshots(boolean expireSnapshots) {
-return with(settings -> settings.expireSnapshots(expireSnapshots));
-}
+   * After the commit, expires snapshots by the table's own retention settings, also when there was
+   * nothing to compact. Tags, branches and what consumers and streaming writers need are kept.
+   */
+  public Compact withExpireSnapshots(boolean expireSnapshots) {
+    return with(settings -> settings.expireSnapshots(expireSnapshots));
+  }
 
-/** For a plain directory: writes a compacted copy there, and leaves the input untouched. */
+  /** For a plain directory: writes a compacted copy there, and leaves the input untouched. */
   public Compact withOutput(String location) {
     return with(settings -> settings.output(location));
   }

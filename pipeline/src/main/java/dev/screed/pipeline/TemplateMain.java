@@ -1,0 +1,33 @@
+package dev.screed.pipeline;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.io.PrintStream;
+
+/**
+ * The entry point of the Dataflow template, whose launcher keeps a line's severity only as JSON.
+ */
+public final class TemplateMain {
+  private TemplateMain() {}
+
+  public static void main(String[] args) {
+    PrintStream console = System.out;
+    PrintStream json =
+        Lines.to(
+            line ->
+                console.println(
+                    JsonNodeFactory.instance
+                        .objectNode()
+                        .put("severity", severity(line))
+                        .put("message", line)));
+    System.setOut(json);
+    System.setErr(json);
+    Main.main(args);
+  }
+
+  private static String severity(String line) {
+    if (line.startsWith("error: ") || line.contains("] ERROR ")) {
+      return "ERROR";
+    }
+    return line.startsWith("warning: ") || line.contains("] WARN ") ? "WARNING" : "INFO";
+  }
+}

@@ -1,0 +1,13 @@
+package dev.screed.runners;
+
+import java.util.Optional;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/**
+ * Prepares a runner that only some builds have. It is found through {@link
+ * java.util.ServiceLoader}.
+ */
+public interface RunnerSupport {
+  /** Empty if the options name another runner. */
+  Optional<RunnerSetup> prepare(PipelineOptions options);
+}
