@@ -69,7 +69,7 @@ final class Rewrites implements AutoCloseable {
       look.accept(rewritten);
       return rewritten.files().stream().mapToLong(NewFile::bytes).sum();
     } finally {
-      session.discard(rewritten.files());
+      session.discard(rewritten);
     }
   }
 

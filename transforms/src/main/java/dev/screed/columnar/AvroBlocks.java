@@ -2,6 +2,7 @@ package dev.screed.columnar;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.screed.table.Limits;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -85,9 +86,9 @@ final class AvroBlocks {
     }
     rows = readNumber();
     long size = readNumber();
-    Damage.check(
-        rows >= 0 && size >= 0 && size < Integer.MAX_VALUE - 2 * MARKER_BYTES,
-        "a block's header is not valid");
+    Damage.check(rows >= 0 && size >= 0, "a block's header is not valid");
+    Damage.check(size <= window.fileLength() - position, "it ends too early");
+    Limits.checkSize("a block", size, Limits.LARGEST_BLOCK);
     start = position;
     length = (int) size;
     Damage.check(
@@ -122,6 +123,8 @@ final class AvroBlocks {
   }
 
   private byte[] read(long count) throws IOException {
+    Damage.check(count <= window.fileLength() - position, "it ends too early");
+    Limits.checkSize("its header", position + count, Limits.LARGEST_FOOTER);
     int at = window.load(position, count);
     position += count;
     return Arrays.copyOfRange(window.bytes(), at, at + (int) count);

@@ -3,6 +3,7 @@ package dev.screed.columnar;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import dev.screed.table.Limits;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,8 +16,6 @@ import org.xerial.snappy.Snappy;
 
 /** Decompresses Avro blocks, of any codec, into one buffer. */
 final class AvroDecompressor {
-  /** Writers end a block at about 64 KB, or after the row that passes that. */
-  private static final int LARGEST_BLOCK = 1 << 30;
 
   private static final int STEP = 128 << 10;
 
@@ -103,6 +102,6 @@ final class AvroDecompressor {
   }
 
   private static void checkSize(long bytes) {
-    Damage.check(bytes <= LARGEST_BLOCK, "a block is larger than 1 GB");
+    Limits.checkSize("a block", bytes, Limits.LARGEST_BLOCK);
   }
 }

@@ -4,6 +4,8 @@ import java.util.Arrays;
 
 /** A growing byte buffer that is used again and again, with {@link Words#SLACK} at its end. */
 final class ByteSink {
+  private static final int LARGE = 16 << 20;
+
   private byte[] bytes = new byte[64];
   private int size;
 
@@ -26,7 +28,11 @@ final class ByteSink {
   /** Adds {@code count} bytes for the caller to fill, and returns where they start. */
   int extend(int count) {
     long needed = (long) size + count + Words.SLACK;
-    if (needed > bytes.length) {
+    if (needed > bytes.length && size == 0 && needed > LARGE) {
+      // A whole row group, say. The old array is let go of first, and the new one is not doubled.
+      bytes = new byte[0];
+      bytes = new byte[Words.grown(0, needed + needed / 16)];
+    } else if (needed > bytes.length) {
       bytes = Arrays.copyOf(bytes, Words.grown(bytes.length, needed));
     }
     size += count;

@@ -18,6 +18,7 @@ final class ChunkWriter {
   private final ColumnDescriptor column;
   private final ParquetLayout layout;
   private final ParquetProperties properties;
+  private final PageLimits limits;
   private final PageEncoder encoder;
   private final boolean countsNaNs;
 
@@ -42,10 +43,12 @@ final class ChunkWriter {
   private double pageRatio = 1;
   private double dictionaryRatio = 1;
 
-  ChunkWriter(ColumnDescriptor column, ParquetLayout layout, Workspace workspace) {
+  ChunkWriter(
+      ColumnDescriptor column, ParquetLayout layout, PageLimits limits, Workspace workspace) {
     this.column = column;
     this.layout = layout;
     this.properties = layout.properties();
+    this.limits = limits;
     this.encoder = new PageEncoder(column, layout, workspace);
     this.countsNaNs = Statistics.createStats(column.getPrimitiveType()).isNanCountSet();
     this.levels = new Levels(column);
@@ -61,8 +64,8 @@ final class ChunkWriter {
   /** Writes the batch's next rows. */
   void write(ColumnBatch batch, int rows) throws IOException {
     for (int left = rows; left > 0; ) {
-      int step = Math.min(left, properties.getPageRowCountLimit() - pageRows);
-      long room = properties.getPageSizeThreshold() - pageBytes;
+      int step = Math.min(left, limits.rows() - pageRows);
+      long room = limits.bytes() - pageBytes;
       if (step * batch.bytesPerRow() > room) {
         step = Math.min(step, 1 + (int) (room / batch.bytesPerRow()));
       }
@@ -70,12 +73,10 @@ final class ChunkWriter {
       append(batch);
       left -= step;
       pageRows += step;
-      if (dictionary != null
-          && dictionary.entries().plainBytes() > properties.getDictionaryPageSizeThreshold()) {
+      if (dictionary != null && dictionary.entries().plainBytes() > limits.dictionaryBytes()) {
         dropDictionary(dictionary);
       }
-      if (pageRows >= properties.getPageRowCountLimit()
-          || pageBytes >= properties.getPageSizeThreshold()) {
+      if (pageRows >= limits.rows() || pageBytes >= limits.bytes()) {
         finishPage();
       }
     }
@@ -84,8 +85,8 @@ final class ChunkWriter {
   /** Whether a page has the right shape to be copied, and is large enough to be worth keeping. */
   boolean mayCopy(StoredPage page) {
     boolean tiny =
-        page.entries() < properties.getPageRowCountLimit() / 4
-            && page.header().uncompressed_page_size < properties.getPageSizeThreshold() / 16;
+        page.entries() < limits.rows() / 4
+            && page.header().uncompressed_page_size < limits.bytes() / 16;
     return !tiny
         && encoder.matches(page)
         && (dictionary == null || (chunk.isEmpty() && pageRows == 0));
@@ -100,7 +101,7 @@ final class ChunkWriter {
   boolean copy(StoredPage page, PageSummary summary, Values pageValues) throws IOException {
     if (dictionary != null) {
       DictionaryBuilder trial = values.newDictionary();
-      int count = Math.min(pageValues.size(), properties.getPageRowCountLimit());
+      int count = Math.min(pageValues.size(), limits.rows());
       ids = Words.withRoom(ids, count);
       trial.encode(pageValues, 0, count, ids, 0);
       if (gains(trial, count, trial.entries().plainBytes(ids, 0, count))) {

@@ -83,7 +83,7 @@ public final class ColumnarRewrite<R> {
       for (FilePart part : parts) {
         try {
           paths.add(rewrite.add(part));
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
           throw Failure.rewriting(part.file().location(), e);
         }
       }

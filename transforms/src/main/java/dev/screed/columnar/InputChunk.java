@@ -1,5 +1,6 @@
 package dev.screed.columnar;
 
+import dev.screed.table.Limits;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,9 @@ record InputChunk(
     StoredPage dictionary = null;
     List<StoredPage> pages = new ArrayList<>();
     for (long left = chunk.num_values; left > 0; ) {
-      StoredPage page = new StoredPage(readHeader(in), bytes, end - in.available());
+      StoredPage page =
+          new StoredPage(
+              Thrift.read(new PageHeader(), in, "a page's header"), bytes, end - in.available());
       PageHeader header = page.header();
       Damage.check(
           page.length() >= 0 && in.skip(page.length()) == page.length(),
@@ -53,6 +55,7 @@ record InputChunk(
           header.uncompressed_page_size >= 0
               && header.uncompressed_page_size <= chunk.total_uncompressed_size,
           "a page has the wrong size");
+      Limits.checkSize("a page", header.uncompressed_page_size, Limits.LARGEST_BLOCK);
       verifyChecksum(page);
       if (header.type == PageType.DICTIONARY_PAGE) {
         Damage.check(
@@ -90,14 +93,6 @@ record InputChunk(
   /** The format requires pages to start on a row only where there is an offset index. */
   boolean promisesWholeRows() {
     return column.getMaxRepetitionLevel() == 0 || footer.isSetOffset_index_offset();
-  }
-
-  private static PageHeader readHeader(ByteArrayInputStream in) {
-    try {
-      return Util.readPageHeader(in);
-    } catch (IOException | RuntimeException e) {
-      throw new Damage("a page's header cannot be read");
-    }
   }
 
   private static void verifyChecksum(StoredPage page) {

@@ -3,21 +3,23 @@ package dev.screed.columnar;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.table.FilePart;
+import dev.screed.table.Limits;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
+import shaded.parquet.org.apache.thrift.TBase;
 
 /** The footer and the page indexes of an input file. */
 final class ParquetFooter {
@@ -43,12 +45,11 @@ final class ParquetFooter {
         Words.getInt(window.bytes(), tail + Integer.BYTES) == MAGIC,
         "it does not end as a plain Parquet file does");
     int length = Words.getInt(window.bytes(), tail);
+    Damage.check(length <= window.fileLength(), "it ends too early");
+    Limits.checkSize("its footer", length, Limits.LARGEST_FOOTER);
     int at = window.load(window.fileLength() - TAIL_BYTES - length, length);
-    try {
-      return Util.readFileMetaData(new ByteArrayInputStream(window.bytes(), at, length));
-    } catch (IOException | RuntimeException e) {
-      throw new Damage("its footer cannot be read");
-    }
+    return Thrift.read(
+        new FileMetaData(), new ByteArrayInputStream(window.bytes(), at, length), "its footer");
   }
 
   static ParquetFooter read(Window window) throws IOException {
@@ -132,16 +133,17 @@ final class ParquetFooter {
       return new PageIndex(
               chunk,
               outputType,
-              Util.readColumnIndex(index(footer.column_index_offset, footer.column_index_length)),
-              Util.readOffsetIndex(index(footer.offset_index_offset, footer.offset_index_length)))
+              index(new ColumnIndex(), footer.column_index_offset, footer.column_index_length),
+              index(new OffsetIndex(), footer.offset_index_offset, footer.offset_index_length))
           .summaries(metadata.column_orders.get(column), rows);
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       // The pages themselves say all that an index does.
       return List.of();
     }
   }
 
-  private InputStream index(long offset, int length) {
-    return new ByteArrayInputStream(indexes, (int) (offset - indexStart), length);
+  private <T extends TBase<?, ?>> T index(T empty, long offset, int length) {
+    return Thrift.read(
+        empty, new ByteArrayInputStream(indexes, (int) (offset - indexStart), length), "an index");
   }
 }

@@ -1,5 +1,6 @@
 package dev.screed.columnar;
 
+import dev.screed.table.Memory;
 import dev.screed.table.SizeRules;
 import java.io.Closeable;
 import java.io.IOException;
@@ -26,6 +27,7 @@ final class ParquetOutput implements Closeable {
   private final Projection projection;
   private final Supplier<Destination> destinations;
   private final long footerBytes;
+  private final long largestRowGroup;
   private @Nullable OpenParquetFile file;
   private long rowGroupRows;
 
@@ -39,9 +41,11 @@ final class ParquetOutput implements Closeable {
     this.sizes = sizes;
     this.projection = projection;
     this.destinations = destinations;
+    this.largestRowGroup = Memory.rowGroupBytes(layout.rowGroupBytes());
+    PageLimits limits = PageLimits.of(layout);
     this.columns =
         layout.schema().getColumns().stream()
-            .map(column -> new ChunkWriter(column, layout, workspace))
+            .map(column -> new ChunkWriter(column, layout, limits, workspace))
             .toList();
     long metadata =
         layout.properties().getExtraMetaData().values().stream().mapToLong(String::length).sum();
@@ -59,7 +63,7 @@ final class ParquetOutput implements Closeable {
 
   /** The size of a full row group. */
   long rowGroupBytes() {
-    return Math.min(layout.rowGroupBytes(), sizes.target());
+    return Math.min(largestRowGroup, sizes.target());
   }
 
   /** The bytes that the open row group still has room for. */
@@ -128,8 +132,7 @@ final class ParquetOutput implements Closeable {
     long files = sizes.filesFor(remaining);
     long leftInFile = remaining / files - flushed;
     // A row group may be a quarter over its size, rather than leave a small one after it.
-    long rowGroups =
-        Math.max(1, (long) Math.ceil((double) leftInFile / layout.rowGroupBytes() - 0.25));
+    long rowGroups = Math.max(1, (long) Math.ceil((double) leftInFile / largestRowGroup - 0.25));
     long room = leftInFile / rowGroups - buffered;
     boolean last = files == 1 && rowGroups == 1;
     return new Goal(last ? Math.max(room, rowGroupBytes() / 8) : room, rowGroups == 1, last);

@@ -118,7 +118,7 @@ public final class RowRewrite<R> implements RowSink<R> {
         source.read(part, this);
       } catch (Restart e) {
         return false;
-      } catch (IOException | RuntimeException e) {
+      } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
         releaseFile(e);
         throw Failure.rewriting(part.file().location(), e);
       }
@@ -158,7 +158,7 @@ public final class RowRewrite<R> implements RowSink<R> {
     }
   }
 
-  private void releaseFile(Exception failure) {
+  private void releaseFile(Throwable failure) {
     try {
       finishFile();
     } catch (IOException | RuntimeException e) {

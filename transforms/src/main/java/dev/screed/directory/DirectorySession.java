@@ -1,5 +1,6 @@
 package dev.screed.directory;
 
+import dev.screed.table.Checksums;
 import dev.screed.table.Committed;
 import dev.screed.table.Group;
 import dev.screed.table.Listing;
@@ -14,7 +15,6 @@ import dev.screed.table.Selection;
 import dev.screed.table.TableSession;
 import dev.screed.table.Task;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -46,14 +46,15 @@ record DirectorySession(Directory directory) implements TableSession {
   }
 
   @Override
-  public void discard(List<NewFile> files) {
-    try {
-      for (NewFile file : files) {
-        StagedFile staged = StagedFile.of(file);
-        directory.destination(staged.folder()).delete(staged.output().staged());
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  public Checksums checksums(Piece piece, Rewritten rewritten, Meter meter) {
+    return new PieceRewrite(directory, piece).checksums(rewritten, meter);
+  }
+
+  @Override
+  public void discard(Rewritten piece) throws IOException {
+    for (NewFile file : piece.files()) {
+      StagedFile staged = StagedFile.of(file);
+      directory.destination(staged.folder()).delete(staged.output().staged());
     }
   }
 

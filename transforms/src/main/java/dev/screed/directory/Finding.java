@@ -3,11 +3,14 @@ package dev.screed.directory;
 import dev.screed.columnar.Containers;
 import dev.screed.columnar.Source;
 import dev.screed.directory.format.Contents;
+import dev.screed.directory.schema.DataType;
 import dev.screed.directory.swap.Folder;
 import dev.screed.directory.swap.Stamp;
+import dev.screed.table.Causes;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.Labelled;
+import dev.screed.table.Limits;
 import dev.screed.table.Refusal;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -64,10 +67,18 @@ sealed interface Finding {
       format =
           magic.orElseThrow(
               () -> Containers.damage("it starts as neither Avro, Parquet nor ORC does"));
-      return new Data(directory.format(format).inspect(source));
+      Contents contents = directory.format(format).inspect(source);
+      Limits.checkSchema(source.location(), contents.header().schema(), DataType::children);
+      return new Data(contents);
     } catch (Refusal e) {
       throw e;
+    } catch (StackOverflowError e) {
+      // A schema's parser recurses before the limit can be checked.
+      throw Limits.tooDeep(folder.resolve(file.name()).toString());
     } catch (IOException | RuntimeException e) {
+      if (Causes.areTransient(e)) {
+        throw e;
+      }
       // A copy must not pass over a file that changes, or it would seem complete.
       return directory.output() == null && !folder.stamp(file.name()).equals(Optional.of(file))
           ? Ignored.IN_PROGRESS

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.screed.columnar.Binding;
 import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.Destination;
+import dev.screed.columnar.ReadBack;
 import dev.screed.columnar.RowFile;
 import dev.screed.columnar.RowRewrite;
 import dev.screed.columnar.RowSink;
@@ -16,6 +17,8 @@ import dev.screed.directory.swap.Folder;
 import dev.screed.directory.swap.Stamp;
 import dev.screed.directory.swap.Swap;
 import dev.screed.table.Bytes;
+import dev.screed.table.Checksum;
+import dev.screed.table.Checksums;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
@@ -127,9 +130,32 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
     }
   }
 
+  /** Inputs and outputs alike are read as rows of the merged schema. */
+  Checksums checksums(Rewritten rewritten, Meter meter) {
+    List<FilePart> outputs =
+        rewritten.files().stream()
+            .map(
+                file ->
+                    file.asInput(
+                        RecordCodec.encode(
+                            new Stamp(StagedFile.of(file).output().staged(), file.bytes(), 0))))
+            .toList();
+    return new Checksums(
+        ReadBack.into(new Checksum(value -> value, meter), piece.parts(), this, row -> row),
+        ReadBack.into(
+            new Checksum(value -> value, meter),
+            outputs,
+            (part, sink) -> read(output, part, sink),
+            row -> row));
+  }
+
   @Override
   public Source open(FilePart part) throws IOException {
-    return new StoredFile(input, RecordCodec.decode(Stamp.class, part.file().handle()));
+    return open(input, part);
+  }
+
+  private static Source open(Folder folder, FilePart part) throws IOException {
+    return new StoredFile(folder, RecordCodec.decode(Stamp.class, part.file().handle()));
   }
 
   @Override
@@ -144,12 +170,16 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
 
   @Override
   public void read(FilePart part, RowSink<Object> sink) throws IOException {
+    read(input, part, sink);
+  }
+
+  private void read(Folder folder, FilePart part, RowSink<Object> sink) throws IOException {
     // Its schema had no say in the merge.
     if (part.file().rows() == 0) {
       return;
     }
     AtomicLong rows = new AtomicLong();
-    try (Source source = open(part)) {
+    try (Source source = open(folder, part)) {
       directory
           .format(part.file().format())
           .read(

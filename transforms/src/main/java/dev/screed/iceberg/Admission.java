@@ -6,6 +6,7 @@ import dev.screed.store.Stores;
 import dev.screed.table.Codec;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Labelled;
+import dev.screed.table.Limits;
 import dev.screed.table.Pin;
 import dev.screed.table.Policy;
 import dev.screed.table.RecordCodec;
@@ -45,6 +46,7 @@ final class Admission {
     try (LoadedTable loaded = LoadedTable.load(ref)) {
       Table table = loaded.table();
       check(ref, table);
+      Limits.<Type>checkSchema(ref.name(), table.schema().asStruct(), Admission::children);
 
       String branch = requireNonNullElse(settings.branch(), SnapshotRef.MAIN_BRANCH);
       Snapshot snapshot = head(ref, table, branch);
@@ -99,6 +101,12 @@ final class Admission {
           "%s is encrypted, and was opened without its keys, so new files would be written in the clear. Open it through a catalog that has its key service."
               .formatted(ref.name()));
     }
+  }
+
+  private static List<Type> children(Type type) {
+    return type.isNestedType()
+        ? type.asNestedType().fields().stream().map(Types.NestedField::type).toList()
+        : List.of();
   }
 
   private static @Nullable Snapshot head(TableRef ref, Table table, String branch) {

@@ -2,6 +2,7 @@ package dev.screed.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.screed.table.Causes;
 import dev.screed.table.Committed;
 import dev.screed.table.Failure;
 import dev.screed.table.Group;
@@ -61,6 +62,10 @@ final class Committer {
         pending.forEach(group -> verdicts.add(new Verdict(group.group(), Outcome.COMMITTED, null)));
         break;
       } catch (RuntimeException failure) {
+        if (Causes.areTransient(failure)) {
+          // The caller waits and comes back, and then the history tells what landed.
+          throw failure;
+        }
         pending = settle(pending, blame(pending, failure));
       }
     }
@@ -135,12 +140,11 @@ final class Committer {
                 group.group(),
                 Outcome.UNKNOWN,
                 "Snapshots since the planned one have expired or were rolled back, so the table no"
-                    + " longer shows whether this group committed, and its new files are kept. Keep"
-                    + " snapshots for longer than a run takes (history.expire.max-snapshot-age-ms),"
-                    + " and run again."));
+                    + " longer shows whether this group committed, and its new files are kept. "
+                    + RunHistory.KEEP_SNAPSHOTS));
       } else {
         verdicts.add(verdict);
-        if (history.complete() && verdict.outcome() != Outcome.UNKNOWN) {
+        if (history.complete() && (landed.isPresent() || verdict.outcome() == Outcome.CONFLICTED)) {
           group.outputs().stream()
               .map(NewFile::location)
               .filter(file -> !history.addedFiles().contains(file))

@@ -9,6 +9,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
+import org.apache.parquet.hadoop.ParquetInputFormat;
 
 /** Reads delete files whole. One that reads short would bring deleted rows back, so it fails. */
 final class DeleteRows {
@@ -20,6 +21,7 @@ final class DeleteRows {
         FormatModelRegistry.<Record, Schema>readBuilder(
                 file.format(), Record.class, io.newInputFile(file))
             .project(projection)
+            .set(ParquetInputFormat.PAGE_VERIFY_CHECKSUM_ENABLED, "true")
             .build()) {
       for (Record record : records) {
         action.accept(record);

@@ -1,6 +1,7 @@
 package dev.screed.iceberg;
 
 import dev.screed.columnar.RowRewrite;
+import dev.screed.table.Checksums;
 import dev.screed.table.Committed;
 import dev.screed.table.Expiry;
 import dev.screed.table.Failure;
@@ -9,7 +10,6 @@ import dev.screed.table.Group;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
-import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.RecordCodec;
@@ -19,14 +19,19 @@ import dev.screed.table.Rewritten;
 import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.FileFormat;
 
 /** One thread's access to a pinned Iceberg table. */
 final class IcebergSession implements TableSession {
+  private static final Duration REFRESH_INTERVAL = Duration.ofMinutes(1);
+
   private final LoadedTable loaded;
   private final TableView view;
+  private Instant refreshed = Instant.now();
 
   private IcebergSession(LoadedTable loaded, TableView view) {
     this.loaded = loaded;
@@ -52,6 +57,7 @@ final class IcebergSession implements TableSession {
 
   @Override
   public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
+    checkHistory();
     List<FilePart> parts = piece.parts();
     Partition partition = Partition.of(piece.group());
     if (parts.stream().anyMatch(part -> part.file().path() != RewritePath.ROWS)) {
@@ -77,8 +83,13 @@ final class IcebergSession implements TableSession {
   }
 
   @Override
-  public void discard(List<NewFile> files) {
-    files.forEach(file -> view.table().io().deleteFile(file.location()));
+  public Checksums checksums(Piece piece, Rewritten rewritten, Meter meter) {
+    return Verification.of(view, piece, rewritten, meter);
+  }
+
+  @Override
+  public void discard(Rewritten piece) {
+    piece.files().forEach(file -> view.table().io().deleteFile(file.location()));
   }
 
   @Override
@@ -94,5 +105,19 @@ final class IcebergSession implements TableSession {
   @Override
   public void close() throws IOException {
     loaded.close();
+  }
+
+  /** A commit is validated against every snapshot since the pin, so without them work is wasted. */
+  private void checkHistory() {
+    if (Instant.now().isAfter(refreshed.plus(REFRESH_INTERVAL))) {
+      view.table().refresh();
+      refreshed = Instant.now();
+    }
+    if (!RunHistory.reachesPin(view.table(), view.state())) {
+      throw new Failure(
+          "Snapshots since the planned one have expired or were rolled back, so a commit could not"
+              + " be validated. "
+              + RunHistory.KEEP_SNAPSHOTS);
+    }
   }
 }

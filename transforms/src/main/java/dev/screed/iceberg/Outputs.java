@@ -2,6 +2,7 @@ package dev.screed.iceberg;
 
 import dev.screed.columnar.RowFile;
 import dev.screed.table.Bytes;
+import dev.screed.table.Memory;
 import dev.screed.table.NewFile;
 import dev.screed.table.Rewritten;
 import java.io.IOException;
@@ -15,11 +16,13 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SerializationUtil;
 
 /** Names and describes the new files of one attempt at one piece, in the group's own spec. */
@@ -58,12 +61,20 @@ final class Outputs {
 
   /** Iceberg's own writer, with the table's write properties. */
   RowFile<Record> rowFile(EncryptedOutputFile file) throws IOException {
+    long rowGroupBytes =
+        PropertyUtil.propertyAsLong(
+            view.state().properties(),
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
     DataWriter<Record> writer =
         FormatModelRegistry.<Record, Schema>dataWriteBuilder(format, Record.class, file)
             .schema(view.schema())
             .spec(spec)
             .partition(tuple)
             .setAll(view.state().properties())
+            .set(
+                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+                Long.toString(Memory.rowGroupBytes(rowGroupBytes)))
             .metricsConfig(view.metrics())
             .keyMetadata(file.keyMetadata())
             .build();

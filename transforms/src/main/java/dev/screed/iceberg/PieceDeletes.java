@@ -3,6 +3,8 @@ package dev.screed.iceberg;
 import dev.screed.table.FilePart;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Memory;
+import dev.screed.table.Spill;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -33,11 +35,13 @@ final class PieceDeletes {
   private final PartitionSpec spec;
   private final StructLike tuple;
   private final Set<String> dataFiles;
+  private final Pages pages;
 
   PieceDeletes(TableView view, PartitionSpec spec, StructLike tuple, List<FilePart> parts) {
     this.view = view;
     this.spec = spec;
     this.tuple = tuple;
+    this.pages = new Pages(Memory.perWriter() / 5, () -> Spill.folder(view.settings()));
     this.dataFiles = parts.stream().map(part -> part.file().location()).collect(Collectors.toSet());
   }
 
@@ -82,7 +86,7 @@ final class PieceDeletes {
         DeleteHandle handle = DeleteHandle.of(live);
         EqualityDeletes keys =
             byKeyColumns.computeIfAbsent(
-                handle.equalityIds(), ids -> new EqualityDeletes(schema, ids));
+                handle.equalityIds(), ids -> new EqualityDeletes(schema, ids, pages));
         keys.load(view.table().io(), DeleteHandle.rebuild(live, spec, tuple), handle.sequence());
         applying.add(keys);
       }

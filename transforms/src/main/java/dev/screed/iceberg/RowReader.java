@@ -32,6 +32,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.parquet.hadoop.ParquetInputFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of one group through Iceberg's generic readers, as an engine would. */
@@ -101,6 +102,7 @@ final class RowReader {
         FormatModelRegistry.<Record, Schema>readBuilder(
                 FileFormat.valueOf(file.format().name()), Record.class, input)
             .project(schema)
+            .set(ParquetInputFormat.PAGE_VERIFY_CHECKSUM_ENABLED, "true")
             .idToConstant(constants(file, input, schema));
     // ORC's writer keeps references to a row's bytes until its batch is full.
     if (view.state().outputFormat() != DataFormat.ORC) {

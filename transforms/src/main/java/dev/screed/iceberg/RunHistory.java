@@ -21,6 +21,10 @@ record RunHistory(
     boolean complete, Map<String, Long> snapshotByRemovedFile, Set<String> addedFiles) {
   static final String RUN_ID = "screed.run-id";
 
+  static final String KEEP_SNAPSHOTS =
+      "Keep snapshots for longer than a run takes (history.expire.max-snapshot-age-ms), and run"
+          + " again.";
+
   static RunHistory read(Table table, PinnedState state, String runId) {
     table.refresh();
     Map<String, Long> removed = new HashMap<>();
@@ -42,7 +46,7 @@ record RunHistory(
     return Optional.ofNullable(snapshotByRemovedFile.get(group.inputs().get(0).location()));
   }
 
-  private static boolean reachesPin(Table table, PinnedState state) {
+  static boolean reachesPin(Table table, PinnedState state) {
     Snapshot snapshot = table.snapshot(state.branch());
     while (snapshot != null) {
       Long parent = snapshot.parentId();

@@ -160,7 +160,7 @@ final class AppendOutputs {
 
   private NewFile finished(DataFileMeta file) {
     nextSequence += file.rowCount();
-    return OutputHandle.describe(file, paths, created);
+    return OutputHandle.describe(file, paths);
   }
 
   private @Nullable List<String> writtenColumns() {

@@ -1,18 +1,16 @@
 package dev.screed.paimon;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.table.Bytes;
-import dev.screed.table.Failure;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
 import dev.screed.table.Piece;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
+import dev.screed.table.Spill;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -70,7 +68,7 @@ final class BucketMerge {
     AtomicReference<CompactRewriter> rewriter = new AtomicReference<>();
 
     KeyValueFileStoreWrite write = (KeyValueFileStoreWrite) store.newWrite("screed");
-    try (IOManager spill = IOManager.create(spillDir());
+    try (IOManager spill = IOManager.create(Spill.folder(view.settings()).toString());
         AutoCloseable unusedWrite = write::close) {
       write
           .withIOManager(spill)
@@ -93,19 +91,6 @@ final class BucketMerge {
       throw e;
     } catch (Exception e) {
       throw new IOException(e);
-    }
-  }
-
-  private String spillDir() {
-    String folder =
-        requireNonNullElse(view.settings().spillDir(), System.getProperty("java.io.tmpdir"));
-    try {
-      return Files.createDirectories(java.nio.file.Path.of(folder)).toString();
-    } catch (IOException e) {
-      throw new Failure(
-          "Cannot spill to %s: %s. Give --spillDir a folder on every worker's disk."
-              .formatted(folder, Failure.describe(e)),
-          e);
     }
   }
 
@@ -140,7 +125,7 @@ final class BucketMerge {
     return new Rewritten(
         result.before().stream().mapToLong(DataFileMeta::rowCount).sum(),
         0,
-        result.after().stream().map(file -> OutputHandle.describe(file, paths, created)).toList(),
+        result.after().stream().map(file -> OutputHandle.describe(file, paths)).toList(),
         Collections.nCopies(inputs.size(), RewritePath.ROWS),
         RecordCodec.encode(
             new PieceHandle(

@@ -58,9 +58,7 @@ final class CommitMessages {
         DataIncrement.emptyIncrement(),
         new CompactIncrement(
             group.inputs().stream().map(FileHandle::metaOf).toList(),
-            group.outputs().stream()
-                .map(file -> Packing.dataFile(OutputHandle.of(file).meta()))
-                .toList(),
+            group.outputs().stream().map(OutputHandle::metaOf).toList(),
             pieces.stream()
                 .flatMap(piece -> piece.changelog().stream())
                 .map(Packing::dataFile)

@@ -1,5 +1,6 @@
 package dev.screed.paimon;
 
+import dev.screed.table.Causes;
 import dev.screed.table.Committed;
 import dev.screed.table.Failure;
 import dev.screed.table.NewFile;
@@ -36,8 +37,15 @@ final class Committer {
   private final List<String> warnings = new ArrayList<>();
   private final TableView view;
 
+  /** The index files that attempts have written for the vectors of files that stay. */
+  private final CreatedFiles indexFiles;
+
+  /** Whether a snapshot has been sent. It can still arrive, as long as its number is free. */
+  private boolean sent;
+
   Committer(TableView view) {
     this.view = view;
+    this.indexFiles = new CreatedFiles(view.table().fileIO());
   }
 
   Committed commit(List<Replacement> groups) {
@@ -50,30 +58,57 @@ final class Committer {
       if (pending.isEmpty()) {
         break;
       }
-
-      Optional<String> failure = attempt(pending, base, new CommitMessages(view.table(), vectors));
+      Optional<Exception> failure =
+          attempt(pending, base, new CommitMessages(view.tableWith(Map.of(), indexFiles), vectors));
       history = new RunHistory(view);
       pending = withoutLanded(pending, history);
       if (pending.isEmpty()) {
         failure.ifPresent(
-            cause -> warnings.add("The commit landed, but Paimon then reported: " + cause));
-      } else if (history.latest().id() == base.id() || attempt == MOST_ATTEMPTS) {
-        // A snapshot that was sent can still arrive, as long as its number is free.
-        String error =
-            "The commit failed but may still land, so its new files are kept: "
-                + failure.orElse("the table does not show it.");
-        pending.forEach(group -> verdicts.add(new Verdict(group.group(), Outcome.UNKNOWN, error)));
-        break;
+            cause ->
+                warnings.add(
+                    "The commit landed, but Paimon then reported: " + Failure.describe(cause)));
+      } else if ((history.latest().id() == base.id() && attempt > 1) || attempt == MOST_ATTEMPTS) {
+        giveUp(
+            pending, failure.orElseGet(() -> new Failure("the table does not show it.")), history);
+        return result();
       }
     }
+    for (String location : indexFiles.locations()) {
+      deleteIfUnused(List.of(location), history);
+    }
+    return result();
+  }
+
+  private void giveUp(List<Replacement> groups, Exception cause, RunHistory history) {
+    if (!sent) {
+      indexFiles.deleteAll();
+    }
+    if (Causes.areTransient(cause)) {
+      // The caller waits and comes back, and then the history tells what landed.
+      throw new Failure(Failure.describe(cause), cause);
+    }
+    boolean certain = !sent && history.complete();
+    String error =
+        (certain
+                ? "The commit was not accepted: "
+                : "The commit failed but may still land, so its new files are kept: ")
+            + Failure.describe(cause);
+    groups.forEach(
+        group ->
+            verdicts.add(
+                new Verdict(group.group(), certain ? Outcome.FAILED : Outcome.UNKNOWN, error)));
+  }
+
+  private Committed result() {
     return new Committed(verdicts, List.copyOf(snapshotIds), warnings);
   }
 
   /**
    * Says why it failed, if it did. Only the table's history tells whether it landed all the same.
    */
-  private Optional<String> attempt(
+  private Optional<Exception> attempt(
       List<Replacement> groups, Snapshot base, CommitMessages messages) {
+    CreatedFiles files = new CreatedFiles(view.table().fileIO());
     FileStoreTable table =
         view.tableWith(
             Map.of(
@@ -87,7 +122,7 @@ final class Committer {
                 Long.toString(base.id()),
                 CoreOptions.COMMIT_STRICT_MODE_ENABLED.key(),
                 Boolean.toString(view.options().deletionVectorsEnabled())),
-            view.table().fileIO());
+            files);
     try (TableCommitImpl commit = table.newCommit(user(groups))) {
       commit
           .ignoreEmptyCommit(true)
@@ -96,7 +131,9 @@ final class Committer {
                   BatchWriteBuilder.COMMIT_IDENTIFIER, groups.stream().map(messages::of).toList()));
       return Optional.empty();
     } catch (Exception e) {
-      return Optional.of(Failure.describe(e));
+      return Optional.of(e);
+    } finally {
+      sent |= files.mayHavePublished() || table.catalogEnvironment().supportsVersionManagement();
     }
   }
 
@@ -122,7 +159,7 @@ final class Committer {
       } else {
         snapshotIds.add(snapshot.get().toString());
         verdicts.add(new Verdict(group.group(), Outcome.COMMITTED, null));
-        deleteIfUnused(group, history);
+        deleteIfUnused(created(group), history);
       }
     }
     return pending;
@@ -137,7 +174,7 @@ final class Committer {
         pending.add(group);
       } else if (history.complete()) {
         verdicts.add(new Verdict(group.group(), Outcome.CONFLICTED, conflict.get()));
-        deleteIfUnused(group, history);
+        deleteIfUnused(created(group), history);
       } else {
         verdicts.add(
             new Verdict(
@@ -152,8 +189,7 @@ final class Committer {
     return pending;
   }
 
-  private void deleteIfUnused(Replacement group, RunHistory history) {
-    List<String> files = created(group);
+  private void deleteIfUnused(List<String> files, RunHistory history) {
     if (!history.complete() || history.addedAny(files)) {
       return;
     }

@@ -18,7 +18,9 @@ final class CreatedFiles extends ForwardingFiles {
 
   private final Set<String> locations = Collections.synchronizedSet(new LinkedHashSet<>());
 
-  CreatedFiles(FileIO io) {
+  private volatile boolean published;
+
+CreatedFiles(FileIO io) {
     super(io);
   }
 
@@ -26,8 +28,9 @@ final class CreatedFiles extends ForwardingFiles {
     return List.copyOf(locations);
   }
 
-  boolean contains(Path path) {
-    return locations.contains(path.toString());
+  /** Whether an atomic write, which is how a snapshot is published, has begun. */
+  boolean mayHavePublished() {
+    return published;
   }
 
   /** Removes the files that came after the first {@code kept}. */
@@ -43,6 +46,17 @@ final class CreatedFiles extends ForwardingFiles {
   public PositionOutputStream newOutputStream(Path path, boolean overwrite) throws IOException {
     locations.add(path.toString());
     return io.newOutputStream(path, overwrite);
+  }
+
+  @Override
+  public boolean tryToWriteAtomic(Path path, String content) throws IOException {
+    published = true;
+    return io().tryToWriteAtomic(path, content);
+  }
+
+  @Override
+  public void overwriteHintFile(Path path, String content) throws IOException {
+    io().overwriteHintFile(path, content);
   }
 
   @Override

@@ -19,7 +19,7 @@ final class FieldTypes {
         && children(type).stream().allMatch(child -> allParts(child, test));
   }
 
-  private static List<DataType> children(DataType type) {
+  static List<DataType> children(DataType type) {
     if (type instanceof RowType row) {
       return row.getFieldTypes();
     } else if (type instanceof ArrayType array) {

@@ -1,6 +1,7 @@
 package dev.screed.paimon;
 
 import dev.screed.columnar.OutputEstimate;
+import dev.screed.table.Checksums;
 import dev.screed.table.Committed;
 import dev.screed.table.Expiry;
 import dev.screed.table.FilePart;
@@ -9,7 +10,6 @@ import dev.screed.table.Layout;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
-import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.RecordCodec;
@@ -87,10 +87,15 @@ final class PaimonSession implements TableSession {
   }
 
   @Override
-  public void discard(List<NewFile> files) {
-    files.stream()
-        .flatMap(file -> OutputHandle.of(file).created().stream())
-        .forEach(location -> loaded.io().deleteQuietly(new Path(location)));
+  public Checksums checksums(Piece piece, Rewritten rewritten, Meter meter) {
+    return new Verification(view, piece, rewritten, meter).run();
+  }
+
+  @Override
+  public void discard(Rewritten piece) throws IOException {
+    for (String location : PieceHandle.of(piece).created()) {
+      loaded.io().delete(new Path(location), false);
+    }
   }
 
   @Override

@@ -63,6 +63,7 @@ record RunOptions(Map<String, String> options, DataFormat format, Policy policy)
     options.putAll(settings.tableOptions());
     options.keySet().removeIf(FOREIGN.asMatchPredicate());
     options.put(CoreOptions.BRANCH.key(), branch);
+    options.put("parquet.page.verify-checksum.enabled", "true");
     try {
       // Most options are parsed only when a worker needs them.
       Options overrides = Options.fromMap(settings.tableOptions());

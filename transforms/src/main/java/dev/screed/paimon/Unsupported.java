@@ -2,6 +2,7 @@ package dev.screed.paimon;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.screed.table.Limits;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeRoot;
 
 /** The kinds of Paimon table that Screed refuses. docs/paimon.md lists them. */
@@ -68,6 +70,7 @@ final class Unsupported {
   private Unsupported() {}
 
   static void checkSchema(TableRef ref, TableSchema schema) {
+    Limits.<DataType>checkSchema(ref.name(), schema.logicalRowType(), FieldTypes::children);
     for (DataField field : schema.fields()) {
       if (!FieldTypes.allParts(field.type(), root -> root != DataTypeRoot.BLOB)) {
         throw refusal(

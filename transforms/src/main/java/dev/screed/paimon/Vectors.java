@@ -87,13 +87,15 @@ final class Vectors {
     return file.deletes().stream().findFirst().map(vector -> read(io, vector));
   }
 
-  static DeletionVector read(FileIO io, LiveDelete vector) {
+  static DeletionFile fileOf(LiveDelete vector) {
     long offset = RecordCodec.decode(Handle.class, vector.handle()).offset;
+    return new DeletionFile(vector.location(), offset, vector.bytes(), vector.rows());
+  }
+
+  static DeletionVector read(FileIO io, LiveDelete vector) {
     DeletionVector positions;
     try {
-      positions =
-          DeletionVector.read(
-              io, new DeletionFile(vector.location(), offset, vector.bytes(), vector.rows()));
+      positions = DeletionVector.read(io, fileOf(vector));
     } catch (IOException | RuntimeException e) {
       throw new Failure(
           "Cannot read the deletion vectors in " + vector.location() + ": " + Failure.describe(e),

@@ -1,6 +1,16 @@
 package dev.screed.plan;
 
 import dev.screed.table.Distribution;
+import java.util.Collections;
+import java.util.List;
 
-/** The estimated time of the busiest shard, and of the average one, under some distribution. */
-public record Forecast(Distribution distribution, long busiestMicros, long meanMicros) {}
+/** Each shard's estimated time under some distribution. */
+public record Forecast(Distribution distribution, List<Long> shardMicros) {
+  public long busiestMicros() {
+    return Collections.max(shardMicros);
+  }
+
+  public long meanMicros() {
+    return shardMicros.stream().mapToLong(Long::longValue).sum() / shardMicros.size();
+  }
+}

@@ -1,7 +1,9 @@
 package dev.screed.plan;
 
 import dev.screed.table.Group;
+import dev.screed.table.Layout;
 import dev.screed.table.Task;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -14,6 +16,29 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
         IntStream.range(0, tasks.size())
             .mapToObj(index -> TaskWeight.of(index, tasks.get(index)))
             .toList());
+  }
+
+  /** Ties break by key. */
+  static List<GroupWeight> heaviestFirst(
+      List<GroupWeight> groups, ToLongFunction<GroupWeight> weigh) {
+    record Weighed(long weight, GroupWeight group) {}
+    return groups.stream()
+        .map(group -> new Weighed(weigh.applyAsLong(group), group))
+        .sorted(
+            Comparator.comparingLong(Weighed::weight)
+                .reversed()
+                .thenComparing(weighed -> weighed.group.group()))
+        .map(Weighed::group)
+        .toList();
+  }
+
+  boolean isDivisible() {
+    return group.layout() == Layout.UNORDERED;
+  }
+
+  /** The time of the largest part that must go to one shard. */
+  long coarsestUnit() {
+    return isDivisible() ? tasks.stream().mapToLong(TaskWeight::micros).max().orElse(0) : micros();
   }
 
   public long bytes() {

@@ -5,7 +5,8 @@ import dev.screed.table.Group;
 /**
  * Sends a group's tasks from {@code firstTask} up to {@code endTask} to a shard.
  *
+ * @param wave the round of rewriting and committing, which is the same for all of a group
  * @param weight in the distribution's own unit: microseconds under cost-aware, otherwise bytes
  */
 public record Placement(
-    Group group, int firstTask, int endTask, int shard, long weight, long bytes) {}
+    Group group, int firstTask, int endTask, int wave, int shard, long weight, long bytes) {}

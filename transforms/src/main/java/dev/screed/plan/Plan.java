@@ -46,6 +46,11 @@ public record Plan(
     return pieces;
   }
 
+  /** The wave of a group that has pieces. */
+  public int waveOf(Group group) {
+    return placements.get(firstOf(group)).wave();
+  }
+
   /** Each shard's total weight. */
   public long[] loads() {
     long[] loads = new long[shards];
@@ -63,7 +68,7 @@ public record Plan(
   private int firstOf(Group group) {
     int found =
         Collections.binarySearch(
-            placements, new Placement(group, 0, 0, 0, 0, 0), Planner.BY_GROUP_AND_TASK);
+            placements, new Placement(group, 0, 0, 0, 0, 0, 0), Planner.BY_GROUP_AND_TASK);
     return found < 0 ? placements.size() : found;
   }
 }

@@ -6,8 +6,11 @@ import dev.screed.table.Outcome;
 import dev.screed.table.Reason;
 import dev.screed.table.RewritePath;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,26 +73,77 @@ public record Report(
     }
   }
 
-  /** A table's live data files at one moment. */
-  public record Files(long files, long bytes, long avroFiles) {
-    public static final Files NONE = new Files(0, 0, 0);
+  /**
+   * A table's live data files at one moment.
+   *
+   * @param filesBySize at {@code i}, the files of at least 2^i bytes and fewer than twice that
+   */
+  public record Files(
+      long files,
+      long bytes,
+      long avroFiles,
+      long parquetFiles,
+      long orcFiles,
+      List<Long> filesBySize) {
+    public static final Files NONE = new Files(0, 0, 0, 0, 0, List.of());
 
-    public static Files of(DataFormat format, long bytes) {
-      return new Files(1, bytes, format == DataFormat.AVRO ? 1 : 0);
+    public static <F> Files of(
+        List<F> files, Function<F, DataFormat> format, ToLongFunction<F> size) {
+      long bytes = 0;
+      long avro = 0;
+      long parquet = 0;
+      long[] bySize = new long[Long.SIZE];
+      for (F file : files) {
+        bytes += size.applyAsLong(file);
+        avro += format.apply(file) == DataFormat.AVRO ? 1 : 0;
+        parquet += format.apply(file) == DataFormat.PARQUET ? 1 : 0;
+        bySize[Long.SIZE - 1 - Long.numberOfLeadingZeros(size.applyAsLong(file) | 1)]++;
+      }
+      return new Files(
+          files.size(), bytes, avro, parquet, files.size() - avro - parquet, trimmed(bySize));
     }
 
     public Files plus(Files more) {
-      return new Files(files + more.files, bytes + more.bytes, avroFiles + more.avroFiles);
+      return add(more, 1);
     }
 
     public Files minus(Files fewer) {
-      return new Files(files - fewer.files, bytes - fewer.bytes, avroFiles - fewer.avroFiles);
+      return add(fewer, -1);
+    }
+
+    private Files add(Files other, int sign) {
+      long[] bySize = new long[Math.max(filesBySize.size(), other.filesBySize.size())];
+      Arrays.setAll(bySize, i -> filesOfSize(i) + sign * other.filesOfSize(i));
+      return new Files(
+          files + sign * other.files,
+          bytes + sign * other.bytes,
+          avroFiles + sign * other.avroFiles,
+          parquetFiles + sign * other.parquetFiles,
+          orcFiles + sign * other.orcFiles,
+          trimmed(bySize));
+    }
+
+    private long filesOfSize(int power) {
+      return power < filesBySize.size() ? filesBySize.get(power) : 0;
+    }
+
+    private static List<Long> trimmed(long[] counts) {
+      int length = counts.length;
+      while (length > 0 && counts[length - 1] == 0) {
+        length--;
+      }
+      return Arrays.stream(counts, 0, length).boxed().toList();
     }
   }
 
-  /** The estimated time of the busiest shard, and of the average one, under a distribution. */
+  /**
+   * The estimated time of the busiest shard, of the average one, and of each, under a distribution.
+   */
   public record ForecastRow(
-      Distribution distribution, long busiestShardMicros, long meanShardMicros) {}
+      Distribution distribution,
+      long busiestShardMicros,
+      long meanShardMicros,
+      List<Long> shardMicros) {}
 
   /** One table of the run. */
   public record TableRow(
@@ -100,6 +154,7 @@ public record Report(
       @Nullable String plannedSnapshotId,
       List<String> committedSnapshotIds,
       long remainingBytes,
+      @Nullable Long targetFileSize,
       Map<String, Long> skipped,
       Map<String, Long> ignoredFiles,
       Files before,

@@ -33,6 +33,11 @@ public final class Memory {
     return claim;
   }
 
+  /** The size asked for, or less if a writer could not hold an input row group beside it. */
+  public static long rowGroupBytes(long asked) {
+    return Math.min(asked, perWriter() * 2 / 5);
+  }
+
   /** The bytes that one writer may hold, in all its buffers together. */
   public static long perWriter() {
     int expected = CLAIMS.stream().mapToInt(claim -> claim.expectedWriters).max().orElse(1);

@@ -23,13 +23,20 @@ public interface TableSession extends Closeable {
   Rewritten rewrite(Piece piece, Meter meter) throws IOException;
 
   /**
-   * Replaces exactly these inputs with these outputs, dropping the groups that conflict. It may be
-   * called again with the same arguments, and commits them once.
+   * Reads a piece's inputs, less their deleted rows, and its outputs with the format's own reader.
+   */
+  Checksums checksums(Piece piece, Rewritten rewritten, Meter meter) throws IOException;
+
+  /**
+   * Replaces exactly these inputs with these outputs. It may be called again with the same
+   * arguments, and commits them once. It removes the outputs of a group that conflicts. A group
+   * fails only if it is certain that the table never held its outputs, which are left to {@link
+   * #discard}.
    */
   Committed commit(List<Replacement> groups) throws IOException;
 
-  /** Removes outputs that were never handed to {@link #commit}. */
-  void discard(List<NewFile> files);
+  /** Removes all that was written for a piece that the table never held. */
+  void discard(Rewritten piece) throws IOException;
 
   /** Does the table's housekeeping after all commits, if any. Throwing fails the run. */
   default Committed tidy() throws IOException {

@@ -11,4 +11,9 @@ public record Task(List<FilePart> parts) {
   public long bytes() {
     return parts.stream().mapToLong(FilePart::bytes).sum();
   }
+
+  /** An estimate. */
+  public long outputBytes() {
+    return parts.stream().mapToLong(part -> part.shareOf(part.file().outputBytes())).sum();
+  }
 }

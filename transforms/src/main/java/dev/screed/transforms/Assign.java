@@ -2,17 +2,23 @@ package dev.screed.transforms;
 
 import dev.screed.plan.Plan;
 import dev.screed.table.Piece;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
 
-/** Cuts each group into the pieces that the plan gives it, keyed for their shards. */
+/** Cuts each group into the pieces that the plan gives it, by wave, and keyed for their shards. */
 final class Assign
-    extends PTransform<PCollection<KV<Integer, SelectedGroup>>, PCollection<KV<Integer, Piece>>> {
+    extends PTransform<
+        PCollection<KV<Integer, SelectedGroup>>, PCollectionList<KV<Integer, Piece>>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
@@ -24,11 +30,25 @@ final class Assign
   }
 
   @Override
-  public PCollection<KV<Integer, Piece>> expand(PCollection<KV<Integer, SelectedGroup>> groups) {
+  public PCollectionList<KV<Integer, Piece>> expand(
+      PCollection<KV<Integer, SelectedGroup>> groups) {
     int[] keys = IntStream.range(0, run.shards()).map(run.placement()::keyOf).toArray();
-    return groups
-        .apply("Cut", ParDo.of(new AssignFn(keys, plan)).withSideInputs(plan))
-        .setCoder(RecordCoder.byNumber(Piece.class));
+    List<TupleTag<?>> later =
+        IntStream.range(1, run.waves()).<TupleTag<?>>mapToObj(Assign::tagOf).toList();
+    PCollectionTuple waves =
+        groups.apply(
+            "Cut",
+            ParDo.of(new AssignFn(keys, plan))
+                .withSideInputs(plan)
+                .withOutputTags(tagOf(0), TupleTagList.of(later)));
+    return PCollectionList.of(
+        IntStream.range(0, run.waves())
+            .mapToObj(wave -> waves.get(tagOf(wave)).setCoder(RecordCoder.byNumber(Piece.class)))
+            .toList());
+  }
+
+  private static TupleTag<KV<Integer, Piece>> tagOf(int wave) {
+    return new TupleTag<>("wave-" + wave);
   }
 
   static final class AssignFn extends DoFn<KV<Integer, SelectedGroup>, KV<Integer, Piece>> {
@@ -45,8 +65,9 @@ final class Assign
     @ProcessElement
     public void process(ProcessContext context) {
       SelectedGroup selected = context.element().getValue();
-      for (Piece piece : context.sideInput(plan).pieces(selected.group(), selected.selection())) {
-        context.output(KV.of(keys[piece.shard()], piece));
+      Plan made = context.sideInput(plan);
+      for (Piece piece : made.pieces(selected.group(), selected.selection())) {
+        context.output(tagOf(made.waveOf(piece.group())), KV.of(keys[piece.shard()], piece));
       }
     }
   }

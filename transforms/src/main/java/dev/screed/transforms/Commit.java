@@ -43,7 +43,8 @@ final class Commit
       OpenTable table = OpenTable.find(context.sideInput(tables), context.element().getKey());
       run.control().enter(Progress.Phase.COMMITTING);
       try (Sessions sessions = new Sessions(run.settings())) {
-        context.output(new TableCommit(table, sessions, context.element().getValue()).commit());
+        context.output(
+            new TableCommit(table, sessions, run.control(), context.element().getValue()).commit());
       }
     }
   }

@@ -8,12 +8,14 @@ import dev.screed.table.Filter;
 import dev.screed.table.Mode;
 import dev.screed.table.PartitionPattern;
 import dev.screed.table.Piece;
+import dev.screed.table.Refusal;
 import dev.screed.table.Settings;
 import dev.screed.table.TableRef;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -21,6 +23,7 @@ import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
 
@@ -37,6 +40,8 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
 
   /** The namespace of the Beam counters that carry the run's status and totals. */
   public static final String METRICS = "screed";
+
+  private static final int MOST_COMMITS = 100;
 
   private final Run run;
 
@@ -73,17 +78,11 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
 
     PCollectionView<Plan> plan = groups.apply(new Weigh()).apply(new MakePlan(run, start, tables));
 
-    PCollection<KV<Integer, Piece>> pieces = groups.apply(new Assign(run, plan));
-
+    PCollectionList<KV<Integer, Piece>> waves = groups.apply(new Assign(run, plan));
     PCollection<TableResult> results =
         run.settings().dryRun()
-            ? pieces.apply(new Preview(run))
-            : pieces
-                .apply("ByShard", GroupByKey.create())
-                .apply(new Rewrite(run, tables))
-                // Fixes the outputs, so that a retried commit sees the same files.
-                .apply("ByTable", GroupByKey.create())
-                .apply(new Commit(run, tables));
+            ? waves.apply(Flatten.pCollections()).apply(new Preview(run))
+            : waves.apply(new Replace(run, tables));
 
     return opened
         .apply(new Tidy(run, results, selected.get(Select.SURVEYS)))
@@ -138,6 +137,26 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
   /** With false, every file goes through the table library's own reader and writer. */
   public Compact withFastPaths(boolean fastPaths) {
     return with(settings -> settings.fastPaths(fastPaths));
+  }
+
+  /** Commits in waves, so that a run that is killed keeps those that it has finished. */
+  public Compact withPartialProgress(boolean partialProgress) {
+    return new Compact(run.toBuilder().partialProgress(partialProgress).build());
+  }
+
+  /** The most waves under {@link #withPartialProgress}, up to 100. Defaults to 10. */
+  public Compact withMaxCommits(int commits) {
+    if (commits < 1 || commits > MOST_COMMITS) {
+      throw new Refusal(
+          "--maxCommits is %d, and must be from 1 to %d, since each wave adds steps to the job."
+              .formatted(commits, MOST_COMMITS));
+    }
+    return new Compact(run.toBuilder().maxCommits(commits).build());
+  }
+
+  /** Reads the outputs back, and commits only those that hold the same rows as their inputs. */
+  public Compact withVerify(boolean verify) {
+    return new Compact(run.toBuilder().verify(verify).build());
   }
 
   /** Promises that nothing else writes, on a store where two commits could erase each other. */
@@ -236,6 +255,10 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
   /** Lets the caller watch and stop the run, where its workers share the caller's JVM. */
   public Compact withControl(RunControl control) {
     return new Compact(run.toBuilder().control(control).build());
+  }
+
+  Run run() {
+    return run;
   }
 
   private Compact with(UnaryOperator<Settings.Builder> change) {

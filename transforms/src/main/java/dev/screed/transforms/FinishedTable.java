@@ -88,6 +88,7 @@ record FinishedTable(
         pinned == null ? null : pinned.pin().snapshotId(),
         snapshotIds,
         deferred.stream().mapToLong(Budget.Deferred::bytes).sum(),
+        pinned == null ? null : pinned.policy().sizes().target(),
         skipped,
         table.listing().ignoredFiles(),
         survey.files(),

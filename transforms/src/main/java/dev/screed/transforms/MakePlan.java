@@ -77,6 +77,7 @@ final class MakePlan
           Planner.plan(
               Budget.spend(groups, run.settings().maxRewriteBytes()),
               run.shards(),
+              run.waves(),
               DistributionChoice.of(run.settings(), policies, streaming));
       run.control().planned(plan.inputBytes());
       Metrics.counter(Compact.METRICS, "bytesPlanned")

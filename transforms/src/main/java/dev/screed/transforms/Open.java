@@ -47,6 +47,7 @@ final class Open extends PTransform<PCollection<byte[]>, PCollection<OpenTable>>
 
     @ProcessElement
     public void process(ProcessContext context) throws IOException {
+      run.control().enter(Progress.Phase.PLANNING);
       run.publish(Report.empty(run.settings().runId(), Status.RUNNING, run.startedAt(), List.of()));
       for (int index = 0; index < run.tables().size(); index++) {
         context.output(KV.of(index, run.tables().get(index)));
@@ -67,18 +68,22 @@ final class Open extends PTransform<PCollection<byte[]>, PCollection<OpenTable>>
     public void process(ProcessContext context) {
       int index = context.element().getKey();
       TableRef ref = context.element().getValue().iterator().next();
-      context.output(
-          Problem.guard(
-              () ->
-                  new OpenTable(
-                      index, ref, TableKinds.pin(index, ref, settings), Listing.PLAIN, null),
-              problem ->
-                  new OpenTable(
-                      index,
-                      ref,
-                      null,
-                      Listing.PLAIN,
-                      problem.during("Cannot open " + ref.name()))));
+      context.output(pin(index, ref, settings));
     }
+  }
+
+  static OpenTable pin(int index, TableRef ref, Settings settings) {
+    return Problem.guard(
+        () ->
+            new OpenTable(
+                index,
+                ref,
+                Retries.brief(RunControl.NONE)
+                    .call(() -> TableKinds.pin(index, ref, settings), () -> {}),
+                Listing.PLAIN,
+                null),
+        problem ->
+            new OpenTable(
+                index, ref, null, Listing.PLAIN, problem.during("Cannot open " + ref.name())));
   }
 }

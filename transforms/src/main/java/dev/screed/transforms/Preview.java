@@ -4,6 +4,7 @@ import dev.screed.report.Report;
 import dev.screed.table.Outcome;
 import dev.screed.table.Piece;
 import dev.screed.table.TableRef;
+import dev.screed.table.Task;
 import dev.screed.table.Verdict;
 import java.util.List;
 import org.apache.beam.sdk.transforms.MapElements;
@@ -42,9 +43,14 @@ final class Preview extends PTransform<PCollection<KV<Integer, Piece>>, PCollect
         table,
         List.of(row),
         Report.Totals.NONE,
-        Report.Files.NONE,
-        Report.Files.NONE,
+        Survey.count(piece.files()),
+        expectedOutputs(piece),
         List.of(),
         List.of());
+  }
+
+  /** A task comes to about one file. */
+  private static Report.Files expectedOutputs(Piece piece) {
+    return Report.Files.of(piece.tasks(), task -> piece.group().outputFormat(), Task::outputBytes);
   }
 }

@@ -1,5 +1,6 @@
 package dev.screed.transforms;
 
+import dev.screed.table.Causes;
 import dev.screed.table.Failure;
 import dev.screed.table.Refusal;
 import java.util.concurrent.Callable;
@@ -18,11 +19,23 @@ record Problem(boolean refusal, String message) {
 
   private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
 
-  /** Runs the work, and turns whatever stops it into a result. */
+  /** The runner could not take an output. That fails the bundle, which the runner may try again. */
+  static final class RunnerFailure extends Error {
+    private static final long serialVersionUID = 1L;
+
+    RunnerFailure(RuntimeException cause) {
+      super(cause);
+    }
+  }
+
+  /** Runs the work, and turns whatever stops it into a result, unless the runner cancelled it. */
   static <T> T guard(Callable<T> work, Function<Problem, T> otherwise) {
     try {
       return work.call();
     } catch (Exception | LinkageError | OutOfMemoryError | StackOverflowError e) {
+      if (Thread.interrupted() || Causes.areInterrupt(e)) {
+        throw new Failure(STOPPED, e);
+      }
       LOG.warn("A step stopped", e);
       return otherwise.apply(new Problem(e instanceof Refusal, Failure.describe(e)));
     }

@@ -10,6 +10,8 @@ import java.util.List;
 public record Progress(Phase phase, List<Shard> shards) {
   /** A run in waves goes back and forth between rewriting and committing. */
   public enum Phase {
+    /** No worker in this JVM has begun. A run on a cluster stays here. */
+    STARTING,
     PLANNING,
     REWRITING,
     COMMITTING,

@@ -28,6 +28,9 @@ abstract class Run implements Serializable {
         .shards(Runtime.getRuntime().availableProcessors())
         .placement(shard -> shard)
         .jobFailure(false)
+        .partialProgress(false)
+        .maxCommits(10)
+        .verify(false)
         .control(RunControl.NONE)
         .build();
   }
@@ -46,11 +49,22 @@ abstract class Run implements Serializable {
 
   abstract boolean jobFailure();
 
+  abstract boolean partialProgress();
+
+  abstract int maxCommits();
+
+  abstract boolean verify();
+
   abstract RunControl control();
 
   abstract @Nullable Duration partitionIdleTime();
 
   abstract Builder toBuilder();
+
+  /** The most rounds of rewriting and committing. Each is a stage of the graph, used or not. */
+  int waves() {
+    return partialProgress() ? maxCommits() : 1;
+  }
 
   /** The id is fixed with the graph, so that a runner's retries share it. */
   Run started() {
@@ -93,6 +107,12 @@ abstract class Run implements Serializable {
     abstract Builder report(@Nullable String value);
 
     abstract Builder jobFailure(boolean value);
+
+    abstract Builder partialProgress(boolean value);
+
+    abstract Builder maxCommits(int value);
+
+    abstract Builder verify(boolean value);
 
     abstract Builder control(RunControl value);
 

@@ -3,13 +3,19 @@ package dev.screed.transforms;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.screed.table.Failure;
+import dev.screed.table.Group;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Watches and stops a run whose workers share this JVM. Beam's counters do not move while a shard
@@ -24,8 +30,9 @@ public final class RunControl implements Serializable, AutoCloseable {
 
   private static final class State {
     final Map<Integer, Long> doneByShard = new ConcurrentHashMap<>();
+    final Set<Group> handedToCommit = ConcurrentHashMap.newKeySet();
     final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-    volatile Progress.Phase phase = Progress.Phase.PLANNING;
+    volatile Progress.Phase phase = Progress.Phase.STARTING;
     volatile List<Long> plannedByShard = List.of();
   }
 
@@ -87,10 +94,31 @@ public final class RunControl implements Serializable, AutoCloseable {
     state().doneByShard.merge(shard, bytes, Long::sum);
   }
 
-  /** An interrupt is how a cluster tells a worker that its job is cancelled. */
+  /**
+   * False after a stop, unless an earlier attempt has begun this commit, and may have landed it.
+   */
+  boolean mayCommit(Group group) {
+    Set<Group> handed = state().handedToCommit;
+    if (!isStopped()) {
+      handed.add(group);
+    }
+    return handed.contains(group);
+  }
+
+  /** Clears an interrupt, which would make the removal of the outputs fail too. */
   void checkRunning() {
-    if (isStopped() || Thread.currentThread().isInterrupted()) {
+    if (Thread.interrupted()) {
+      throw new Failure(Problem.STOPPED, new InterruptedException());
+    } else if (isStopped()) {
       throw new Failure(Problem.STOPPED);
+    }
+  }
+
+  boolean stopsWithin(Duration time) throws InterruptedException {
+    try {
+      return state().stopped.get(time.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException | ExecutionException e) {
+      return false;
     }
   }
 

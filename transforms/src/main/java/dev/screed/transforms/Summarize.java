@@ -95,7 +95,10 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
               .map(
                   forecast ->
                       new Report.ForecastRow(
-                          forecast.distribution(), forecast.busiestMicros(), forecast.meanMicros()))
+                          forecast.distribution(),
+                          forecast.busiestMicros(),
+                          forecast.meanMicros(),
+                          forecast.shardMicros()))
               .toList(),
           warnings,
           finished.stream()
@@ -109,10 +112,10 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
 
     private static List<Report.ShardRow> shards(Plan plan, List<TableResult.Row> pieces) {
       long[] weights = plan.loads();
-      long[] bytes = new long[plan.shards()];
+      List<Long> bytes = plan.inputBytes();
       Map<Integer, Effort> efforts = new HashMap<>();
       for (TableResult.Row row : pieces) {
-        bytes[row.piece().shard()] += row.piece().inputBytes();
+
         if (row.effort() != null) {
           efforts.merge(row.piece().shard(), row.effort(), Effort::plus);
         }
@@ -122,11 +125,12 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
         Effort effort = efforts.get(shard);
         rows.add(
             effort == null
-                ? new Report.ShardRow(shard, weights[shard], bytes[shard], null, null, null, null)
+                ? new Report.ShardRow(
+                    shard, weights[shard], bytes.get(shard), null, null, null, null)
                 : new Report.ShardRow(
                     shard,
                     weights[shard],
-                    bytes[shard],
+                    bytes.get(shard),
                     effort.worker(),
                     effort.startMillis(),
                     effort.endMillis(),

@@ -24,9 +24,7 @@ record Survey(Report.Files files, Map<String, Long> skipped, @Nullable String er
   }
 
   static Report.Files count(List<LiveFile> files) {
-    return files.stream()
-        .map(file -> Report.Files.of(file.format(), file.bytes()))
-        .reduce(Report.Files.NONE, Report.Files::plus);
+    return Report.Files.of(files, LiveFile::format, LiveFile::bytes);
   }
 
   static Survey sum(Iterable<Survey> surveys) {

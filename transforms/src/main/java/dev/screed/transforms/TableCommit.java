@@ -13,21 +13,34 @@ import dev.screed.table.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks each group of one table, commits those that are whole and sound, and sums up. */
 final class TableCommit {
   private final OpenTable table;
   private final Sessions sessions;
+  private final RunControl control;
+  private final Retries retries;
   private final Map<Group, List<PieceResult>> groups = new TreeMap<>();
   private final Map<Group, Verdict> verdicts = new HashMap<>();
 
-  TableCommit(OpenTable table, Sessions sessions, Iterable<PieceResult> results) {
+  /** The groups of an attempt that ended with no answer. It may land after a later one fails. */
+  private final Set<Group> inDoubt = new HashSet<>();
+
+  TableCommit(
+      OpenTable table, Sessions sessions, RunControl control, Iterable<PieceResult> results) {
+    this.control = control;
+    // A stop does not cut these short: only their end tells what became of the files.
+    this.retries = Retries.patient(RunControl.NONE);
     this.table = table;
     this.sessions = sessions;
     results.forEach(
@@ -40,47 +53,85 @@ final class TableCommit {
 
   TableResult commit() {
     List<Replacement> sound = new ArrayList<>();
-    List<NewFile> abandoned = new ArrayList<>();
+    boolean stopped = !control.mayCommit(groups.keySet().iterator().next());
     groups.forEach(
-        (group, pieces) -> {
-          Optional<String> fault = fault(group, pieces);
-          if (fault.isPresent()) {
-            verdicts.put(group, new Verdict(group, Outcome.FAILED, fault.get()));
-            abandoned.addAll(replacement(group, pieces).outputs());
-          } else {
-            sound.add(replacement(group, pieces));
-          }
-        });
-    Committed committed = commit(sound).plus(discard(abandoned));
-    committed.verdicts().forEach(verdict -> verdicts.put(verdict.group(), verdict));
-    return sumUp(committed);
+        (group, pieces) ->
+            fault(group, pieces)
+                .or(() -> Optional.of(Problem.STOPPED).filter(error -> stopped))
+                .ifPresentOrElse(
+                    error -> verdicts.put(group, new Verdict(group, Outcome.FAILED, error)),
+                    () -> sound.add(replacement(group, pieces))));
+    Committed committed = commit(sound);
+    // A commit is idempotent, and handing it in again is the only way to learn its outcome.
+    committed =
+        committed.plus(
+            commit(sound.stream().filter(group -> ended(group.group(), Outcome.UNKNOWN)).toList()));
+    return sumUp(committed.plus(discardFailed()));
   }
 
-  private Committed commit(List<Replacement> sound) {
-    return Problem.guard(
-        () -> sound.isEmpty() ? Committed.NOTHING : sessions.of(table).commit(sound),
-        problem -> {
-          String error =
-              "The commit may not have landed, so its new files are kept: " + problem.message();
-          return new Committed(
-              sound.stream()
-                  .map(group -> new Verdict(group.group(), Outcome.UNKNOWN, error))
-                  .toList(),
-              List.of(),
-              List.of());
-        });
+  private Committed commit(List<Replacement> handed) {
+    if (handed.isEmpty()) {
+      return Committed.NOTHING;
+    }
+    Committed committed =
+        Problem.guard(
+            () ->
+                retries.call(
+                    () -> sessions.of(table).commit(handed),
+                    () -> {
+                      doubt(handed);
+                      sessions.close();
+                    }),
+            problem ->
+                new Committed(
+                    handed.stream()
+                        .map(group -> unknown(group.group(), problem.message()))
+                        .toList(),
+                    List.of(),
+                    List.of()));
+    for (Verdict verdict : committed.verdicts()) {
+      boolean mayYetLand = verdict.outcome() == Outcome.FAILED && inDoubt.contains(verdict.group());
+      verdicts.put(
+          verdict.group(), mayYetLand ? unknown(verdict.group(), verdict.error()) : verdict);
+    }
+    doubt(handed.stream().filter(group -> ended(group.group(), Outcome.UNKNOWN)).toList());
+    return committed;
   }
 
-  private Committed discard(List<NewFile> files) {
-    return Problem.guard(
-        () -> {
-          if (!files.isEmpty()) {
-            sessions.of(table).discard(files);
-          }
-          return Committed.NOTHING;
-        },
-        problem ->
-            Committed.warning("Outputs of failed groups were left behind: " + problem.message()));
+  private void doubt(List<Replacement> handed) {
+    handed.forEach(group -> inDoubt.add(group.group()));
+  }
+
+  private static Verdict unknown(Group group, @Nullable String cause) {
+    return new Verdict(
+        group,
+        Outcome.UNKNOWN,
+        "The commit may not have landed, so its new files are kept: " + cause);
+  }
+
+  private boolean ended(Group group, Outcome outcome) {
+    return requireNonNull(verdicts.get(group)).outcome() == outcome;
+  }
+
+  private Committed discardFailed() {
+    Set<String> warnings = new LinkedHashSet<>();
+    groups.entrySet().stream()
+        .filter(group -> ended(group.getKey(), Outcome.FAILED))
+        .flatMap(group -> replacement(group.getKey(), group.getValue()).pieces().stream())
+        .forEach(
+            piece ->
+                Problem.guard(
+                    () ->
+                        retries.call(
+                            () -> {
+                              sessions.of(table).discard(piece);
+                              return true;
+                            },
+                            sessions::close),
+                    problem ->
+                        warnings.add(
+                            "Outputs of failed groups were left behind: " + problem.message())));
+    return new Committed(List.of(), List.of(), List.copyOf(warnings));
   }
 
   private static Optional<String> fault(Group group, List<PieceResult> pieces) {
@@ -112,10 +163,7 @@ final class TableCommit {
       if (verdict.outcome() == Outcome.COMMITTED) {
         Replacement done = replacement(group.getKey(), group.getValue());
         Report.Files in = Survey.count(done.inputs());
-        Report.Files out =
-            done.outputs().stream()
-                .map(file -> Report.Files.of(file.format(), file.bytes()))
-                .reduce(Report.Files.NONE, Report.Files::plus);
+        Report.Files out = Report.Files.of(done.outputs(), NewFile::format, NewFile::bytes);
         long rowsRead = done.pieces().stream().mapToLong(Rewritten::rowsRead).sum();
         long rowsWritten = done.pieces().stream().mapToLong(Rewritten::rowsWritten).sum();
         totals =

@@ -35,23 +35,22 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
     return tables
         .apply(
             "Housekeep",
-            ParDo.of(new TidyFn(run.settings(), committed, surveyed))
-                .withSideInputs(committed, surveyed))
+            ParDo.of(new TidyFn(run, committed, surveyed)).withSideInputs(committed, surveyed))
         .setCoder(RecordCoder.of(FinishedTable.class));
   }
 
   static final class TidyFn extends DoFn<OpenTable, FinishedTable> {
     private static final long serialVersionUID = 1L;
 
-    private final Settings settings;
+    private final Run run;
     private final PCollectionView<Iterable<TableResult>> results;
     private final PCollectionView<Iterable<KV<Integer, Survey>>> surveys;
 
     TidyFn(
-        Settings settings,
+        Run run,
         PCollectionView<Iterable<TableResult>> results,
         PCollectionView<Iterable<KV<Integer, Survey>>> surveys) {
-      this.settings = settings;
+      this.run = run;
       this.results = results;
       this.surveys = surveys;
     }
@@ -69,36 +68,34 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
                   .filter(entry -> entry.getKey() == table.index())
                   .map(KV::getValue)
                   .toList());
-      try (Sessions sessions = new Sessions(settings)) {
-        FinishedTable finished =
-            new FinishedTable(table, survey, own, Committed.NOTHING, null, settings.dryRun());
-        if (!settings.dryRun()) {
-          finished =
-              step(finished, "Housekeeping", done -> done.withTidied(sessions.of(table).tidy()));
-        }
-        if (settings.expireSnapshots()) {
-          finished =
-              step(
-                  finished,
-                  "Expiring snapshots",
-                  done -> done.withExpiry(sessions.of(table).expire()));
-        }
-        context.output(finished);
-      }
-    }
+      context.output(finish(run, table, survey, own));
+} }
 
-    private interface Step {
-      FinishedTable apply(FinishedTable table) throws IOException;
+static FinishedTable finish(Run run, OpenTable table, Survey survey, List<TableResult> results) {
+  Settings settings = run.settings();
+  FinishedTable finished = new FinishedTable(table, survey, results, Committed.NOTHING, null, settings.dryRun());
+  try (Sessions sessions = new Sessions(settings)) {
+    if (!settings.dryRun()) {
+      finished = step(run, sessions, finished, "Housekeeping", (done, session) -> done.withTidied(session.tidy()));
     }
-
-    /** A step that fails stops the table, and what the earlier ones did is still reported. */
-    private static FinishedTable step(FinishedTable table, String name, Step step) {
-      return table.table().usable().isEmpty()
-          ? table
-          : Problem.guard(
-              () -> step.apply(table),
-              problem ->
-                  table.stoppedBy(new Problem(false, name + " failed: " + problem.message())));
+    if (settings.expireSnapshots()) {
+      finished = step(run, sessions, finished, "Expiring snapshots", (done, session) -> done.withExpiry(session.expire()));
     }
   }
+  return finished;
+}
+
+private interface Step {
+  FinishedTable apply(FinishedTable table, TableSession session) throws IOException;
+}
+
+/** A step that fails stops the table, and what the earlier ones did is still reported. */
+private static FinishedTable step(Run run, Sessions sessions, FinishedTable done, String name, Step step) {
+  if (done.table().usable().isEmpty() || run.control().isStopped()) {
+    return done;
+  }
+  return Problem.guard(
+      () -> Retries.patient(run.control()).call(() -> step.apply(done, sessions.of(done.table())), sessions::close),
+      problem -> done.stoppedBy(new Problem(false, name + " failed: " + problem.message())));
+}
 }

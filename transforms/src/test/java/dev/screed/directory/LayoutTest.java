@@ -22,6 +22,7 @@ import dev.screed.table.TableRef;
 import dev.screed.table.Task;
 import dev.screed.testing.Folders;
 import dev.screed.testing.Runs;
+import dev.screed.testing.SteppedDisk;
 import dev.screed.testing.Steps;
 import java.io.IOException;
 import java.nio.file.Files;

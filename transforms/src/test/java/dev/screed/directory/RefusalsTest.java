@@ -7,6 +7,7 @@ import dev.screed.table.Refusal;
 import dev.screed.table.Settings;
 import dev.screed.table.TableRef;
 import dev.screed.testing.Folders;
+import dev.screed.testing.SteppedDisk;
 import dev.screed.testing.Steps;
 import java.io.IOException;
 import java.nio.file.Files;

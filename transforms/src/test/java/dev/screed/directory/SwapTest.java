@@ -21,6 +21,7 @@ import dev.screed.table.Verdict;
 import dev.screed.testing.Corpus;
 import dev.screed.testing.Folders;
 import dev.screed.testing.Runs;
+import dev.screed.testing.SteppedDisk;
 import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
 import java.io.IOException;

@@ -219,28 +219,24 @@ class CommitTest {
         Arguments.of(
             new CommitStateUnknownException(new IOException("lost reply")),
             true,
-            Outcome.COMMITTED,
-            true),
+            Outcome.COMMITTED),
         Arguments.of(
             new CommitFailedException(new IOException("lost reply"), "rename failed"),
             true,
-            Outcome.COMMITTED,
-            true),
-        Arguments.of(new IllegalStateException("worker trouble"), true, Outcome.COMMITTED, true),
+            Outcome.COMMITTED),
+        Arguments.of(new IllegalStateException("worker trouble"), true, Outcome.COMMITTED),
         Arguments.of(
             new CommitStateUnknownException(new IOException("lost request")),
             false,
-            Outcome.UNKNOWN,
-            true),
-        Arguments.of(new IllegalStateException("worker trouble"), false, Outcome.UNKNOWN, true),
-        Arguments.of(new ForbiddenException("no right to write"), false, Outcome.FAILED, false));
+            Outcome.UNKNOWN),
+        Arguments.of(new IllegalStateException("worker trouble"), false, Outcome.UNKNOWN),
+        Arguments.of(new ForbiddenException("no right to write"), false, Outcome.FAILED));
   }
 
   @ParameterizedTest
   @MethodSource("faults")
   void catalogThatThrowsIsAskedWhatLanded(
-      RuntimeException fault, boolean afterApplying, Outcome outcome, boolean outputsKept)
-      throws IOException {
+      RuntimeException fault, boolean afterApplying, Outcome outcome) throws IOException {
     Steps steps = plan(2);
     List<Replacement> groups = steps.rewrite();
     List<String> before = table.rows();
@@ -270,10 +266,10 @@ class CommitTest {
 
     assertThat(fired).hasValue(1);
     assertThat(outcomes(committed)).containsOnly(outcome);
-    assertThat(exist(groups)).containsOnly(outputsKept);
+    assertThat(exist(groups)).containsOnly(true);
     assertThat(outcomes(steps.commit(groups)))
         .as("the runner's retry")
-        .containsOnly(outputsKept ? Outcome.COMMITTED : Outcome.FAILED);
+        .containsOnly(Outcome.COMMITTED);
     assertThat(table.rows()).isEqualTo(before);
   }
 

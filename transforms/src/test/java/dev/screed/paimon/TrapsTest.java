@@ -19,6 +19,7 @@ import dev.screed.table.Piece;
 import dev.screed.table.Reason;
 import dev.screed.table.Refusal;
 import dev.screed.table.Replacement;
+import dev.screed.table.Rewritten;
 import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
 import dev.screed.table.Task;
@@ -180,13 +181,14 @@ class TrapsTest {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY);
     table.append("a", 5);
     Steps steps = table.plan(table.settings());
-    List<NewFile> outputs = steps.rewrite().get(0).outputs();
+    Rewritten piece = steps.rewrite().get(0).pieces().get(0);
+    List<NewFile> outputs = piece.files();
     assertThat(outputs)
         .singleElement()
         .matches(file -> file.location().endsWith(table.names().get(0)));
 
     try (TableSession session = steps.connect()) {
-      session.discard(outputs);
+      session.discard(piece);
     }
 
     assertThat(table.rows()).hasSize(5);

@@ -80,6 +80,6 @@ final class Fixtures {
 
   static Plan plan(List<GroupWeight> groups, int shards, Distribution distribution) {
     return Planner.plan(
-        Budget.spend(groups, null), shards, new DistributionChoice(distribution, List.of()));
+        Budget.spend(groups, null), shards, 1, new DistributionChoice(distribution, List.of()));
   }
 }

@@ -169,9 +169,9 @@ class PlannerTest {
 
     assertThat(plan.forecasts())
         .containsExactly(
-            new Forecast(Distribution.LINEAR, 40, 20),
-            new Forecast(Distribution.SIZE_AWARE_BATCH, 30, 20),
-            new Forecast(Distribution.COST_AWARE, 20, 20));
+            new Forecast(Distribution.LINEAR, List.of(40L, 0L)),
+            new Forecast(Distribution.SIZE_AWARE_BATCH, List.of(30L, 10L)),
+            new Forecast(Distribution.COST_AWARE, List.of(20L, 20L)));
   }
 
   @Test

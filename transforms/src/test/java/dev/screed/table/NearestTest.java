@@ -12,7 +12,13 @@ class NearestTest {
       List.of("id", "user_id", "user_name", "event_time", "amount", "day");
 
   @ParameterizedTest
-  @CsvSource({"userId, user_id", "amonut, amount", "dya, day", "evnt_tme, event_time", "time, event_time"})
+  @CsvSource({
+    "userId, user_id",
+    "amonut, amount",
+    "dya, day",
+    "evnt_tme, event_time",
+    "time, event_time"
+  })
   void slipOrPartOfOneNameFindsIt(String typed, String meant) {
     assertThat(Nearest.hint(typed, KNOWN)).isEqualTo(" Did you mean " + meant + "?");
   }

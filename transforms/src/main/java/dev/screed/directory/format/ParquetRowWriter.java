@@ -17,6 +17,7 @@ import dev.screed.directory.schema.Member;
 import dev.screed.store.Stores;
 import dev.screed.table.Bytes;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Memory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigInteger;
@@ -49,7 +50,7 @@ final class ParquetRowWriter implements RowWriter {
             .withConf(Stores.configuration())
             .withCompressionCodec(
                 CompressionCodecName.fromConf(layout.codec().nameIn(DataFormat.PARQUET)))
-            .withRowGroupSize(layout.rowGroupBytes())
+            .withRowGroupSize(Memory.rowGroupBytes(layout.rowGroupBytes()))
             .build();
   }
 

@@ -201,14 +201,20 @@ public sealed interface DataType {
 
   /** The members of this type, and theirs, at any depth. */
   default Stream<Member> nested() {
-    List<Member> own = List.of();
+    return ownMembers().stream()
+        .flatMap(member -> Stream.concat(Stream.of(member), member.type().nested()));
+  }
+
+  default List<DataType> children() {
+    return ownMembers().stream().map(Member::type).toList();
+  }
+
+  private List<Member> ownMembers() {
     if (this instanceof Struct struct) {
-      own = struct.members();
+      return struct.members();
     } else if (this instanceof ListOf list) {
-      own = List.of(list.element());
-    } else if (this instanceof MapOf map) {
-      own = map.entry().members();
+      return List.of(list.element());
     }
-    return own.stream().flatMap(member -> Stream.concat(Stream.of(member), member.type().nested()));
+    return this instanceof MapOf map ? map.entry().members() : List.of();
   }
 }

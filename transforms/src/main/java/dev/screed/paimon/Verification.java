@@ -1,0 +1,173 @@
+package dev.screed.paimon;
+
+import dev.screed.columnar.ReadBack;
+import dev.screed.table.Bytes;
+import dev.screed.table.Checksum;
+import dev.screed.table.Checksums;
+import dev.screed.table.Layout;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
+import dev.screed.table.Piece;
+import dev.screed.table.Rewritten;
+import dev.screed.table.Spill;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.paimon.AppendOnlyFileStore;
+import org.apache.paimon.KeyValue;
+import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.DataGetters;
+import org.apache.paimon.data.InternalArray;
+import org.apache.paimon.data.InternalMap;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.data.variant.Variant;
+import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.operation.RawFileSplitRead;
+import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.table.source.DeletionFile;
+import org.apache.paimon.types.ArrayType;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypes;
+import org.apache.paimon.types.MapType;
+import org.apache.paimon.types.MultisetType;
+import org.apache.paimon.types.RowType;
+import org.apache.paimon.types.VectorType;
+import org.apache.paimon.utils.InternalRowUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a piece's rows before and after with Paimon's readers: of a keyed bucket, its merged view.
+ */
+final class Verification {
+  private final TableView view;
+  private final Piece piece;
+  private final Rewritten rewritten;
+  private final Meter meter;
+  private final Bucket bucket;
+
+  Verification(TableView view, Piece piece, Rewritten rewritten, Meter meter) {
+    this.view = view;
+    this.piece = piece;
+    this.rewritten = rewritten;
+    this.meter = meter;
+    this.bucket = Bucket.of(piece.group());
+  }
+
+  Checksums run() {
+    List<DataFileMeta> outputs = rewritten.files().stream().map(OutputHandle::metaOf).toList();
+    if (piece.group().layout() != Layout.SORTED_RUNS) {
+      return new Checksums(
+          appended(
+              piece.files().stream().map(FileHandle::metaOf).toList(), vectorsOf(piece.files())),
+          appended(outputs, Map.of()));
+    }
+    Merge merge = Merge.of(piece.files());
+    List<LiveFile> before = merge.with(piece.files());
+    List<DataFileMeta> after =
+        Stream.concat(outputs.stream(), merge.bystanders().stream().map(FileHandle::metaOf))
+            .toList();
+    return new Checksums(
+        merged(before.stream().map(FileHandle::metaOf).toList(), vectorsOf(before)),
+        merged(after, newVectors()));
+  }
+
+  private Checksum appended(List<DataFileMeta> files, Map<String, DeletionFile> vectors) {
+    RawFileSplitRead read = ((AppendOnlyFileStore) view.table().store()).newRead();
+    read.withReadType(view.writeType());
+    Checksum checksum = new Checksum(Verification::plain, meter);
+    try (RecordReader<InternalRow> rows =
+        read.createReader(bucket.partition(), bucket.number(), files, inOrderOf(files, vectors))) {
+      rows.forEachRemaining(row -> checksum.add(new Typed(view.writeType(), row)));
+    } catch (IOException | RuntimeException e) {
+      throw ReadBack.failure(piece.group().label(), e);
+    }
+    return checksum;
+  }
+
+  private Checksum merged(List<DataFileMeta> files, Map<String, DeletionFile> vectors) {
+    Checksum checksum = new Checksum(Verification::plain, meter);
+    RowType type = view.table().rowType();
+    try (IOManager spill = IOManager.create(Spill.folder(view.settings()).toString());
+        RecordReader<KeyValue> rows =
+            ((KeyValueFileStore) view.table().store())
+                .newRead()
+                .withIOManager(spill)
+                .createMergeReader(
+                    bucket.partition(),
+                    bucket.number(),
+                    files,
+                    inOrderOf(files, vectors),
+                    /* keepDelete= */ false)) {
+      rows.forEachRemaining(row -> checksum.add(new Typed(type, row.value())));
+    } catch (Exception e) {
+      throw ReadBack.failure(piece.group().label(), e);
+    }
+    return checksum;
+  }
+
+  private static Map<String, DeletionFile> vectorsOf(List<LiveFile> files) {
+    return files.stream()
+        .filter(file -> !file.deletes().isEmpty())
+        .collect(
+            Collectors.toMap(FileHandle::nameOf, file -> Vectors.fileOf(file.deletes().get(0))));
+  }
+
+  private Map<String, DeletionFile> newVectors() {
+    Bytes index = PieceHandle.of(rewritten).vectors();
+    return index == null
+        ? Map.of()
+        : view.table()
+            .store()
+            .newIndexFileHandler()
+            .dvIndex(bucket.partition(), bucket.number())
+            .toDeletionFiles(List.of(Packing.indexFile(index)));
+  }
+
+  private static List<@Nullable DeletionFile> inOrderOf(
+      List<DataFileMeta> files, Map<String, DeletionFile> vectors) {
+    return files.stream().map(file -> vectors.get(file.fileName())).toList();
+  }
+
+  /** Paimon's rows, arrays and maps can be read only by one who knows their type. */
+  private record Typed(DataType type, Object value) {
+    static @Nullable Typed at(DataGetters holder, int position, DataType type) {
+      Object value = InternalRowUtils.get(holder, position, type);
+      return value == null ? null : new Typed(type, value);
+    }
+  }
+
+  private static Object plain(Object given) {
+    if (!(given instanceof Typed typed)) {
+      return given;
+    } else if (typed.value instanceof InternalRow row && typed.type instanceof RowType type) {
+      return IntStream.range(0, type.getFieldCount())
+          .mapToObj(i -> Typed.at(row, i, type.getTypeAt(i)))
+          .toList();
+    } else if (typed.value instanceof InternalArray array) {
+      return items(
+          array,
+          typed.type instanceof VectorType vector
+              ? vector.getElementType()
+              : ((ArrayType) typed.type).getElementType());
+    } else if (typed.value instanceof InternalMap map) {
+      MapType type =
+          typed.type instanceof MultisetType bag
+              ? new MapType(bag.getElementType(), DataTypes.INT())
+              : (MapType) typed.type;
+      return List.of(
+          items(map.keyArray(), type.getKeyType()), items(map.valueArray(), type.getValueType()));
+    } else if (typed.value instanceof BinaryString text) {
+      return text.toBytes();
+    }
+    return typed.value instanceof Variant variant ? variant.toJson() : typed.value;
+  }
+
+  private static List<?> items(InternalArray array, DataType type) {
+    return IntStream.range(0, array.size()).mapToObj(i -> Typed.at(array, i, type)).toList();
+  }
+}

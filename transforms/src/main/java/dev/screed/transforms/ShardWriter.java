@@ -1,0 +1,112 @@
+package dev.screed.transforms;
+
+import dev.screed.table.Memory;
+import dev.screed.table.Meter;
+import dev.screed.table.Piece;
+import dev.screed.table.Rewritten;
+import dev.screed.table.TableSession;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Rewrites one shard's pieces, heaviest first. A piece that fails does not stop the others. */
+final class ShardWriter {
+  private final Run run;
+  private final Iterable<OpenTable> tables;
+  private final Sessions sessions;
+  private final Retries retries;
+  private final String worker;
+
+  ShardWriter(Run run, Iterable<OpenTable> tables, Sessions sessions) {
+    this.run = run;
+    this.tables = tables;
+    this.sessions = sessions;
+    this.retries = Retries.patient(run.control());
+    this.worker =
+        hostName() + "/" + ProcessHandle.current().pid() + "/" + run.placement().currentSlot();
+  }
+
+  /** If it throws, the runner drops all that it has emitted, so those outputs are removed. */
+  void write(Iterable<Piece> shard, Consumer<PieceResult> out) {
+    List<Piece> pieces = new ArrayList<>();
+    shard.forEach(pieces::add);
+    pieces.sort(Comparator.comparingLong(Piece::weight).reversed().thenComparing(Piece::group));
+    List<PieceResult> results = new ArrayList<>();
+    try (Memory.Claim unused = Memory.claim(run.shards())) {
+      pieces.forEach(piece -> results.add(write(piece)));
+      results.forEach(out);
+    } catch (RuntimeException | Error e) {
+      results.forEach(result -> discard(result, e));
+      throw e;
+    }
+  }
+
+  private PieceResult write(Piece piece) {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    long startMillis = System.currentTimeMillis();
+    long startCpu = threads.getCurrentThreadCpuTime();
+    Supplier<Effort> effort =
+        () ->
+            new Effort(
+                worker,
+                startMillis,
+                System.currentTimeMillis(),
+                (threads.getCurrentThreadCpuTime() - startCpu) / 1000);
+    PieceMeter meter = new PieceMeter(run.control(), piece);
+    PieceResult result =
+        Problem.guard(
+            () ->
+                new PieceResult(
+                    piece,
+                    retries.call(() -> rewrite(piece, meter), sessions::close),
+                    null,
+                    effort.get()),
+            problem -> new PieceResult(piece, null, problem.message(), effort.get()));
+    meter.finish();
+    return result;
+  }
+
+  private Rewritten rewrite(Piece piece, Meter meter) throws IOException {
+    run.control().checkRunning();
+    TableSession session = sessionOf(piece);
+    Rewritten rewritten = session.rewrite(piece, meter);
+    if (run.verify()) {
+      try {
+        session.checksums(piece, rewritten, rows -> run.control().checkRunning()).checkEqual();
+      } catch (IOException | RuntimeException | Error e) {
+        discard(new PieceResult(piece, rewritten, null, null), e);
+        throw e;
+      }
+    }
+    return rewritten;
+  }
+
+  private void discard(PieceResult result, Throwable cause) {
+    try {
+      if (result.rewritten() != null) {
+        sessionOf(result.piece()).discard(result.rewritten());
+      }
+    } catch (IOException | RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  private TableSession sessionOf(Piece piece) throws IOException {
+    return sessions.of(OpenTable.find(tables, piece.group().table()));
+  }
+
+  private static String hostName() {
+    try {
+      return InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      return "unknown-host";
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.screed.transforms;
+
+import dev.screed.table.Failure;
+import dev.screed.table.Group;
+import dev.screed.table.Listing;
+import dev.screed.table.LiveFile;
+import dev.screed.table.TableSession;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** Lists one table's files in batches, because runners charge by the element. */
+final class TableListing {
+  private static final int MOST_BUFFERED = 250_000;
+  private static final int FILES_BETWEEN_CHECKS = 1000;
+
+  private final Map<Group, List<LiveFile>> buffered = new HashMap<>();
+  private final Run run;
+  private final BiConsumer<Group, List<LiveFile>> out;
+  private long count;
+
+  TableListing(Run run, BiConsumer<Group, List<LiveFile>> out) {
+    this.run = run;
+    this.out = out;
+  }
+
+  /** Returns the table with its listing's notes, or with a problem if the listing broke off. */
+  OpenTable list(OpenTable table) {
+    if (table.usable().isEmpty()) {
+      return table;
+    }
+    try (Sessions sessions = new Sessions(run.settings())) {
+      return Problem.guard(
+          () ->
+              new OpenTable(
+                  table.index(),
+                  table.ref(),
+                  table.pinned(),
+                  Retries.patient(run.control())
+                      .call(() -> attempt(sessions.of(table)), sessions::close),
+                  null),
+          problem -> table.stoppedBy(problem.during("Cannot list " + table.ref().name())));
+    }
+  }
+
+  private Listing attempt(TableSession session) throws IOException {
+    if (count >= MOST_BUFFERED) {
+      // What has been emitted cannot be taken back.
+      throw new Failure("the store failed in the middle of the listing. Run again.");
+    }
+    count = 0;
+    buffered.clear();
+    Listing listing = session.expand(this::add);
+    flush();
+    return listing;
+  }
+
+  private void add(Group group, LiveFile file) {
+    buffered.computeIfAbsent(group, key -> new ArrayList<>()).add(file);
+    if (++count % FILES_BETWEEN_CHECKS == 0) {
+      run.control().checkRunning();
+    }
+    if (count % MOST_BUFFERED == 0) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    try {
+      buffered.forEach(out);
+    } catch (RuntimeException e) {
+      throw new Problem.RunnerFailure(e);
+    }
+    buffered.clear();
+  }
+}

@@ -1,0 +1,158 @@
+package dev.screed.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.report.Status;
+import dev.screed.table.Outcome;
+import dev.screed.testing.Saboteur;
+import dev.screed.testing.SavedFolder;
+import dev.screed.testing.SteppedDisk;
+import dev.screed.transforms.Compact;
+import dev.screed.transforms.InlineRun;
+import dev.screed.transforms.RunControl;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What holds for every kind of table when its store or its catalog fails. */
+public abstract class FaultContract {
+  /** Each run takes a few operations of every sort. Fewer would mean that the store is bypassed. */
+  private static final int FEWEST_OPERATIONS = 40;
+
+  /** {@code mvn verify} fails every operation one way or the other, and the soak both ways. */
+  private static final boolean BOTH_WAYS = Boolean.getBoolean("screed.soak");
+
+  @TempDir protected Path folder;
+  protected final Saboteur saboteur = new Saboteur();
+  private Compact compact;
+  private List<String> rows;
+  private SavedFolder saved;
+
+  /** Fills a table in {@code folder}, at the watched location, so that one group has work. */
+  protected abstract Compact create(String location) throws Exception;
+
+  /** The table as it is now, opened afresh. */
+  protected abstract TableFixture reopen() throws Exception;
+
+  /** The names of the data and index files that the table holds. */
+  protected Set<String> liveNames() throws Exception {
+    return reopen().liveFiles().stream()
+        .map(file -> file.path().getFileName().toString())
+        .collect(Collectors.toSet());
+  }
+
+  @BeforeEach
+  void createTable() throws Exception {
+    compact = create(SteppedDisk.watch(folder, saboteur)).withNoOtherWriters(true);
+    rows = reopen().rows();
+    saved = new SavedFolder(folder);
+    assertThat(rows).isNotEmpty();
+  }
+
+  @Test
+  protected void anyOperationMayFailOnce() throws Exception {
+    int nth = 1;
+    while (survives(nth, nth % 2 == 0) && (!BOTH_WAYS || survives(nth, nth % 2 != 0))) {
+      nth++;
+    }
+    assertThat(nth).isGreaterThan(FEWEST_OPERATIONS);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "before (write|close) .*, No space left on device",
+    "before create .*, Permission denied"
+  })
+  protected void lastingFailureToWriteIsNotRetriedAndLeavesNothing(String operations, String cause)
+      throws Exception {
+    AtomicInteger failures = new AtomicInteger();
+    saboteur.failWhen(
+        operation -> operation.matches(operations) && failures.incrementAndGet() > 0,
+        () -> new IOException(cause));
+
+    InlineRun.Ending ending = InlineRun.of(compact);
+
+    assertThat(saboteur.standDown()).isPresent();
+    assertThat(failures).hasValueLessThan(5);
+    assertThat(ending.outcomes()).containsExactly(Outcome.FAILED);
+    assertThat(ending.errors().get(0)).contains(cause);
+    assertThat(saved.added()).isEmpty();
+    assertThat(reopen().rows()).isEqualTo(rows);
+  }
+
+  @Test
+  protected void stopRemovesWhatWasWritten() throws Exception {
+    try (RunControl control = RunControl.open()) {
+      saboteur.failWhen(
+          operation -> {
+            if (operation.startsWith("after close")) {
+              control.stop();
+            }
+            return false;
+          },
+          IOException::new);
+
+      InlineRun.Ending ending = InlineRun.of(compact.withControl(control));
+
+      assertThat(control.isStopped()).isTrue();
+      assertThat(ending.errors()).singleElement().asString().contains("was stopped");
+      assertThat(saved.added()).isEmpty();
+      assertThat(reopen().rows()).isEqualTo(rows);
+    }
+  }
+
+  /** Returns false once the run has fewer operations than that. */
+  private boolean survives(int nth, boolean passing) throws Exception {
+    saved.restore();
+    saboteur.failAt(
+        nth,
+        () ->
+            passing
+                ? new SocketTimeoutException("Read timed out")
+                : new IOException("Input/output error"));
+    InlineRun.Ending ending = InlineRun.of(compact);
+    Optional<String> fired = saboteur.standDown();
+    String what =
+        "%s fault %d, %s: %s".formatted(passing ? "passing" : "lasting", nth, fired, ending);
+
+    assertThat(ending.status())
+        .as(what)
+        .isIn(
+            passing || fired.isEmpty()
+                ? Set.of(Status.COMPACTED)
+                : Set.of(Status.COMPACTED, Status.FAILED));
+    assertThat(ending.outcomes()).as(what).doesNotContain(Outcome.UNKNOWN, Outcome.CONFLICTED);
+    assertThat(strays()).as(what).isEmpty();
+    assertThat(reopen().rows()).as(what).isEqualTo(rows);
+    Status rerun = InlineRun.of(compact).status();
+    if (ending.status() == Status.COMPACTED) {
+      assertThat(rerun).as(what).isEqualTo(Status.NOTHING_TO_DO);
+    } else {
+      assertThat(rerun).as(what).isIn(Status.COMPACTED, Status.NOTHING_TO_DO);
+      assertThat(reopen().rows()).as(what).isEqualTo(rows);
+    }
+    return fired.isPresent();
+  }
+
+  /** A format's library owns its metadata files, and keeps those of a commit that was in doubt. */
+  private List<Path> strays() throws Exception {
+    Set<String> live = liveNames();
+    return saved.added().stream()
+        .filter(
+            file ->
+                !Set.of("metadata", "manifest", "snapshot")
+                    .contains(file.getParent().getFileName().toString()))
+        .filter(file -> !live.contains(file.getFileName().toString()))
+        .toList();
+  }
+}
