@@ -2,9 +2,8 @@ package dev.screed.pipeline;
 
 import dev.screed.report.Status;
 import dev.screed.transforms.RunControl;
-import java.io.PrintStream;
-import java.util.List;
 import org.apache.hadoop.service.launcher.IrqHandler;
+import org.slf4j.LoggerFactory;
 
 /**
  * Turns Ctrl-C and SIGTERM into a stop. A shutdown hook would not do: Hadoop's and Flink's run
@@ -14,20 +13,22 @@ final class Interrupts {
   private Interrupts() {}
 
   /** A second signal ends the process at once, which is as safe as any kill. */
-  static void bind(RunControl control, PrintStream err) {
-    for (String signal : List.of(IrqHandler.CONTROL_C, IrqHandler.SIGTERM)) {
-      new IrqHandler(
-              signal,
-              unused -> {
-                if (control.isStopped()) {
-                  Runtime.getRuntime().halt(Status.FAILED.exitCode());
-                }
-                err.println(
-                    "Stopping, and removing what is not committed. Interrupt again to leave at"
-                        + " once.");
-                control.stop();
-              })
-          .bind();
+  static void bind(RunControl control, Terminal err) {
+    IrqHandler.Interrupted stop =
+        unused -> {
+          if (control.isStopped()) {
+            Runtime.getRuntime().halt(Status.FAILED.exitCode());
+          }
+          err.line(
+              "Stopping, and removing what is not committed. Interrupt again to leave at once.");
+          control.stop();
+        };
+    try {
+      new IrqHandler(IrqHandler.CONTROL_C, stop).bind();
+      new IrqHandler(IrqHandler.SIGTERM, stop).bind();
+    } catch (IllegalArgumentException e) {
+      // The JVM was started with -Xrs, so a signal kills it.
+      LoggerFactory.getLogger(Interrupts.class).info("Cannot handle signals", e);
     }
   }
 }

@@ -20,7 +20,7 @@ public final class Main {
     PrintStream err = System.err;
     System.setErr(Lines.to(line -> err.println(Secrets.hide(line))));
     // Libraries leave threads behind, and Hadoop's shutdown hook needs its classes still loadable.
-    System.exit(new Program(System.out, err).run(List.of(args)));
+    System.exit(new Program(System.out, err).owningProcess().run(List.of(args)));
   }
 
   /** Asked of the stack, so that a local run loads none of Flink's classes. */

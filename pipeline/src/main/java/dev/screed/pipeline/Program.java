@@ -22,9 +22,17 @@ final class Program {
   private final Terminal out;
   private final Terminal err;
 
+  private boolean ownsProcess;
+
   Program(PrintStream out, PrintStream err) {
     this.out = Terminal.on(out);
     this.err = Terminal.on(err);
+  }
+
+  /** Lets Ctrl-C and SIGTERM stop the run in good order. */
+  Program owningProcess() {
+    ownsProcess = true;
+    return this;
   }
 
   int run(List<String> words) {
@@ -83,6 +91,9 @@ final class Program {
     ProgressView view = new ProgressView(err, args.isOn(Flag.VERBOSE));
     try (RunControl control = RunControl.open();
         ProgressWatch unused = ProgressWatch.start(control, view)) {
+      if (ownsProcess) {
+        Interrupts.bind(control, err);
+      }
       return new Launcher(options, reportFile.orElse(null), control).run(tables, settings);
     }
   }

@@ -102,6 +102,7 @@ final class ProgressView {
 
   private static String activity(Progress.Phase phase) {
     return switch (phase) {
+      case STARTING -> "Waiting for the job";
       case PLANNING -> "Planning";
       case REWRITING -> "Rewriting";
       case COMMITTING -> "Committing";

@@ -16,6 +16,7 @@ import dev.screed.directory.format.Target;
 import dev.screed.directory.swap.Folder;
 import dev.screed.directory.swap.Stamp;
 import dev.screed.directory.swap.Swap;
+import dev.screed.store.ReadAhead;
 import dev.screed.table.Bytes;
 import dev.screed.table.Checksum;
 import dev.screed.table.Checksums;
@@ -23,6 +24,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
+import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
@@ -42,10 +44,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
 
 /** Writes one piece's outputs under hidden names, beside where they are to be. */
 final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
   private final List<String> staged = new ArrayList<>();
+  private final ReadAhead ahead = new ReadAhead(this::fetch);
   private final Directory directory;
   private final Piece piece;
   private final GroupKey key;
@@ -91,7 +95,8 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
   }
 
   Rewritten run(Meter meter) throws IOException {
-    try {
+    try (ahead) {
+      ahead.start(piece.parts());
       Rewritten done =
           binding.isPresent()
               ? ColumnarRewrite.run(
@@ -145,17 +150,24 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
         ReadBack.into(
             new Checksum(value -> value, meter),
             outputs,
-            (part, sink) -> read(output, part, sink),
+            (part, sink) -> read(() -> stored(output, part.file()), part, sink),
             row -> row));
   }
 
   @Override
   public Source open(FilePart part) throws IOException {
-    return open(input, part);
+    Optional<byte[]> content = ahead.content(part.file().location());
+    return content.isPresent()
+        ? Source.of(part.file().location(), content.get())
+        : stored(input, part.file());
   }
 
-  private static Source open(Folder folder, FilePart part) throws IOException {
-    return new StoredFile(folder, RecordCodec.decode(Stamp.class, part.file().handle()));
+  private byte[] fetch(LiveFile file) throws IOException {
+    return stored(input, file).readAllAndClose();
+  }
+
+  private static Source stored(Folder folder, LiveFile file) throws IOException {
+    return new StoredFile(folder, RecordCodec.decode(Stamp.class, file.handle()));
   }
 
   @Override
@@ -170,16 +182,17 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
 
   @Override
   public void read(FilePart part, RowSink<Object> sink) throws IOException {
-    read(input, part, sink);
+    read(() -> open(part), part, sink);
   }
 
-  private void read(Folder folder, FilePart part, RowSink<Object> sink) throws IOException {
+  private void read(CallableRaisingIOE<Source> file, FilePart part, RowSink<Object> sink)
+      throws IOException {
     // Its schema had no say in the merge.
     if (part.file().rows() == 0) {
       return;
     }
     AtomicLong rows = new AtomicLong();
-    try (Source source = open(folder, part)) {
+    try (Source source = file.apply()) {
       directory
           .format(part.file().format())
           .read(

@@ -58,6 +58,7 @@ final class IcebergSession implements TableSession {
   @Override
   public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
     checkHistory();
+    loaded.readAhead(piece);
     List<FilePart> parts = piece.parts();
     Partition partition = Partition.of(piece.group());
     if (parts.stream().anyMatch(part -> part.file().path() != RewritePath.ROWS)) {

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Arrays;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -58,7 +59,7 @@ final class Key {
       add(time.toLocalDateTime());
     } else if (value instanceof LocalDateTime time) {
       addNumber(time.toEpochSecond(ZoneOffset.UTC));
-      addWord(time.getNano());
+      addWord(time.get(ChronoField.NANO_OF_SECOND));
     } else if (value instanceof Record struct) {
       addNumber(struct.size());
       IntStream.range(0, struct.size()).forEach(i -> add(struct.get(i)));

@@ -69,6 +69,7 @@ final class PaimonSession implements TableSession {
 
   @Override
   public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
+    loaded.readAhead(piece);
     piece.files().forEach(file -> view.checkSchemaOf(FileHandle.metaOf(file)));
     CreatedFiles created = new CreatedFiles(loaded.io());
     try {

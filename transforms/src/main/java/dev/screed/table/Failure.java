@@ -42,7 +42,7 @@ public final class Failure extends RuntimeException {
     if (cause instanceof OutOfMemoryError) {
       return "Out of memory. Give the JVM more heap (-Xmx), or run fewer shards at once.";
     }
-    String message = cause.getMessage();
+    String message = cause.getMessage() == null ? null : Secrets.hide(cause.getMessage());
     if (cause instanceof FileSystemException || message == null || message.isBlank()) {
       // These say only which file; their class says what happened.
       return cause.getClass().getSimpleName() + (message == null ? "" : ": " + message);

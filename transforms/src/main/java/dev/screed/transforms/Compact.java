@@ -81,7 +81,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     PCollectionList<KV<Integer, Piece>> waves = groups.apply(new Assign(run, plan));
     PCollection<TableResult> results =
         run.settings().dryRun()
-            ? waves.apply(Flatten.pCollections()).apply(new Preview(run))
+            ? waves.apply(Flatten.pCollections()).apply(new Preview(tables))
             : waves.apply(new Replace(run, tables));
 
     return opened

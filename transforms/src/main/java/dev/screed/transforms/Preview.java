@@ -3,42 +3,55 @@ package dev.screed.transforms;
 import dev.screed.report.Report;
 import dev.screed.table.Outcome;
 import dev.screed.table.Piece;
-import dev.screed.table.TableRef;
 import dev.screed.table.Task;
 import dev.screed.table.Verdict;
 import java.util.List;
-import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.TypeDescriptor;
+import org.apache.beam.sdk.values.PCollectionView;
 
 /** Stands in for Rewrite and Commit in a dry run: each piece becomes its line in the report. */
 final class Preview extends PTransform<PCollection<KV<Integer, Piece>>, PCollection<TableResult>> {
   private static final long serialVersionUID = 1L;
 
-  private final Run run;
+  private final PCollectionView<Iterable<OpenTable>> tables;
 
-  Preview(Run run) {
-    this.run = run;
+  Preview(PCollectionView<Iterable<OpenTable>> tables) {
+    this.tables = tables;
   }
 
   @Override
   public PCollection<TableResult> expand(PCollection<KV<Integer, Piece>> pieces) {
-    List<TableRef> tables = run.tables();
     return pieces
-        .apply(
-            "Describe",
-            MapElements.into(TypeDescriptor.of(TableResult.class))
-                .via((KV<Integer, Piece> keyed) -> planned(keyed.getValue(), tables)))
+        .apply("Describe", ParDo.of(new DescribeFn(tables)).withSideInputs(tables))
         .setCoder(RecordCoder.of(TableResult.class));
   }
 
-  private static TableResult planned(Piece piece, List<TableRef> tables) {
+  static final class DescribeFn extends DoFn<KV<Integer, Piece>, TableResult> {
+    private static final long serialVersionUID = 1L;
+
+    private final PCollectionView<Iterable<OpenTable>> tables;
+
+    DescribeFn(PCollectionView<Iterable<OpenTable>> tables) {
+      this.tables = tables;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      context.output(planned(context.element().getValue(), context.sideInput(tables)));
+    }
+  }
+
+  private static TableResult planned(Piece piece, Iterable<OpenTable> tables) {
     int table = piece.group().table();
     TableResult.Row row =
         new PieceResult(piece, null, null, null)
-            .toRow(tables.get(table), new Verdict(piece.group(), Outcome.PLANNED, null));
+            .toRow(
+                OpenTable.find(tables, table).ref(),
+                new Verdict(piece.group(), Outcome.PLANNED, null));
     return new TableResult(
         table,
         List.of(row),

@@ -3,6 +3,7 @@ package dev.screed.transforms;
 import dev.screed.table.Causes;
 import dev.screed.table.Failure;
 import dev.screed.table.Refusal;
+import dev.screed.table.Secrets;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -36,7 +37,7 @@ record Problem(boolean refusal, String message) {
       if (Thread.interrupted() || Causes.areInterrupt(e)) {
         throw new Failure(STOPPED, e);
       }
-      LOG.warn("A step stopped", e);
+      LOG.warn("A step stopped", Secrets.hide(e));
       return otherwise.apply(new Problem(e instanceof Refusal, Failure.describe(e)));
     }
   }

@@ -1,6 +1,7 @@
 package dev.screed.transforms;
 
 import dev.screed.table.Causes;
+import dev.screed.table.Secrets;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
@@ -48,7 +49,7 @@ final class Retries {
           throw e;
         }
         reset.run();
-        LOG.info("Trying again after a passing failure", e);
+        LOG.info("Trying again after a passing failure", Secrets.hide(e));
         if (!pause(retries)) {
           exhausted = true;
           throw e;

@@ -80,6 +80,7 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
           finished.stream().flatMap(table -> table.rows().stream()).toList();
       List<String> warnings = new ArrayList<>(plan.warnings());
       for (FinishedTable table : finished) {
+        warnings.addAll(table.table().notes());
         String prefix = finished.size() > 1 ? table.table().ref().name() + ": " : "";
         table.warnings().forEach(warning -> warnings.add(prefix + warning));
       }

@@ -35,13 +35,9 @@ final class TableListing {
     try (Sessions sessions = new Sessions(run.settings())) {
       return Problem.guard(
           () ->
-              new OpenTable(
-                  table.index(),
-                  table.ref(),
-                  table.pinned(),
+              table.listedAs(
                   Retries.patient(run.control())
-                      .call(() -> attempt(sessions.of(table)), sessions::close),
-                  null),
+                      .call(() -> attempt(sessions.of(table)), sessions::close)),
           problem -> table.stoppedBy(problem.during("Cannot list " + table.ref().name())));
     }
   }

@@ -27,7 +27,8 @@ public final class InlineRun {
     Run run = compact.run().started();
     Map<Group, List<LiveFile>> files = new TreeMap<>();
     OpenTable table =
-        new TableListing(run, files::put).list(Open.pin(0, run.tables().get(0), run.settings()));
+        new TableListing(run, files::put)
+            .list(Open.pin(OpenTable.named(0, run.tables().get(0)), run.settings()));
     List<Survey> surveys = new ArrayList<>();
     List<Piece> pieces = new ArrayList<>();
     List<PieceResult> written = new ArrayList<>();
