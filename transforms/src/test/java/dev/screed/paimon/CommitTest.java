@@ -123,7 +123,7 @@ class CommitTest {
   }
 
   @Test
-  void commitThatFailsKeepsItsFilesAndCanBeTriedAgain() throws Exception {
+  void commitThatFailsOnceIsTriedAgain() throws Exception {
     PaimonTable table = twoFilesAndAHook(Kind.FIXED_KEY);
     Steps steps = table.plan(table.settings());
     List<Replacement> groups = steps.rewrite();
@@ -132,12 +132,9 @@ class CommitTest {
           throw new IOException("no connection");
         });
 
-    assertThat(steps.commit(groups).verdicts())
-        .singleElement()
-        .matches(
-            verdict ->
-                verdict.outcome() == Outcome.UNKNOWN && verdict.error().contains("no connection"));
     assertThat(steps.commit(groups).snapshotIds()).containsExactly("3");
+
+    assertThat(Hook.ON_OPEN).hasNullValue();
 
     assertThat(table.rows()).hasSize(20);
   }

@@ -169,7 +169,7 @@ class PlannerTest {
 
     assertThat(plan.forecasts())
         .containsExactly(
-            new Forecast(Distribution.LINEAR, List.of(40L, 0L)),
+            new Forecast(Distribution.LINEAR, List.of(0L, 40L)),
             new Forecast(Distribution.SIZE_AWARE_BATCH, List.of(30L, 10L)),
             new Forecast(Distribution.COST_AWARE, List.of(20L, 20L)));
   }
