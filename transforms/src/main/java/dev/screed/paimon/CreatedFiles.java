@@ -20,7 +20,7 @@ final class CreatedFiles extends ForwardingFiles {
 
   private volatile boolean published;
 
-CreatedFiles(FileIO io) {
+  CreatedFiles(FileIO io) {
     super(io);
   }
 
@@ -51,12 +51,12 @@ CreatedFiles(FileIO io) {
   @Override
   public boolean tryToWriteAtomic(Path path, String content) throws IOException {
     published = true;
-    return io().tryToWriteAtomic(path, content);
+    return io.tryToWriteAtomic(path, content);
   }
 
   @Override
   public void overwriteHintFile(Path path, String content) throws IOException {
-    io().overwriteHintFile(path, content);
+    io.overwriteHintFile(path, content);
   }
 
   @Override

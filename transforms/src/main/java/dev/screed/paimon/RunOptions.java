@@ -80,6 +80,11 @@ record RunOptions(Map<String, String> options, DataFormat format, Policy policy)
   private static RunOptions resolve(
       TableRef ref, Map<String, String> options, boolean keyed, Settings settings) {
     CoreOptions own = new CoreOptions(options);
+    if (settings.verify() && keyed && own.recordLevelExpireTime() != null) {
+      throw new Refusal(
+          "%s drops expired rows when it is compacted (record-level.expire-time), so --verify could not tell those from lost ones. Leave it out."
+              .formatted(ref.name()));
+    }
     String ownFormat =
         keyed
             ? own.fileFormatPerLevel().getOrDefault(own.numLevels() - 1, own.fileFormatString())

@@ -19,6 +19,7 @@ public abstract class Settings implements Serializable {
         .rewriteAll(false)
         .deleteFileThreshold(12)
         .fastPaths(true)
+        .verify(false)
         .noOtherWriters(false)
         .dryRun(false)
         .tableOptions(Map.of())
@@ -47,6 +48,8 @@ public abstract class Settings implements Serializable {
   public abstract @Nullable Long targetFileSize();
 
   public abstract boolean fastPaths();
+
+  public abstract boolean verify();
 
   public abstract boolean noOtherWriters();
 
@@ -96,6 +99,8 @@ public abstract class Settings implements Serializable {
     public abstract Builder targetFileSize(@Nullable Long value);
 
     public abstract Builder fastPaths(boolean value);
+
+    public abstract Builder verify(boolean value);
 
     public abstract Builder noOtherWriters(boolean value);
 

@@ -156,7 +156,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
 
   /** Reads the outputs back, and commits only those that hold the same rows as their inputs. */
   public Compact withVerify(boolean verify) {
-    return new Compact(run.toBuilder().verify(verify).build());
+    return with(settings -> settings.verify(verify));
   }
 
   /** Promises that nothing else writes, on a store where two commits could erase each other. */

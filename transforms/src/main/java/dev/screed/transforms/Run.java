@@ -30,7 +30,6 @@ abstract class Run implements Serializable {
         .jobFailure(false)
         .partialProgress(false)
         .maxCommits(10)
-        .verify(false)
         .control(RunControl.NONE)
         .build();
   }
@@ -52,8 +51,6 @@ abstract class Run implements Serializable {
   abstract boolean partialProgress();
 
   abstract int maxCommits();
-
-  abstract boolean verify();
 
   abstract RunControl control();
 
@@ -111,8 +108,6 @@ abstract class Run implements Serializable {
     abstract Builder partialProgress(boolean value);
 
     abstract Builder maxCommits(int value);
-
-    abstract Builder verify(boolean value);
 
     abstract Builder control(RunControl value);
 

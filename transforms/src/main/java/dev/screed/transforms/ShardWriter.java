@@ -77,7 +77,7 @@ final class ShardWriter {
     run.control().checkRunning();
     TableSession session = sessionOf(piece);
     Rewritten rewritten = session.rewrite(piece, meter);
-    if (run.verify()) {
+    if (run.settings().verify()) {
       try {
         session.checksums(piece, rewritten, rows -> run.control().checkRunning()).checkEqual();
       } catch (IOException | RuntimeException | Error e) {

@@ -2,6 +2,7 @@ package dev.screed.transforms;
 
 import dev.screed.table.Committed;
 import dev.screed.table.Settings;
+import dev.screed.table.TableSession;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.StreamSupport;
@@ -69,33 +70,50 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
                   .map(KV::getValue)
                   .toList());
       context.output(finish(run, table, survey, own));
-} }
-
-static FinishedTable finish(Run run, OpenTable table, Survey survey, List<TableResult> results) {
-  Settings settings = run.settings();
-  FinishedTable finished = new FinishedTable(table, survey, results, Committed.NOTHING, null, settings.dryRun());
-  try (Sessions sessions = new Sessions(settings)) {
-    if (!settings.dryRun()) {
-      finished = step(run, sessions, finished, "Housekeeping", (done, session) -> done.withTidied(session.tidy()));
-    }
-    if (settings.expireSnapshots()) {
-      finished = step(run, sessions, finished, "Expiring snapshots", (done, session) -> done.withExpiry(session.expire()));
     }
   }
-  return finished;
-}
 
-private interface Step {
-  FinishedTable apply(FinishedTable table, TableSession session) throws IOException;
-}
-
-/** A step that fails stops the table, and what the earlier ones did is still reported. */
-private static FinishedTable step(Run run, Sessions sessions, FinishedTable done, String name, Step step) {
-  if (done.table().usable().isEmpty() || run.control().isStopped()) {
-    return done;
+  static FinishedTable finish(Run run, OpenTable table, Survey survey, List<TableResult> results) {
+    Settings settings = run.settings();
+    FinishedTable finished =
+        new FinishedTable(table, survey, results, Committed.NOTHING, null, settings.dryRun());
+    try (Sessions sessions = new Sessions(settings)) {
+      if (!settings.dryRun()) {
+        finished =
+            step(
+                run,
+                sessions,
+                finished,
+                "Housekeeping",
+                (done, session) -> done.withTidied(session.tidy()));
+      }
+      if (settings.expireSnapshots()) {
+        finished =
+            step(
+                run,
+                sessions,
+                finished,
+                "Expiring snapshots",
+                (done, session) -> done.withExpiry(session.expire()));
+      }
+    }
+    return finished;
   }
-  return Problem.guard(
-      () -> Retries.patient(run.control()).call(() -> step.apply(done, sessions.of(done.table())), sessions::close),
-      problem -> done.stoppedBy(new Problem(false, name + " failed: " + problem.message())));
-}
+
+  private interface Step {
+    FinishedTable apply(FinishedTable table, TableSession session) throws IOException;
+  }
+
+  /** A step that fails stops the table, and what the earlier ones did is still reported. */
+  private static FinishedTable step(
+      Run run, Sessions sessions, FinishedTable done, String name, Step step) {
+    if (done.table().usable().isEmpty() || run.control().isStopped()) {
+      return done;
+    }
+    return Problem.guard(
+        () ->
+            Retries.patient(run.control())
+                .call(() -> step.apply(done, sessions.of(done.table())), sessions::close),
+        problem -> done.stoppedBy(new Problem(false, name + " failed: " + problem.message())));
+  }
 }
