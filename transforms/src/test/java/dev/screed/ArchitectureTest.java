@@ -24,7 +24,7 @@ class ArchitectureTest {
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("dev.screed");
 
-  private static final List<String> FOR_KINDS = List.of("table", "store", "columnar");
+  private static final List<String> FOR_KINDS = List.of("table", "store", "sort", "columnar");
 
   private static final Map<String, List<String>> MAY_IMPORT =
       Map.ofEntries(
@@ -32,7 +32,8 @@ class ArchitectureTest {
           Map.entry("plan", List.of("table")),
           Map.entry("report", List.of("table")),
           Map.entry("store", List.of("table")),
-          Map.entry("columnar", List.of("table")),
+          Map.entry("sort", List.of("table")),
+          Map.entry("columnar", List.of("table", "sort")),
           Map.entry("iceberg", FOR_KINDS),
           Map.entry("directory", FOR_KINDS),
           Map.entry("paimon", FOR_KINDS),

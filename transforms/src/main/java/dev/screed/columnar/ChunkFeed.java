@@ -24,7 +24,7 @@ final class ChunkFeed extends ColumnFeed {
    * @param index gives each page's summary from the file's indexes, or none if they will not do
    */
   ChunkFeed(
-      ChunkWriter out,
+      ColumnSink out,
       ColumnBatch batch,
       InputChunk chunk,
       Workspace workspace,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * dictionary, and gives that up for good if the first page gains nothing by it or if it outgrows
  * its limit. Only after that can input pages be copied, so dictionary pages always come first.
  */
-final class ChunkWriter {
+final class ChunkWriter implements ColumnSink {
   private final ColumnDescriptor column;
   private final ParquetLayout layout;
   private final ParquetProperties properties;
@@ -57,12 +57,14 @@ final class ChunkWriter {
     startChunk();
   }
 
-  ColumnDescriptor column() {
+  @Override
+  public ColumnDescriptor column() {
     return column;
   }
 
   /** Writes the batch's next rows. */
-  void write(ColumnBatch batch, int rows) throws IOException {
+  @Override
+  public void write(ColumnBatch batch, int rows) throws IOException {
     for (int left = rows; left > 0; ) {
       int step = Math.min(left, limits.rows() - pageRows);
       long room = limits.bytes() - pageBytes;
@@ -83,7 +85,8 @@ final class ChunkWriter {
   }
 
   /** Whether a page has the right shape to be copied, and is large enough to be worth keeping. */
-  boolean mayCopy(StoredPage page) {
+  @Override
+  public boolean mayCopy(StoredPage page) {
     boolean tiny =
         page.entries() < limits.rows() / 4
             && page.header().uncompressed_page_size < limits.bytes() / 16;
@@ -93,12 +96,14 @@ final class ChunkWriter {
   }
 
   /** Whether {@link #copy} must be given the page's values. */
-  boolean needsValues() {
+  @Override
+  public boolean needsValues() {
     return dictionary != null || bloom != null;
   }
 
   /** Copies a page that {@link #mayCopy} allows, unless it would be smaller with a dictionary. */
-  boolean copy(StoredPage page, PageSummary summary, Values pageValues) throws IOException {
+  @Override
+  public boolean copy(StoredPage page, PageSummary summary, Values pageValues) throws IOException {
     if (dictionary != null) {
       DictionaryBuilder trial = values.newDictionary();
       int count = Math.min(pageValues.size(), limits.rows());

@@ -7,17 +7,17 @@ import java.util.stream.IntStream;
 
 /** The rows of one input, for one output column, from front to back. */
 abstract class ColumnFeed {
-  private final ChunkWriter out;
+  private final ColumnSink out;
   private final ColumnBatch batch;
 
-  ColumnFeed(ChunkWriter out, ColumnBatch batch) {
+  ColumnFeed(ColumnSink out, ColumnBatch batch) {
     this.out = out;
     this.batch = batch;
   }
 
   /** Moves the next rows of every column into the output, but for the deleted ones. */
   static void move(
-      List<ColumnFeed> feeds, long position, int rows, BitSet deleted, ParquetOutput output)
+      List<ColumnFeed> feeds, long position, int rows, BitSet deleted, ColumnOutput output)
       throws IOException {
     int[] runs = runs(position, rows, deleted);
     for (ColumnFeed feed : feeds) {
@@ -50,7 +50,7 @@ abstract class ColumnFeed {
     return runs.build().toArray();
   }
 
-  final ChunkWriter out() {
+  final ColumnSink out() {
     return out;
   }
 

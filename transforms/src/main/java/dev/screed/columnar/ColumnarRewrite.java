@@ -53,8 +53,8 @@ public final class ColumnarRewrite<R> {
   private final Splicer splicer;
   private final Transcoder transcoder;
 
-  private ColumnarRewrite(
-      Inputs<R> inputs, Workspace workspace, Projection projection, ParquetOutput output) {
+  ColumnarRewrite(
+      Inputs<R> inputs, Workspace workspace, Projection projection, ColumnOutput output) {
     this.inputs = inputs;
     this.workspace = workspace;
     this.projection = projection;
@@ -78,15 +78,8 @@ public final class ColumnarRewrite<R> {
     try (Workspace workspace = new Workspace(layout);
         ParquetOutput output =
             new ParquetOutput(layout, sizes, projection, workspace, destinations)) {
-      ColumnarRewrite<R> rewrite = new ColumnarRewrite<>(inputs, workspace, projection, output);
-      List<RewritePath> paths = new ArrayList<>();
-      for (FilePart part : parts) {
-        try {
-          paths.add(rewrite.add(part));
-        } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
-          throw Failure.rewriting(part.file().location(), e);
-        }
-      }
+      List<RewritePath> paths =
+          new ColumnarRewrite<>(inputs, workspace, projection, output).addAll(parts);
       List<NewFile> files = output.finish().stream().map(describe).toList();
       return new Rewritten(
           projection.rowsRead(), projection.rowsDropped(), files, paths, Bytes.EMPTY);
@@ -119,6 +112,18 @@ public final class ColumnarRewrite<R> {
         .stream()
         .mapToLong(NewFile::bytes)
         .sum();
+  }
+
+  List<RewritePath> addAll(List<FilePart> parts) {
+    List<RewritePath> paths = new ArrayList<>();
+    for (FilePart part : parts) {
+      try {
+        paths.add(add(part));
+      } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
+        throw Failure.rewriting(part.file().location(), e);
+      }
+    }
+    return paths;
   }
 
   private RewritePath add(FilePart part) throws IOException {

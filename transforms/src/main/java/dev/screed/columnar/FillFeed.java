@@ -11,7 +11,7 @@ final class FillFeed extends ColumnFeed {
   private final @Nullable InputDictionary constant;
   private long position;
 
-  FillFeed(ChunkWriter out, ColumnBatch batch, @Nullable Fill fill, long position) {
+  FillFeed(ColumnSink out, ColumnBatch batch, @Nullable Fill fill, long position) {
     super(out, batch);
     this.fill = fill;
     this.position = position;

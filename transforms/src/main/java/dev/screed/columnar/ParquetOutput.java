@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a piece's Parquet files, evenly sized and in evenly sized row groups, with no runt. */
-final class ParquetOutput implements Closeable {
+final class ParquetOutput implements ColumnOutput, Closeable {
   /** A chunk's entry in the footer. */
   private static final int CHUNK_OVERHEAD = 110;
 
@@ -53,31 +53,41 @@ final class ParquetOutput implements Closeable {
         Math.min(sizes.target() / 2, metadata + (long) CHUNK_OVERHEAD * columns.size());
   }
 
-  ParquetLayout layout() {
+  @Override
+  public ParquetLayout layout() {
     return layout;
   }
 
-  List<ChunkWriter> columns() {
+  @Override
+  public List<ChunkWriter> columns() {
     return columns;
   }
 
-  /** The size of a full row group. */
-  long rowGroupBytes() {
+  @Override
+  public boolean takesPages() {
+    return true;
+  }
+
+  @Override
+  public long rowGroupBytes() {
     return Math.min(largestRowGroup, sizes.target());
   }
 
   /** The bytes that the open row group still has room for. */
-  long room() {
+  @Override
+  public long room() {
     return Math.max(1, goal().room);
   }
 
   /** Zero until a row has been written. */
-  double bytesPerRow() {
+  @Override
+  public double bytesPerRow() {
     return projection.bytesPerRow(flushedBytes() + bufferedBytes());
   }
 
   /** Tells that every column has been given the same rows, and ends what is full. */
-  void advance(long rowsKept, long rowsDropped) throws IOException {
+  @Override
+  public void advance(long rowsKept, long rowsDropped) throws IOException {
     projection.kept(rowsKept);
     projection.dropped(rowsDropped);
     rowGroupRows += rowsKept;
@@ -87,7 +97,8 @@ final class ParquetOutput implements Closeable {
   }
 
   /** Ends the row group if it is within this share of its goal, unless that leaves a small file. */
-  void endIfWithin(double tolerance) throws IOException {
+  @Override
+  public void endIfWithin(double tolerance) throws IOException {
     if (!isFull(goal(), tolerance)) {
       return;
     }

@@ -42,12 +42,12 @@ final class Splicer {
       List<ColumnDescriptor> columns,
       List<Integer> sources) {}
 
-  private final ParquetOutput output;
+  private final ColumnOutput output;
   private final Workspace workspace;
   private final List<ColumnBatch> batches;
   private @Nullable Matched matched;
 
-  Splicer(ParquetOutput output, Workspace workspace, List<ColumnBatch> batches) {
+  Splicer(ColumnOutput output, Workspace workspace, List<ColumnBatch> batches) {
     this.output = output;
     this.workspace = workspace;
     this.batches = batches;
@@ -74,7 +74,8 @@ final class Splicer {
       if (group.num_rows > 0 && ParquetFooter.owns(part, group)) {
         int firstDeleted = position >= deleted.length() ? -1 : deleted.nextSetBit((int) position);
         boolean copies =
-            (firstDeleted < 0 || firstDeleted >= position + group.num_rows)
+            output.takesPages()
+                && (firstDeleted < 0 || firstDeleted >= position + group.num_rows)
                 && group.columns.stream()
                     .allMatch(
                         chunk ->
@@ -169,7 +170,7 @@ final class Splicer {
             .orElse(0);
     int offset = workspace.window.load(start, end - start);
     List<ColumnFeed> feeds = new ArrayList<>();
-    for (ChunkWriter out : output.columns()) {
+    for (ColumnSink out : output.columns()) {
       ColumnBatch batch = batches.get(feeds.size());
       int source = columns.sources.get(feeds.size());
       Fill fill = binding.fillOf(out.column());

@@ -19,12 +19,12 @@ final class Transcoder {
 
   private final AvroCursor cursor = new AvroCursor();
   private final Map<String, Schema> schemas = new HashMap<>();
-  private final ParquetOutput output;
+  private final ColumnOutput output;
   private final Workspace workspace;
   private final List<ColumnBatch> batches;
   private final AvroDecompressor decompressor;
 
-  Transcoder(ParquetOutput output, Workspace workspace, List<ColumnBatch> batches) {
+  Transcoder(ColumnOutput output, Workspace workspace, List<ColumnBatch> batches) {
     this.output = output;
     this.workspace = workspace;
     this.batches = batches;
@@ -84,7 +84,7 @@ final class Transcoder {
       this.binding = binding;
       this.deleted = deleted;
       this.position = position;
-      for (ChunkWriter out : output.columns()) {
+      for (ColumnSink out : output.columns()) {
         ColumnBatch batch = batches.get(feeds.size());
         feeds.add(
             reading.fed().get(feeds.size())
@@ -135,7 +135,7 @@ final class Transcoder {
 
   /** Feeds from a batch that already holds every row that will be asked for. */
   private static final class Decoded extends ColumnFeed {
-    Decoded(ChunkWriter out, ColumnBatch batch) {
+    Decoded(ColumnSink out, ColumnBatch batch) {
       super(out, batch);
     }
 

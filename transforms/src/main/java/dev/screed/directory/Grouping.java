@@ -6,6 +6,7 @@ import dev.screed.columnar.OutputEstimate;
 import dev.screed.directory.format.Contents;
 import dev.screed.directory.format.Header;
 import dev.screed.directory.format.Target;
+import dev.screed.directory.schema.DataType;
 import dev.screed.directory.swap.Folder;
 import dev.screed.directory.swap.Stamp;
 import dev.screed.table.Codec;
@@ -39,6 +40,7 @@ final class Grouping {
 
   private final Set<String> warnings = new LinkedHashSet<>();
   private final Map<String, String> partitionsBySchema;
+  private final Set<DataType.Struct> schemas = new LinkedHashSet<>();
   private final Directory directory;
   private final Census census;
   private final @Nullable DataFormat output;
@@ -71,6 +73,7 @@ final class Grouping {
         groups.computeIfAbsent(joined, kin -> new ArrayList<>()).add(entry);
       }
     }
+    Layout layout = directory.settings().ordering().isGiven() ? Layout.CLUSTERED : Layout.UNORDERED;
     OutputEstimate estimate = new OutputEstimate(files);
     groups.forEach(
         (kin, entries) -> {
@@ -83,10 +86,11 @@ final class Grouping {
                   kin.place.partition(),
                   kin.place.bucketOf(kin.bucket),
                   kin.place.partition().hashCode(),
-                  key.damage() == null ? Layout.UNORDERED : Layout.SORTED_RUNS,
+                  key.damage() == null ? layout : Layout.SORTED_RUNS,
                   kin.output);
           entries.forEach(entry -> estimate.add(group, liveFile(entry, key, kin.output)));
         });
+    RowOrder.check(directory, schemas);
     estimate.finish((group, part) -> PieceRewrite.sample(directory, group, part));
     warnOfWhole(groups.keySet());
     return List.copyOf(warnings);
@@ -148,8 +152,11 @@ final class Grouping {
         examples.add(new GroupKey.Example(entry.stamp(), header.format()));
       }
     }
-    partitionsBySchema.putIfAbsent(
-        Copy.fingerprint(new Target(headers, kin.output).schema()), kin.place.partition());
+    DataType.Struct schema = new Target(headers, kin.output).schema();
+    partitionsBySchema.putIfAbsent(Copy.fingerprint(schema), kin.place.partition());
+    if (!withRows.isEmpty() && directory.settings().ordering().isGiven()) {
+      schemas.add(schema);
+    }
     return new GroupKey(
         kin.place.relative(), kin.bucket, codec(kin.output, withRows), examples, null);
   }

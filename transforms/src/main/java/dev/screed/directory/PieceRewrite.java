@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.screed.columnar.Binding;
 import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.Destination;
+import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.ReadBack;
 import dev.screed.columnar.RowFile;
 import dev.screed.columnar.RowRewrite;
 import dev.screed.columnar.RowSink;
+import dev.screed.columnar.SortedRewrite;
 import dev.screed.columnar.Source;
+import dev.screed.columnar.WrittenFile;
 import dev.screed.directory.format.Header;
 import dev.screed.directory.format.RowWriter;
 import dev.screed.directory.format.Target;
@@ -24,6 +27,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
+import dev.screed.table.Layout;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
@@ -97,23 +101,9 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
   Rewritten run(Meter meter) throws IOException {
     try (ahead) {
       ahead.start(piece.parts());
+      boolean hasRows = piece.parts().stream().anyMatch(part -> part.file().rows() > 0);
       Rewritten done =
-          binding.isPresent()
-              ? ColumnarRewrite.run(
-                  target.parquetLayout(key.codec()),
-                  directory.sizes(),
-                  piece.parts(),
-                  this,
-                  this::destination,
-                  file -> describe(file.location(), file.bytes(), file.rows()),
-                  meter)
-              : RowRewrite.run(
-                  directory.sizes(),
-                  piece.parts(),
-                  this,
-                  () -> rowFile(destination()),
-                  this::deleteAll,
-                  meter);
+          hasRows && piece.group().layout() == Layout.CLUSTERED ? sort(meter) : join(meter);
       // One file with no rows keeps the schema, which a reader of the folder needs.
       List<NewFile> files =
           done.files().isEmpty() && piece.index() == 0
@@ -212,6 +202,44 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
     ByteArrayOutputStream content = new ByteArrayOutputStream();
     return new ColumnarRewrite.MemoryFile<>(
         rowFile(new Destination("memory", content)), content::toByteArray);
+  }
+
+  private Rewritten join(Meter meter) throws IOException {
+    return binding.isPresent()
+        ? ColumnarRewrite.run(
+            target.parquetLayout(key.codec()),
+            directory.sizes(),
+            piece.parts(),
+            this,
+            this::destination,
+            this::describe,
+            meter)
+        : RowRewrite.run(
+            directory.sizes(),
+            piece.parts(),
+            this,
+            () -> rowFile(destination()),
+            this::deleteAll,
+            meter);
+  }
+
+  private Rewritten sort(Meter meter) throws IOException {
+    RowOrder order = new RowOrder(directory, target.schema());
+    if (!order.sorts()) {
+      return join(meter);
+    }
+    SortedRewrite sorted =
+        new SortedRewrite(order.sorting(), directory.sizes(), piece.parts(), meter);
+    if (binding.isEmpty()) {
+      return sorted.byRows(order, this, () -> rowFile(destination()), this::deleteAll);
+    }
+    ParquetLayout layout = target.parquetLayout(key.codec());
+    return sorted.byColumns(
+        layout, order.keyColumns(layout.schema()), this, this::destination, this::describe);
+  }
+
+  private NewFile describe(WrittenFile file) {
+    return describe(file.location(), file.bytes(), file.rows());
   }
 
   private static Map<String, Header> headers(Directory directory, Folder input, GroupKey key) {

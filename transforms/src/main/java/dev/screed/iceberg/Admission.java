@@ -7,6 +7,7 @@ import dev.screed.table.Codec;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Labelled;
 import dev.screed.table.Limits;
+import dev.screed.table.Nearest;
 import dev.screed.table.Pin;
 import dev.screed.table.Policy;
 import dev.screed.table.RecordCodec;
@@ -14,12 +15,14 @@ import dev.screed.table.Refusal;
 import dev.screed.table.Settings;
 import dev.screed.table.TableRef;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
@@ -62,6 +65,12 @@ final class Admission {
                   properties,
                   TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
                   TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT));
+      RowOrder order = RowOrder.choose(ref, table, settings.ordering());
+      List<String> warnings = new ArrayList<>(policy.warningsFor(format));
+      if (order != null) {
+        warnings.addAll(
+            order.warnings(MetricsConfig.from(properties, table.schema(), table.sortOrder())));
+      }
       PinnedState state =
           new PinnedState(
               PinnedState.uuidOf(table),
@@ -71,11 +80,12 @@ final class Admission {
               SchemaParser.toJson(table.schema()),
               TableUtil.supportsRowLineage(table),
               format,
-              properties);
+              properties,
+              order == null ? null : order.pin());
       return new Pin(
           snapshot == null ? null : Long.toString(snapshot.snapshotId()),
           policy,
-          policy.warningsFor(format),
+          warnings,
           RecordCodec.encode(state));
     }
   }
@@ -119,7 +129,8 @@ final class Admission {
               .sorted()
               .toList();
       throw new Refusal(
-          "%s has no branch '%s'. Its branches are %s.".formatted(ref.name(), branch, branches));
+          "%s has no branch '%s'. Its branches are %s.%s"
+              .formatted(ref.name(), branch, branches, Nearest.hint(branch, branches)));
     }
     return table.snapshot(branch);
   }

@@ -1,26 +1,31 @@
 package dev.screed.iceberg;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.screed.table.Bytes;
 import dev.screed.table.LiveFile;
 import dev.screed.table.RecordCodec;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /** What a reader needs of a data file's manifest entry, beyond {@link LiveFile}. */
-record DataHandle(@Nullable Long firstRowId, @Nullable Bytes keyMetadata) {
-  private static final Bytes NOTHING = RecordCodec.encode(new DataHandle(null, null));
+record DataHandle(@Nullable Long firstRowId, @Nullable Bytes keyMetadata, int sortOrderId) {
+  private static final Bytes NOTHING = RecordCodec.encode(new DataHandle(null, null, 0));
 
   static Bytes of(DataFile file) {
-    if (file.firstRowId() == null && file.keyMetadata() == null) {
+    int sortOrderId = requireNonNullElse(file.sortOrderId(), SortOrder.unsorted().orderId());
+    if (file.firstRowId() == null && file.keyMetadata() == null && sortOrderId == 0) {
       return NOTHING;
     }
     return RecordCodec.encode(
         new DataHandle(
             file.firstRowId(),
-            file.keyMetadata() == null ? null : Bytes.copyOf(file.keyMetadata())));
+            file.keyMetadata() == null ? null : Bytes.copyOf(file.keyMetadata()),
+            sortOrderId));
   }
 
   static DataHandle of(LiveFile file) {

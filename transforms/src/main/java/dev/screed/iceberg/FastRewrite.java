@@ -5,6 +5,7 @@ import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.Destination;
 import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.RowSink;
+import dev.screed.columnar.SortedRewrite;
 import dev.screed.columnar.Source;
 import dev.screed.columnar.WrittenFile;
 import dev.screed.table.FilePart;
@@ -58,6 +59,17 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
         () ->
             ColumnarRewrite.run(
                 layout, view.sizes(), parts, this, this::destination, this::describe, meter));
+  }
+
+  Rewritten run(SortedRewrite sorted, RowOrder order) throws IOException {
+    return outputs.keptOnlyIf(
+        () ->
+            sorted.byColumns(
+                layout,
+                order.keyColumns(layout.schema()),
+                this,
+                this::destination,
+                this::describe));
   }
 
   long sample(FilePart part) throws IOException {

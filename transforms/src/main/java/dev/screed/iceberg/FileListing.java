@@ -159,7 +159,8 @@ final class FileListing {
     return groups.computeIfAbsent(
         Partition.of(spec, file.partition()),
         partition -> {
-          Group group = partition.toGroup(spec, view.index(), view.state().outputFormat());
+          Group group =
+              partition.toGroup(spec, view.index(), view.layout(), view.state().outputFormat());
           return new Located(
               group,
               filter.acceptsPartition(partition.fields(spec))

@@ -1,11 +1,9 @@
 package dev.screed.iceberg;
 
-import dev.screed.columnar.RowRewrite;
 import dev.screed.table.Checksums;
 import dev.screed.table.Committed;
 import dev.screed.table.Expiry;
 import dev.screed.table.Failure;
-import dev.screed.table.FilePart;
 import dev.screed.table.Group;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
@@ -14,7 +12,6 @@ import dev.screed.table.Piece;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.Replacement;
-import dev.screed.table.RewritePath;
 import dev.screed.table.Rewritten;
 import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
@@ -23,7 +20,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.BiConsumer;
-import org.apache.iceberg.FileFormat;
 
 /** One thread's access to a pinned Iceberg table. */
 final class IcebergSession implements TableSession {
@@ -59,23 +55,7 @@ final class IcebergSession implements TableSession {
   public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
     checkHistory();
     loaded.readAhead(piece);
-    List<FilePart> parts = piece.parts();
-    Partition partition = Partition.of(piece.group());
-    if (parts.stream().anyMatch(part -> part.file().path() != RewritePath.ROWS)) {
-      return new FastRewrite(view, partition, parts).run(meter);
-    }
-    RowReader reader = new RowReader(view, partition, parts);
-    Outputs outputs =
-        new Outputs(view, partition, FileFormat.valueOf(view.state().outputFormat().name()));
-    return outputs.keptOnlyIf(
-        () ->
-            RowRewrite.run(
-                view.sizes(),
-                parts,
-                reader::read,
-                () -> outputs.rowFile(outputs.create()),
-                outputs::deleteAll,
-                meter));
+    return new PieceRewrite(view, piece, meter).run();
   }
 
   @Override

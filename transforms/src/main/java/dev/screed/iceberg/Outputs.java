@@ -15,6 +15,7 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
@@ -77,6 +78,7 @@ final class Outputs {
                 Long.toString(Memory.rowGroupBytes(rowGroupBytes)))
             .metricsConfig(view.metrics())
             .keyMetadata(file.keyMetadata())
+            .sortOrder(label())
             .build();
     UnaryOperator<Record> fit = RowFit.of(view.schema(), format);
     return new RowFile<>() {
@@ -99,7 +101,7 @@ final class Outputs {
   }
 
   DataFiles.Builder builder() {
-    return DataFiles.builder(spec).withFormat(format).withPartition(tuple);
+    return DataFiles.builder(spec).withFormat(format).withPartition(tuple).withSortOrder(label());
   }
 
   NewFile describe(DataFile file) {
@@ -127,6 +129,11 @@ final class Outputs {
       }
       throw e;
     }
+  }
+
+  private SortOrder label() {
+    RowOrder order = view.order();
+    return order == null ? SortOrder.unsorted() : order.label();
   }
 
   void deleteAll() {

@@ -97,19 +97,13 @@ record Partition(int specId, List<Value> values) {
   }
 
   /** The spec's first bucket field is the group's bucket; its other fields are the partition. */
-  Group toGroup(PartitionSpec spec, int table, DataFormat outputFormat) {
+  Group toGroup(PartitionSpec spec, int table, Layout layout, DataFormat outputFormat) {
     int bucketAt = bucketPosition(spec);
     Integer bucket =
         bucketAt < 0 ? null : (Integer) values.get(bucketAt).as(Types.IntegerType.get());
     String label = PartitionPattern.Field.label(fields(spec));
     return new Group(
-        table,
-        RecordCodec.encode(this),
-        label,
-        bucket,
-        label.hashCode(),
-        Layout.UNORDERED,
-        outputFormat);
+        table, RecordCodec.encode(this), label, bucket, label.hashCode(), layout, outputFormat);
   }
 
   /** The partition as people read it, without its bucket. */

@@ -20,7 +20,8 @@ record PinnedState(
     String schemaJson,
     boolean rowLineage,
     DataFormat outputFormat,
-    Map<String, String> properties) {
+    Map<String, String> properties,
+    RowOrder.@Nullable Pinned order) {
 
   static @Nullable String uuidOf(Table table) {
     return ((HasTableOperations) table).operations().current().uuid();

@@ -95,7 +95,8 @@ final class RowReader {
     return deleted;
   }
 
-  private CloseableIterable<Record> open(FilePart part, Schema schema) throws IOException {
+  /** All of a part's rows, deleted or not. */
+  CloseableIterable<Record> open(FilePart part, Schema schema) throws IOException {
     LiveFile file = part.file();
     InputFile input = inputOf(file);
     ReadBuilder<Record, Schema> reader =

@@ -1,6 +1,7 @@
 package dev.screed.iceberg;
 
 import dev.screed.table.DataFormat;
+import dev.screed.table.Layout;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.RewritePath;
 import dev.screed.table.Settings;
@@ -38,6 +39,7 @@ final class TableView {
   private final MetricsConfig metrics;
   private final Map<Integer, PartitionSpec> specs;
   private final boolean fastPaths;
+  private final @Nullable RowOrder order;
 
   TableView(Table table, PinnedTable pinned, PinnedState state, Settings settings) {
     this.table = table;
@@ -50,6 +52,7 @@ final class TableView {
     this.nameMapping = mapping == null ? null : NameMappingParser.fromJson(mapping);
     this.metrics = MetricsConfig.from(state.properties(), declared, table.sortOrder());
     this.specs = table.specs();
+    this.order = state.order() == null ? null : state.order().bind(declared);
     this.fastPaths =
         settings.fastPaths()
             && state.outputFormat() == DataFormat.PARQUET
@@ -88,6 +91,15 @@ final class TableView {
 
   @Nullable NameMapping nameMapping() {
     return nameMapping;
+  }
+
+  /** Null where rows stay in the order in which they are read. */
+  @Nullable RowOrder order() {
+    return order;
+  }
+
+  Layout layout() {
+    return order == null ? Layout.UNORDERED : Layout.CLUSTERED;
   }
 
   MetricsConfig metrics() {

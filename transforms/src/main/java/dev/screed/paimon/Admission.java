@@ -3,6 +3,7 @@ package dev.screed.paimon;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.table.Failure;
+import dev.screed.table.Nearest;
 import dev.screed.table.Pin;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.Refusal;
@@ -48,6 +49,7 @@ final class Admission {
       RunOptions run = RunOptions.of(ref, own, branch, settings);
       TableSchema schema = own.copy(run.options());
       FileStoreTable table = validated(ref, loaded, schema);
+      RowOrder.columns(ref, table, settings.ordering());
       if (snapshot != null) {
         Unsupported.checkSnapshot(ref, table, snapshot);
       }
@@ -82,7 +84,8 @@ final class Admission {
             .sorted()
             .toList();
     throw new Refusal(
-        "%s has no branch '%s'. Its branches are %s.".formatted(ref.name(), branch, branches));
+        "%s has no branch '%s'. Its branches are %s.%s"
+            .formatted(ref.name(), branch, branches, Nearest.hint(branch, branches)));
   }
 
   private static FileStoreTable validated(TableRef ref, LoadedTable loaded, TableSchema schema) {

@@ -1,6 +1,8 @@
 package dev.screed.paimon;
 
 import dev.screed.columnar.RowRewrite;
+import dev.screed.columnar.SortedRewrite;
+import dev.screed.sort.Sorting;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
 import dev.screed.table.Layout;
@@ -59,7 +61,15 @@ final class AppendRewrite {
               .formatted(last.location()));
     }
     AppendOutputs outputs = new AppendOutputs(view, bucket, created, run);
-    return run.stream().allMatch(part -> part.file().path() == RewritePath.ROWS)
+    boolean byRows = run.stream().allMatch(part -> part.file().path() == RewritePath.ROWS);
+    if (piece.group().layout() == Layout.CLUSTERED) {
+      Sorting sorting = Sorting.of(view.settings().ordering().columns(), view.settings());
+      SortedRewrite sorted = new SortedRewrite(sorting, view.policy().sizes(), run, meter);
+      return byRows
+          ? sorted.byRows(new RowOrder(view), reader, outputs::open, outputs::startAgain)
+          : new FastRewrite(view, bucket, reader, outputs).run(sorted);
+    }
+    return byRows
         ? RowRewrite.run(
             view.policy().sizes(), run, reader, outputs::open, outputs::startAgain, meter)
         : new FastRewrite(view, bucket, reader, outputs).run(run, meter);

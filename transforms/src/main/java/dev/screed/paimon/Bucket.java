@@ -27,7 +27,7 @@ record Bucket(BinaryRow partition, int number) {
         PartitionPattern.Field.label(names.fields(partition)),
         view.layout() == Layout.UNORDERED ? null : number,
         partition.hashCode(),
-        view.layout(),
+        view.settings().ordering().isGiven() ? Layout.CLUSTERED : view.layout(),
         view.outputFormat());
   }
 

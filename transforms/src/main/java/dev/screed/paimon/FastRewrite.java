@@ -4,6 +4,7 @@ import dev.screed.columnar.Binding;
 import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.RowSink;
+import dev.screed.columnar.SortedRewrite;
 import dev.screed.columnar.Source;
 import dev.screed.table.FilePart;
 import dev.screed.table.Meter;
@@ -70,6 +71,15 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   Rewritten run(List<FilePart> parts, Meter meter) throws IOException {
     return ColumnarRewrite.run(
         layout, view.policy().sizes(), parts, this, outputs::destination, outputs::describe, meter);
+  }
+
+  Rewritten run(SortedRewrite sorted) throws IOException {
+    return sorted.byColumns(
+        layout,
+        new RowOrder(view).keyColumns(layout.schema()),
+        this,
+        outputs::destination,
+        outputs::describe);
   }
 
   long sample(FilePart part) throws IOException {

@@ -18,7 +18,7 @@ final class Housekeeping {
     if (!settings.expireSnapshots()) {
       warnings.add(
           warning("expire snapshots (snapshot.time-retained)", "expire_snapshots")
-              + " Or add --expireSnapshots.");
+              .replace("Schedule", "Add --expireSnapshots, or schedule"));
     }
     if (options.changelogLifecycleDecoupled()) {
       warnings.add(

@@ -3,6 +3,7 @@ package dev.screed.plan;
 import dev.screed.table.FilePart;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
+import dev.screed.table.RewritePath;
 import dev.screed.table.Task;
 import java.util.HashSet;
 import java.util.List;
@@ -46,7 +47,28 @@ public final class CostModel {
   /** The rows of a Parquet page, by default. */
   private static final int PAGE_ROWS = 20_000;
 
+  /** What it adds to pack a row, find its place, and unpack it. */
+  private static final double SORT_ROW_MICROS = 0.5;
+
+  private static final double SORT_BYTE_MICROS = 0.004;
+
   private CostModel() {}
+
+  /** A sort decodes every page that a plain rewrite would copy, and then has its own work. */
+  public static long microsToSort(Task task) {
+    double micros = (double) micros(task);
+    for (FilePart part : task.parts()) {
+      LiveFile file = part.file();
+      double perByte = SORT_BYTE_MICROS;
+      if (file.path() == RewritePath.SPLICE) {
+        perByte += Term.RECODE_BYTE.micros - termsOf(file).bytes.micros;
+      }
+      micros +=
+          perByte * (double) part.bytes()
+              + SORT_ROW_MICROS * (double) part.shareOf(file.rows() - file.deletedRows());
+    }
+    return Math.round(micros);
+  }
 
   public static long micros(Task task) {
     double[] units = units(task);
@@ -99,7 +121,7 @@ public final class CostModel {
               Term.SPLICE_ROW);
       case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
       case RECODE -> new Terms(Term.FAST_FILE, Term.RECODE_BYTE, Term.RECODE_ROW);
-      case ROWS -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
+      case ROWS, SORT, MERGE -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
     };
   }
 }

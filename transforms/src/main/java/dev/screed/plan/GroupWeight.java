@@ -14,7 +14,7 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return new GroupWeight(
         group,
         IntStream.range(0, tasks.size())
-            .mapToObj(index -> TaskWeight.of(index, tasks.get(index)))
+            .mapToObj(index -> TaskWeight.of(index, tasks.get(index), group.layout()))
             .toList());
   }
 

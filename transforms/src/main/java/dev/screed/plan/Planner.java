@@ -1,12 +1,15 @@
 package dev.screed.plan;
 
 import dev.screed.table.Distribution;
+import dev.screed.table.Layout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /** Assigns groups to shards. Ties break by key, so the same groups always give the same plan. */
 public final class Planner {
@@ -35,6 +38,7 @@ public final class Planner {
     }
     List<String> warnings = new ArrayList<>(choice.warnings());
     boundingBucket(groups, shards).ifPresent(warnings::add);
+    boundingSort(groups, shards).ifPresent(warnings::add);
     if (groups.isEmpty() && !work.deferred().isEmpty()) {
       warnings.add(
           "No piece of work fits in --maxRewriteBytes. Raise it to about one target file at least,"
@@ -49,21 +53,47 @@ public final class Planner {
         warnings);
   }
 
-  /** Says so if a group that must have one writer is well over a shard's share. */
   private static Optional<String> boundingBucket(List<GroupWeight> groups, int shards) {
+    return bounding(
+        groups,
+        shards,
+        group -> !group.isDivisible() && group.group().layout() != Layout.CLUSTERED,
+        (label, share) ->
+            String.format(
+                Locale.ROOT,
+                "The bucket %s bounds this run: it must have one writer, and is %.1f times a"
+                    + " shard's share. More shards will not help; more buckets would.",
+                label,
+                share));
+  }
+
+  private static Optional<String> boundingSort(List<GroupWeight> groups, int shards) {
+    return bounding(
+        groups,
+        shards,
+        group -> group.group().layout() == Layout.CLUSTERED && group.tasks().size() > 1,
+        (label, share) ->
+            String.format(
+                Locale.ROOT,
+                "Sorting keeps %s from being divided: one writer sorts it, so that its files do not"
+                    + " overlap, and it is %.1f times a shard's share. With --sortBy=none it would"
+                    + " be divided, and left unsorted.",
+                label.isEmpty() ? "an unpartitioned table" : label,
+                share));
+  }
+
+  /** Says so if one of these groups, which must have one writer, is well over a shard's share. */
+  private static Optional<String> bounding(
+      List<GroupWeight> groups,
+      int shards,
+      Predicate<GroupWeight> undivided,
+      BiFunction<String, Double, String> warning) {
     double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / shards;
     return groups.stream()
-        .filter(group -> !group.isDivisible() && group.micros() > NOTICEABLE * mean)
+        .filter(group -> undivided.test(group) && group.micros() > NOTICEABLE * mean)
         .max(
             Comparator.comparingLong((GroupWeight group) -> group.micros())
                 .thenComparing(GroupWeight::group))
-        .map(
-            heaviest ->
-                String.format(
-                    Locale.ROOT,
-                    "The bucket %s bounds this run: it must have one writer, and is %.1f times a"
-                        + " shard's share. More shards will not help; more buckets would.",
-                    heaviest.group().label(),
-                    heaviest.micros() / mean));
+        .map(heaviest -> warning.apply(heaviest.group().label(), heaviest.micros() / mean));
   }
 }

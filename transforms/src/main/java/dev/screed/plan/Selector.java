@@ -54,9 +54,9 @@ public record Selector(Policy policy, Mode mode, int deleteFileThreshold) {
             .orElse(Reason.SMALL_FILES);
     return new Selection(
         reason,
-        group.layout() == Layout.UNORDERED
-            ? TaskCutter.cut(runs.get(0), policy.sizes())
-            : runs.stream().map(Task::of).toList());
+        group.layout() == Layout.ORDERED
+            ? runs.stream().map(Task::of).toList()
+            : TaskCutter.cut(runs.get(0), policy.sizes()));
   }
 
   private Predicate<LiveFile> wanted(Group group, List<LiveFile> files) {

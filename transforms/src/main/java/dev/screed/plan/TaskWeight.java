@@ -1,6 +1,7 @@
 package dev.screed.plan;
 
 import dev.screed.table.FilePart;
+import dev.screed.table.Layout;
 import dev.screed.table.Task;
 
 /**
@@ -12,7 +13,7 @@ import dev.screed.table.Task;
  * @param endsFile whether the group's work could stop after it, with no file half rewritten
  */
 public record TaskWeight(int index, int files, long bytes, long micros, boolean endsFile) {
-  public static TaskWeight of(int index, Task task) {
+  public static TaskWeight of(int index, Task task, Layout layout) {
     long deletes =
         task.parts().stream().flatMap(part -> part.file().deletes().stream()).distinct().count();
     FilePart last = task.parts().get(task.parts().size() - 1);
@@ -20,7 +21,7 @@ public record TaskWeight(int index, int files, long bytes, long micros, boolean 
         index,
         task.parts().size() + (int) deletes,
         task.bytes(),
-        CostModel.micros(task),
+        layout == Layout.CLUSTERED ? CostModel.microsToSort(task) : CostModel.micros(task),
         last.end() == last.file().bytes());
   }
 }

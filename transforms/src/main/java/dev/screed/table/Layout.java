@@ -4,6 +4,8 @@ package dev.screed.table;
 public enum Layout {
   /** Any files may be merged, and several writers may share the group. */
   UNORDERED,
+  /** Any files may be merged, and one writer sorts all their rows, so outputs do not overlap. */
+  CLUSTERED,
   /** Row order matters: only neighbours are merged, and by one writer. */
   ORDERED,
   /** Files are sorted runs of a merge tree. The kind picks them, and one writer merges them. */

@@ -9,7 +9,11 @@ public enum RewritePath implements Labelled {
   /** Parquet is re-encoded a column at a time, to drop deleted rows or to change the codec. */
   RECODE,
   /** The format library's own readers and writers. */
-  ROWS;
+  ROWS,
+  /** The rows are sorted, and spill to disk if need be. */
+  SORT,
+  /** The files are each in order already, and their rows are merged. */
+  MERGE;
 
   /** The path that a file is expected to take into Parquet, where fast paths are allowed. */
   public static RewritePath toParquet(DataFormat input, boolean hasDeletes) {

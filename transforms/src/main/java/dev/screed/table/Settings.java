@@ -25,6 +25,7 @@ public abstract class Settings implements Serializable {
         .tableOptions(Map.of())
         .filter(Filter.ALL)
         .inPlace(false)
+        .ordering(Ordering.DECLARED)
         .expireSnapshots(false);
   }
 
@@ -71,6 +72,8 @@ public abstract class Settings implements Serializable {
 
   /** Whether a directory's files are replaced where they are. */
   public abstract boolean inPlace();
+
+  public abstract Ordering ordering();
 
   /** Whether the format's own expiry runs after the commit. */
   public abstract boolean expireSnapshots();
@@ -119,6 +122,8 @@ public abstract class Settings implements Serializable {
     public abstract Builder output(@Nullable String value);
 
     public abstract Builder inPlace(boolean value);
+
+    public abstract Builder ordering(Ordering value);
 
     public abstract Builder expireSnapshots(boolean value);
 

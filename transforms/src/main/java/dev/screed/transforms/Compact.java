@@ -6,6 +6,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Distribution;
 import dev.screed.table.Filter;
 import dev.screed.table.Mode;
+import dev.screed.table.Ordering;
 import dev.screed.table.PartitionPattern;
 import dev.screed.table.Piece;
 import dev.screed.table.Refusal;
@@ -209,6 +210,21 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
   }
 
   /**
+   * Sorts the rewritten files by these columns, each such as {@code a}, {@code b desc} or {@code c
+   * nulls last}. Defaults to the table's own order, which the single entry {@code none} turns off.
+   */
+  public Compact withSortBy(List<String> columns) {
+    return withOrdering(Ordering.sortBy(columns));
+  }
+
+  /**
+   * Clusters the rewritten files so that a filter on any one of these columns skips most of them.
+   */
+  public Compact withZOrderBy(List<String> columns) {
+    return withOrdering(Ordering.zOrderBy(columns));
+  }
+
+  /**
    * After the commit, expires snapshots by the table's own retention settings, also when there was
    * nothing to compact. Tags, branches and what consumers and streaming writers need are kept.
    */
@@ -259,6 +275,14 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
 
   Run run() {
     return run;
+  }
+
+  private Compact withOrdering(Ordering ordering) {
+    Ordering earlier = run.settings().ordering();
+    if (!earlier.equals(Ordering.DECLARED) && !earlier.flag().equals(ordering.flag())) {
+      throw new Refusal("--sortBy and --zOrderBy exclude each other. Give one of them.");
+    }
+    return with(settings -> settings.ordering(ordering));
   }
 
   private Compact with(UnaryOperator<Settings.Builder> change) {

@@ -2,6 +2,7 @@ package dev.screed.transforms;
 
 import dev.screed.report.Report;
 import dev.screed.table.FilePart;
+import dev.screed.table.Layout;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.RewritePath;
@@ -38,6 +39,9 @@ record PieceResult(
 
   /** The path that most of the piece's bytes took, or are expected to take. */
   private RewritePath mainPath() {
+    if (rewritten == null && piece.group().layout() == Layout.CLUSTERED) {
+      return RewritePath.SORT;
+    }
     List<FilePart> parts = piece.parts();
     Map<RewritePath, Long> bytes = new EnumMap<>(RewritePath.class);
     for (int i = 0; i < parts.size(); i++) {

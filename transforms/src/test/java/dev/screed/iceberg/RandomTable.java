@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A seeded table with a random nested schema, write properties, history and mix of files. */
 final class RandomTable {
-  private static final List<Type> PRIMITIVES =
+  static final List<Type> PRIMITIVES =
       List.of(
           Types.BooleanType.get(),
           Types.IntegerType.get(),

@@ -51,7 +51,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The fast paths on append tables, with Paimon's own reader and writer as the oracle. */
 class FastPathsTest {
-  private static final List<DataType> TYPES =
+  static final List<DataType> TYPES =
       List.of(
           DataTypes.BOOLEAN(),
           DataTypes.TINYINT(),
@@ -245,7 +245,7 @@ class FastPathsTest {
         .toList();
   }
 
-  private static Schema.Builder schema(List<DataType> types) {
+  static Schema.Builder schema(List<DataType> types) {
     Schema.Builder schema = Schema.newBuilder();
     IntStream.range(0, types.size()).forEach(i -> schema.column("c" + i, types.get(i)));
     return schema;
@@ -266,7 +266,7 @@ class FastPathsTest {
     return RowType.of(types.toArray(DataType[]::new)).notNull();
   }
 
-  private static @Nullable Object value(DataType type, Random random) {
+  static @Nullable Object value(DataType type, Random random) {
     if (type.isNullable() && random.nextInt(6) == 0) {
       return null;
     }

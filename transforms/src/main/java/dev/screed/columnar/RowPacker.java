@@ -1,0 +1,125 @@
+package dev.screed.columnar;
+
+import dev.screed.sort.Cursor;
+import dev.screed.sort.Key;
+import dev.screed.sort.Sorter;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+
+/** Turns decoded columns into rows of bytes with keys, for a sorter, and such rows back again. */
+final class RowPacker implements ColumnOutput {
+  /** This many bytes of rows stay in the processor's cache while their columns are moved. */
+  private static final int BATCH_BYTES = 128 << 10;
+
+  private static final int MOST_ROWS = 1024;
+
+  private final ByteSink rows = new ByteSink();
+  private final ParquetLayout layout;
+  private final List<PackedColumn> columns;
+  private final List<KeyColumn> keyColumns;
+  private final Key key;
+  private final Sorter sorter;
+  private final Projection read;
+  private int[] positions = new int[MOST_ROWS];
+
+  /** Dictionaries hide how large rows are, so the first batch is a small one. */
+  private double bytesPerRow = BATCH_BYTES / 16.0;
+
+  RowPacker(
+      ParquetLayout layout, List<KeyColumn> keyColumns, Key key, Sorter sorter, Projection read) {
+    this.layout = layout;
+    this.columns = layout.schema().getColumns().stream().map(PackedColumn::new).toList();
+    this.keyColumns = keyColumns;
+    this.key = key;
+    this.sorter = sorter;
+    this.read = read;
+  }
+
+  @Override
+  public ParquetLayout layout() {
+    return layout;
+  }
+
+  @Override
+  public List<PackedColumn> columns() {
+    return columns;
+  }
+
+  @Override
+  public boolean takesPages() {
+    return false;
+  }
+
+  @Override
+  public long rowGroupBytes() {
+    return BATCH_BYTES;
+  }
+
+  @Override
+  public long room() {
+    return BATCH_BYTES;
+  }
+
+  @Override
+  public double bytesPerRow() {
+    return Math.max(bytesPerRow, (double) BATCH_BYTES / MOST_ROWS);
+  }
+
+  @Override
+  public void advance(long rowsKept, long rowsDropped) throws IOException {
+    read.kept(rowsKept);
+    read.dropped(rowsDropped);
+    if (rowsKept > 0) {
+      pack(Math.toIntExact(rowsKept));
+    }
+  }
+
+  @Override
+  public void endIfWithin(double tolerance) {
+    // Each batch has gone to the sorter already.
+  }
+
+  /** Writes all the sorter's rows to an output. */
+  void unpack(ParquetOutput output) throws IOException {
+    Cursor sorted = sorter.sorted();
+    for (boolean more = sorted.next(); more; ) {
+      // Rows are seldom smaller here than in Parquet, so this many bytes will about fit.
+      long room = Math.min(BATCH_BYTES, output.room());
+      int count = 0;
+      for (rows.clear(); more && rows.size() < room && count < MOST_ROWS; more = sorted.next()) {
+        positions[count++] = rows.size();
+        rows.write(sorted.bytes(), sorted.rowStart(), sorted.rowLength());
+      }
+      for (int leaf = 0; leaf < columns.size(); leaf++) {
+        output
+            .columns()
+            .get(leaf)
+            .write(columns.get(leaf).unpack(rows.bytes(), positions, count), count);
+      }
+      output.advance(count, 0);
+    }
+  }
+
+  private void pack(int count) throws IOException {
+    positions = Words.withRoom(positions, count);
+    Arrays.fill(positions, 0, count, 0);
+    columns.forEach(column -> column.measure(positions));
+    rows.clear();
+    for (int row = 0; row < count; row++) {
+      positions[row] = rows.extend(positions[row]);
+    }
+    columns.forEach(column -> column.pack(rows.bytes(), positions));
+    int[] values = new int[keyColumns.size()];
+    for (int row = 0, start = 0; row < count; start = positions[row++]) {
+      key.clear();
+      for (int i = 0; i < values.length; i++) {
+        KeyColumn column = keyColumns.get(i);
+        values[i] = columns.get(column.leaf()).addTo(key, row, values[i], column.order());
+      }
+      sorter.add(key, rows.bytes(), start, positions[row] - start);
+    }
+    columns.forEach(PackedColumn::clear);
+    bytesPerRow = (double) rows.size() / count;
+  }
+}

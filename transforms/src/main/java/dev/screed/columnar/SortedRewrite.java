@@ -1,0 +1,149 @@
+package dev.screed.columnar;
+
+import dev.screed.sort.Cursor;
+import dev.screed.sort.Key;
+import dev.screed.sort.Sorter;
+import dev.screed.sort.Sorting;
+import dev.screed.table.Bytes;
+import dev.screed.table.Failure;
+import dev.screed.table.FilePart;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
+import dev.screed.table.NewFile;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Rewritten;
+import dev.screed.table.SizeRules;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Rewrites a piece through a sorter: all its rows are read, and then written in order. */
+public final class SortedRewrite {
+  private final Sorting sorting;
+  private final SizeRules sizes;
+  private final List<FilePart> parts;
+  private final Meter meter;
+  private final Projection read;
+  private long halfRows;
+
+  public SortedRewrite(Sorting sorting, SizeRules sizes, List<FilePart> parts, Meter whole) {
+    this.sorting = sorting;
+    this.sizes = sizes;
+    this.parts = parts;
+    // Each row passes twice, and counts half each time.
+    this.meter =
+        rows -> {
+          halfRows += rows;
+          whole.rowsRead(halfRows / 2);
+          halfRows %= 2;
+        };
+    this.read = new Projection(parts, meter);
+  }
+
+  /**
+   * From columns to columns, with no object per row. The rest is as in {@link ColumnarRewrite#run}.
+   */
+  public <R> Rewritten byColumns(
+      ParquetLayout layout,
+      List<KeyColumn> key,
+      ColumnarRewrite.Inputs<R> inputs,
+      Supplier<Destination> destinations,
+      Function<WrittenFile, NewFile> describe)
+      throws IOException {
+    try (Sorter sorter = sorting.newSorter()) {
+      RowPacker packer = new RowPacker(layout, key, sorting.newKey(), sorter, read);
+      // A workspace each, so that the last input's bytes are let go before the writing.
+      try (Workspace workspace = new Workspace(layout)) {
+        new ColumnarRewrite<>(inputs, workspace, read, packer).addAll(parts);
+      }
+      try (Workspace workspace = new Workspace(layout);
+          ParquetOutput output =
+              new ParquetOutput(
+                  layout, sizes, new Projection(kept(), meter), workspace, destinations)) {
+        packer.unpack(output);
+        return result(output.finish().stream().map(describe).toList(), sorter);
+      }
+    }
+  }
+
+  /** With a library's reader and writer. The rest is as in {@link RowRewrite#run}. */
+  public <R> Rewritten byRows(
+      RowCodec<R> codec, RowSource<R> source, RowFile.Opener<R> opener, Runnable deleteAll)
+      throws IOException {
+    try (Sorter sorter = sorting.newSorter()) {
+      RowSink<R> sink = sinkInto(sorter, codec);
+      for (FilePart part : parts) {
+        try {
+          source.read(part, sink);
+        } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
+          throw Failure.rewriting(part.file().location(), e);
+        }
+      }
+      RowSource<R> sorted =
+          (all, out) -> {
+            for (Cursor row = sorter.sorted(); row.next(); ) {
+              out.keep(
+                  codec.decode(
+                      Arrays.copyOfRange(
+                          row.bytes(), row.rowStart(), row.rowStart() + row.rowLength())));
+            }
+          };
+      return result(
+          RowRewrite.run(sizes, kept(), sorted, opener, deleteAll, meter).files(), sorter);
+    }
+  }
+
+  private <R> RowSink<R> sinkInto(Sorter sorter, RowCodec<R> codec) {
+    Key key = sorting.newKey();
+    return new RowSink<>() {
+      @Override
+      public void keep(R row) throws IOException {
+        key.clear();
+        codec.addKey(row, key);
+        byte[] bytes = codec.encode(row);
+        sorter.add(key, bytes, 0, bytes.length);
+        read.kept(1);
+      }
+
+      @Override
+      public void drop() {
+        read.dropped(1);
+      }
+    };
+  }
+
+  /** The rows in the sorter as one file, by which a writer sizes its outputs. */
+  private List<FilePart> kept() {
+    long bytes =
+        Math.max(
+            1, parts.stream().mapToLong(part -> part.shareOf(part.file().outputBytes())).sum());
+    LiveFile first = parts.get(0).file();
+    return List.of(
+        FilePart.whole(
+            new LiveFile(
+                first.location() + (parts.size() > 1 ? " or a file that is sorted with it" : ""),
+                first.format(),
+                bytes,
+                read.rowsRead() - read.rowsDropped(),
+                0,
+                bytes,
+                0,
+                RewritePath.ROWS,
+                List.of(),
+                List.of(),
+                Bytes.EMPTY)));
+  }
+
+  private Rewritten result(List<NewFile> files, Sorter sorter) {
+    RewritePath path = sorter.cameInRuns(parts.size()) ? RewritePath.MERGE : RewritePath.SORT;
+    return new Rewritten(
+        read.rowsRead(),
+        read.rowsDropped(),
+        files,
+        Collections.nCopies(parts.size(), path),
+        Bytes.EMPTY);
+  }
+}

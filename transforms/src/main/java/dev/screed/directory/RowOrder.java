@@ -1,0 +1,138 @@
+package dev.screed.directory;
+
+import dev.screed.columnar.KeyColumn;
+import dev.screed.columnar.RowCodec;
+import dev.screed.directory.schema.DataType;
+import dev.screed.directory.schema.Encodings;
+import dev.screed.directory.schema.RowBytes;
+import dev.screed.sort.Key;
+import dev.screed.sort.SortColumn;
+import dev.screed.sort.Sorting;
+import dev.screed.table.Ordering;
+import dev.screed.table.Settings;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/** The order that a run's flags ask of a group's rows, and those rows as bytes. */
+final class RowOrder implements RowCodec<Object> {
+  private static final Set<DataType> UNORDERED =
+      Set.of(DataType.Simple.INTERVAL, DataType.Simple.BSON);
+
+  private final Settings settings;
+  private final Ordering ordering;
+  private final List<SortColumn<DataType>> columns;
+
+  /** A column that the group's files lack is null in all its rows, and is left out. */
+  RowOrder(Directory directory, DataType.Struct schema) {
+    this.settings = directory.settings();
+    Set<String> names = SortColumn.names(schema, RowOrder::members);
+    this.ordering =
+        new Ordering(
+            settings.ordering().kind(),
+            settings.ordering().columns().stream()
+                .filter(column -> names.contains(column.name()))
+                .toList());
+    this.columns = find(directory, ordering, schema);
+  }
+
+  /** Refuses a column that is in none of a directory's schemas, or that has no order in one. */
+  static void check(Directory directory, Collection<DataType.Struct> schemas) {
+    Ordering asked = directory.settings().ordering();
+    Set<Ordering.Column> missing = new LinkedHashSet<>(asked.columns());
+    for (DataType.Struct schema : schemas) {
+      new RowOrder(directory, schema).ordering.columns().forEach(missing::remove);
+    }
+    schemas.stream()
+        .max(Comparator.comparingInt(schema -> schema.members().size()))
+        .ifPresent(
+            widest -> find(directory, new Ordering(asked.kind(), List.copyOf(missing)), widest));
+  }
+
+  boolean sorts() {
+    return !columns.isEmpty();
+  }
+
+  Sorting sorting() {
+    return Sorting.of(ordering.columns(), settings);
+  }
+
+  List<KeyColumn> keyColumns(MessageType parquet) {
+    return columns.stream().map(column -> KeyColumn.at(parquet, column.path())).toList();
+  }
+
+  @Override
+  public void addKey(Object row, Key key) {
+    for (SortColumn<DataType> column : columns) {
+      Object value = row;
+      for (int position : column.path()) {
+        value = value == null ? null : ((Object[]) value)[position];
+      }
+      add(value, column.type(), key);
+    }
+  }
+
+  @Override
+  public byte[] encode(Object row) throws IOException {
+    return RowBytes.encode(row);
+  }
+
+  @Override
+  public Object decode(byte[] bytes) {
+    return RowBytes.decode(bytes);
+  }
+
+  private static List<SortColumn<DataType>> find(
+      Directory directory, Ordering ordering, DataType.Struct schema) {
+    return SortColumn.find(
+        ordering,
+        schema,
+        RowOrder::members,
+        RowOrder::isSortable,
+        "the data in " + directory.root().path());
+  }
+
+  private static List<Map.Entry<String, DataType>> members(DataType type) {
+    return type instanceof DataType.Struct struct && struct.form() != DataType.Form.VARIANT
+        ? struct.members().stream().map(member -> Map.entry(member.name(), member.type())).toList()
+        : List.of();
+  }
+
+  private static boolean isSortable(DataType type) {
+    return !(type instanceof DataType.Struct
+        || type instanceof DataType.ListOf
+        || type instanceof DataType.MapOf
+        || type instanceof DataType.Spatial
+        || UNORDERED.contains(type));
+  }
+
+  private static void add(@Nullable Object value, DataType type, Key key) {
+    if (value == null) {
+      key.addNull();
+    } else if (value instanceof Long whole) {
+      key.addLong(type.equals(DataType.Int.UINT64) ? whole ^ Long.MIN_VALUE : whole);
+    } else if (value instanceof BigInteger unscaled) {
+      key.addNumber(unscaled);
+    } else if (value instanceof Number floating) {
+      key.addDouble(floating.doubleValue());
+    } else if (value instanceof Boolean flag) {
+      key.addLong(flag ? 1 : 0);
+    } else if (value instanceof Instant time) {
+      key.addLongs(time.getEpochSecond(), time.getNano());
+    } else if (type == DataType.Simple.INT96) {
+      add(Encodings.fromInt96((byte[]) value), type, key);
+    } else if (type == DataType.Simple.FLOAT16) {
+      key.addDouble(Encodings.fromFloat16((byte[]) value));
+    } else {
+      key.addBytes((byte[]) value);
+    }
+  }
+}

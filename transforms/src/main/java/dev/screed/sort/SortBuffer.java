@@ -1,0 +1,102 @@
+package dev.screed.sort;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * Entries in memory, in large pages with no object for each.
+ *
+ * <p>They are sorted by eight bytes of key at a time, held beside their addresses, so that
+ * comparing misses no cache; ties go on to the next eight. Each such sort merges the ascending runs
+ * that it finds, so files that are sorted already are only merged.
+ */
+final class SortBuffer {
+  /** Below the size at which the garbage collector gives an array regions of its own. */
+  private static final int PAGE_BITS = 18;
+
+  private static final int PAGE_BYTES = 1 << PAGE_BITS;
+  private static final int MOST_PAGES = 1 << (Integer.SIZE - 1 - PAGE_BITS);
+
+  /** Two words and two addresses, a run's end, and the room that the addresses grow into. */
+  private static final int BYTES_TO_SORT_ONE = 32;
+
+  private final List<byte[]> pages = new ArrayList<>();
+  private int[] addresses = new int[256];
+  private int count;
+  private int used;
+  private long pageBytes;
+
+  boolean isEmpty() {
+    return count == 0;
+  }
+
+  boolean exceeds(long bytes) {
+    return pageBytes + (long) count * BYTES_TO_SORT_ONE > bytes || pages.size() == MOST_PAGES;
+  }
+
+  void add(byte[] key, int keyLength, byte[] row, int offset, int length) {
+    int size = Math.toIntExact((long) Cursor.HEADER + keyLength + length);
+    if (pages.isEmpty() || (long) used + size + Long.BYTES > PAGE_BYTES) {
+      pages.add(new byte[Math.max(PAGE_BYTES, size + Long.BYTES)]);
+      pageBytes += pages.get(pages.size() - 1).length;
+      used = 0;
+    }
+    if (count == addresses.length) {
+      addresses = Arrays.copyOf(addresses, 2 * count);
+    }
+    addresses[count++] = (pages.size() - 1) << PAGE_BITS | used;
+    Cursor.write(pages.get(pages.size() - 1), used, key, keyLength, row, offset, length);
+    used += size;
+  }
+
+  void sort() {
+    record Ties(int from, int to, int depth) {}
+    byte[][] all = pages.toArray(byte[][]::new);
+    WordSort sort = new WordSort(addresses, count);
+    long[] words = sort.words();
+    Deque<Ties> open = new ArrayDeque<>(List.of(new Ties(0, count, 0)));
+    while (!open.isEmpty()) {
+      Ties ties = open.pop();
+      for (int i = ties.from; i < ties.to; i++) {
+        words[i] =
+            Cursor.word(
+                all[addresses[i] >>> PAGE_BITS], addresses[i] & (PAGE_BYTES - 1), ties.depth);
+      }
+      sort.sort(ties.from, ties.to);
+      int depth = ties.depth + Long.BYTES;
+      for (int from = ties.from, to; from < ties.to; from = to) {
+        to = from + 1;
+        while (to < ties.to && words[to] == words[from]) {
+          to++;
+        }
+        // No key is the start of another, so if one of these has ended, all have.
+        if (to - from > 1
+            && Cursor.keyLength(
+                    all[addresses[from] >>> PAGE_BITS], addresses[from] & (PAGE_BYTES - 1))
+                > depth) {
+          open.push(new Ties(from, to, depth));
+        }
+      }
+    }
+  }
+
+  Cursor cursor() {
+    byte[][] all = pages.toArray(byte[][]::new);
+    return new Cursor() {
+      private int next;
+
+      @Override
+      public boolean next() {
+        if (next == count) {
+          return false;
+        }
+        int address = addresses[next++];
+        moveTo(all[address >>> PAGE_BITS], address & (PAGE_BYTES - 1));
+        return true;
+      }
+    };
+  }
+}

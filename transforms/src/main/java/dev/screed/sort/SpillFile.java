@@ -1,0 +1,173 @@
+package dev.screed.sort;
+
+import dev.screed.table.Failure;
+import dev.screed.table.Spill;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * Runs of entries on local disk, in blocks with checksums. On Unix the file loses its name as it is
+ * opened, so not even a killed process leaves it behind.
+ */
+final class SpillFile implements Closeable {
+  static final int BLOCK_BYTES = 128 << 10;
+
+  /** A block's length and its checksum. */
+  private static final int BLOCK_HEADER = 2 * Integer.BYTES;
+
+  private record Run(long start, long end) {}
+
+  private final List<Run> runs = new ArrayList<>();
+  private final Path folder;
+  private final FileChannel file;
+  private byte[] block = new byte[BLOCK_BYTES];
+  private int used = BLOCK_HEADER;
+  private long written;
+
+  SpillFile(Path folder) {
+    this.folder = folder;
+    try {
+      this.file =
+          FileChannel.open(
+              Files.createTempFile(folder, "screed-sort-", ".spill"),
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  int runs() {
+    return runs.size();
+  }
+
+  void add(byte[] key, int keyLength, byte[] row, int offset, int length) {
+    int at = extend(Cursor.HEADER + keyLength + length);
+    Cursor.write(block, at, key, keyLength, row, offset, length);
+  }
+
+  void addRun(Cursor entries) throws IOException {
+    while (entries.next()) {
+      int length = entries.length();
+      int at = extend(length);
+      System.arraycopy(entries.bytes(), entries.start(), block, at, length);
+    }
+    endRun();
+  }
+
+  void endRun() {
+    flush();
+    runs.add(new Run(runs.isEmpty() ? 0 : runs.get(runs.size() - 1).end, written));
+  }
+
+  List<Cursor> open(int firstRun, int endRun) {
+    return runs.subList(firstRun, endRun).stream().<Cursor>map(RunCursor::new).toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+
+  private int extend(int length) {
+    if (length > BLOCK_BYTES - used) {
+      flush();
+      block = length > block.length - used ? new byte[used + length] : block;
+    }
+    used += length;
+    return used - length;
+  }
+
+  private void flush() {
+    if (used == BLOCK_HEADER) {
+      return;
+    }
+    int length = used - BLOCK_HEADER;
+    ByteBuffer out = ByteBuffer.wrap(block, 0, used);
+    out.putInt(0, length).putInt(Integer.BYTES, checksum(block, BLOCK_HEADER, length));
+    try {
+      while (out.hasRemaining()) {
+        written += file.write(out, written);
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    used = BLOCK_HEADER;
+  }
+
+  private static int checksum(byte[] bytes, int offset, int length) {
+    CRC32C sum = new CRC32C();
+    sum.update(bytes, offset, length);
+    return (int) sum.getValue();
+  }
+
+  private Failure failure(IOException cause) {
+    return Spill.failure(folder.toString(), cause);
+  }
+
+  private final class RunCursor extends Cursor {
+    private final ByteBuffer header = ByteBuffer.allocate(BLOCK_HEADER);
+    private final long end;
+    private long position;
+    private byte[] entries = new byte[0];
+    private int next;
+    private int limit;
+
+    RunCursor(Run run) {
+      this.position = run.start;
+      this.end = run.end;
+    }
+
+    @Override
+    public boolean next() {
+      if (next == limit) {
+        if (position == end) {
+          return false;
+        }
+        load();
+      }
+      moveTo(entries, next);
+      next += length();
+      return true;
+    }
+
+    private void load() {
+      try {
+        read(header.clear());
+        limit = header.getInt(0);
+        check(limit > 0 && limit <= end - position);
+        if (limit + Long.BYTES > entries.length) {
+          entries = new byte[Math.max(limit, BLOCK_BYTES) + Long.BYTES];
+        }
+        read(ByteBuffer.wrap(entries, 0, limit));
+        check(checksum(entries, 0, limit) == header.getInt(Integer.BYTES));
+        next = 0;
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+
+    private void read(ByteBuffer into) throws IOException {
+      while (into.hasRemaining()) {
+        int count = file.read(into, position);
+        check(count > 0);
+        position += count;
+      }
+    }
+
+    private static void check(boolean intact) throws IOException {
+      if (!intact) {
+        throw new IOException("the disk gave back other bytes than were written");
+      }
+    }
+  }
+}

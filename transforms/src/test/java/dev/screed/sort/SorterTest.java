@@ -1,0 +1,186 @@
+package dev.screed.sort;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.screed.table.Failure;
+import dev.screed.table.Ordering;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SorterTest {
+  private static final List<Ordering.Column> COLUMNS =
+      Ordering.sortBy(List.of("a desc", "b nulls last", "c")).columns();
+
+  private record Row(int id, byte @Nullable [] a, @Nullable BigInteger b, double c) {}
+
+  private static final Comparator<Row> ORDER =
+      Comparator.comparing(
+              Row::a, Comparator.<byte[]>nullsFirst(Arrays::compareUnsigned).reversed())
+          .thenComparing(Row::b, Comparator.nullsLast(Comparator.naturalOrder()))
+          .thenComparingDouble(Row::c);
+
+  @TempDir Path folder;
+
+  /** In memory, in one merge of spilled runs, and in several rounds of merges. */
+  @ParameterizedTest
+  @ValueSource(longs = {1 << 30, 1_500_000, 300_000})
+  void rowsComeBackWholeInOrderAndEqualKeysKeepTheirs(long memory) throws IOException {
+    Random random = new Random(memory);
+    List<Row> rows = IntStream.range(0, 30_000).mapToObj(id -> row(id, random)).toList();
+    List<Integer> expected = rows.stream().sorted(ORDER).map(Row::id).toList();
+
+    try (Sorter sorter = filled(rows, memory, folder)) {
+      assertThat(ids(sorter)).isEqualTo(expected);
+      assertThat(ids(sorter)).as("a second pass").isEqualTo(expected);
+    }
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void sortedInputsAreSeenAsRuns() throws IOException {
+    Random random = new Random(1);
+    List<Row> rows = new ArrayList<>();
+    for (int run = 0; run < 5; run++) {
+      IntStream.range(run * 100, run * 100 + 100)
+          .mapToObj(id -> row(id, random))
+          .sorted(ORDER)
+          .forEach(rows::add);
+    }
+
+    try (Sorter sorter = filled(rows, 1 << 30, folder)) {
+      assertThat(sorter.cameInRuns(5)).isTrue();
+      assertThat(sorter.cameInRuns(4)).isFalse();
+      assertThat(ids(sorter)).isEqualTo(rows.stream().sorted(ORDER).map(Row::id).toList());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noRowsGiveNone(boolean interleaved) throws IOException {
+    try (Sorter sorter = new Sorting(COLUMNS, interleaved, folder, 1 << 20).newSorter()) {
+      assertThat(ids(sorter)).isEmpty();
+    }
+  }
+
+  @Test
+  void folderThatCannotBeWrittenIsNamedWithItsFlag() throws IOException {
+    Path file = Files.createFile(folder.resolve("a file"));
+
+    assertThatThrownBy(() -> filled(List.of(row(0, new Random(1))), 1, file))
+        .isInstanceOf(Failure.class)
+        .hasMessageContaining(file.toString())
+        .hasMessageContaining("--spillDir");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {56, 60, 64, 70})
+  void anyValueOfEitherColumnLiesInAtMostAQuarterOfTheClusters(int clusters) throws IOException {
+    int count = 100_000;
+    Sorting sorting = new Sorting(COLUMNS.subList(1, 3), true, folder, 2 << 20);
+    long[][] points = new long[count][];
+    Random random = new Random(clusters);
+    List<Integer> ids;
+    try (Sorter sorter = sorting.newSorter()) {
+      Key key = sorting.newKey();
+      for (int id = 0; id < count; id++) {
+        points[id] =
+            new long[] {
+              (long) Math.exp(10 + 30 * random.nextDouble()), (1L << 50) + random.nextInt(count)
+            };
+        key.clear();
+        LongStream.of(points[id]).forEach(key::addLong);
+        byte[] bytes = payload(id);
+        sorter.add(key, bytes, 0, bytes.length);
+      }
+      ids = ids(sorter);
+    }
+
+    assertThat(ids.stream().distinct().count()).isEqualTo(count);
+    for (int column : List.of(0, 1)) {
+      List<LongSummaryStatistics> bounds =
+          IntStream.range(0, clusters)
+              .mapToObj(i -> ids.subList(i * count / clusters, (i + 1) * count / clusters))
+              .map(
+                  cluster ->
+                      cluster.stream().mapToLong(id -> points[id][column]).summaryStatistics())
+              .toList();
+      // The most ranges overlap where one of them starts.
+      long most =
+          bounds.stream()
+              .mapToLong(
+                  at ->
+                      bounds.stream()
+                          .filter(own -> own.getMin() <= at.getMin() && at.getMin() <= own.getMax())
+                          .count())
+              .max()
+              .orElseThrow();
+      assertThat(most).isLessThanOrEqualTo(clusters / 4);
+    }
+  }
+
+  private static Row row(int id, Random random) {
+    // Few different bytes, so that values tie, start one another, and hold zeros.
+    byte[] a = new byte[random.nextInt(500) == 0 ? 40 : random.nextInt(4)];
+    for (int i = 0; i < a.length; i++) {
+      a[i] = (byte) (i < a.length - 3 ? 7 : random.nextInt(3) - 1);
+    }
+    BigInteger b =
+        BigInteger.valueOf(random.nextInt(5) - 2L)
+            .shiftLeft(List.of(0, 7, 8, 90).get(random.nextInt(4)))
+            .subtract(BigInteger.valueOf(random.nextInt(2)));
+    double c =
+        List.of(Double.NaN, -Double.NaN, 0.0, -0.0, -1.5, 2.0, Double.NEGATIVE_INFINITY)
+            .get(random.nextInt(7));
+    return new Row(id, random.nextInt(9) == 0 ? null : a, random.nextInt(9) == 0 ? null : b, c);
+  }
+
+  /** Now and then larger than a page of memory and a block of the disk. */
+  private static byte[] payload(int id) {
+    byte[] bytes = new byte[Integer.BYTES + (id % 9973 == 5 ? 280_000 : id % 50)];
+    Arrays.fill(bytes, (byte) id);
+    return ByteBuffer.wrap(bytes).putInt(id).array();
+  }
+
+  private static Sorter filled(List<Row> rows, long memory, Path spill) throws IOException {
+    Sorting sorting = new Sorting(COLUMNS, false, spill, memory);
+    Sorter sorter = sorting.newSorter();
+    Key key = sorting.newKey();
+    for (Row row : rows) {
+      key.clear();
+      Optional.ofNullable(row.a).ifPresentOrElse(key::addBytes, key::addNull);
+      Optional.ofNullable(row.b).ifPresentOrElse(key::addNumber, key::addNull);
+      key.addDouble(row.c);
+      byte[] bytes = payload(row.id);
+      sorter.add(key, bytes, 0, bytes.length);
+    }
+    return sorter;
+  }
+
+  private static List<Integer> ids(Sorter sorter) throws IOException {
+    List<Integer> ids = new ArrayList<>();
+    for (Cursor row = sorter.sorted(); row.next(); ) {
+      ByteBuffer bytes = ByteBuffer.wrap(row.bytes(), row.rowStart(), row.rowLength());
+      int id = bytes.getInt(row.rowStart());
+      ids.add(bytes.equals(ByteBuffer.wrap(payload(id))) ? id : -1);
+    }
+    return ids;
+  }
+}
