@@ -37,6 +37,12 @@ final class CompactFlags {
             set(args.truth(Flag.REWRITE_ALL_AVRO), Compact::withRewriteAllAvro),
             set(args.truth(Flag.FAST_PATHS), Compact::withFastPaths),
             set(args.truth(Flag.NO_OTHER_WRITERS), Compact::withNoOtherWriters),
+            set(args.truth(Flag.EXPIRE_SNAPSHOTS), Compact::withExpireSnapshots),
+            set(args.truth(Flag.VERIFY), Compact::withVerify),
+            set(args.truth(Flag.PARTIAL_PROGRESS), Compact::withPartialProgress),
+            set(maxCommits(args), Compact::withMaxCommits),
+            set(columns(args, Flag.SORT_BY), Compact::withSortBy),
+            set(columns(args, Flag.Z_ORDER_BY), Compact::withZOrderBy),
             set(args.truth(Flag.DRY_RUN), Compact::withDryRun),
             set(args.count(Flag.DELETE_FILE_THRESHOLD), Compact::withDeleteFileThreshold),
             set(args.count(Flag.SHARDS), Compact::withShards),
@@ -52,6 +58,20 @@ final class CompactFlags {
             set(args.location(Flag.SPILL_DIR), Compact::withSpillDir),
             set(Optional.of(args.pairs(Flag.TABLE_OPTION)), Compact::withTableOptions))
         .reduce(Function.identity(), Function::andThen);
+  }
+
+  private static Optional<List<String>> columns(Arguments args, Flag flag) {
+    return Optional.of(args.list(flag)).filter(columns -> !columns.isEmpty());
+  }
+
+  private static Optional<Integer> maxCommits(Arguments args) {
+    Optional<Integer> commits = args.count(Flag.MAX_COMMITS);
+    if (commits.isPresent() && !args.isOn(Flag.PARTIAL_PROGRESS)) {
+      throw new Refusal(
+          "--maxCommits limits the waves of --partialProgress. Add that flag, or leave this one"
+              + " out.");
+    }
+    return commits;
   }
 
   /** Other tools join a partition's fields with commas, which here would mean "either". */

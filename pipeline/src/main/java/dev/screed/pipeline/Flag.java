@@ -31,7 +31,7 @@ enum Flag {
       Group.TABLES,
       "catalog",
       FILE,
-      "A properties file: format=iceberg or paimon, then the catalog's keys"),
+      "A properties file: format=iceberg or format=paimon, then its own keys"),
   BRANCH(Group.TABLES, "branch", text("NAME"), "Compact this branch", "main"),
   TABLE_OPTION(
       Group.TABLES,
@@ -97,8 +97,40 @@ enum Flag {
       oneOf("CODEC", "zstd", "snappy", "gzip", "lz4", "none"),
       "Their codec",
       "the table's own"),
+  SORT_BY(
+      Group.FILES,
+      "sortBy",
+      list("COLUMN"),
+      "Sort them, as in 'a,b desc', or not with none",
+      "the table's own"),
+  Z_ORDER_BY(
+      Group.FILES,
+      "zOrderBy",
+      list("COLUMN"),
+      "Cluster them, for filters on any one of these columns"),
 
   DRY_RUN(Group.SAFETY, "dryRun", SWITCH, "Show the plan, and write nothing to the table"),
+  VERIFY(
+      Group.SAFETY,
+      "verify",
+      SWITCH,
+      "Read new files back, and compare them with the old before committing"),
+  PARTIAL_PROGRESS(
+      Group.SAFETY,
+      "partialProgress",
+      SWITCH,
+      "Commit in waves, so that a killed run keeps those it finished"),
+  MAX_COMMITS(
+      Group.SAFETY,
+      "maxCommits",
+      NUMBER,
+      "With --partialProgress: the most waves, up to 100",
+      "10"),
+  EXPIRE_SNAPSHOTS(
+      Group.SAFETY,
+      "expireSnapshots",
+      SWITCH,
+      "Then expire old snapshots, by the table's own retention"),
   NO_OTHER_WRITERS(
       Group.SAFETY,
       "noOtherWriters",

@@ -21,18 +21,21 @@ import org.slf4j.LoggerFactory;
 final class Program {
   private final Terminal out;
   private final Terminal err;
-
-  private boolean ownsProcess;
+  private final boolean ownsProcess;
 
   Program(PrintStream out, PrintStream err) {
-    this.out = Terminal.on(out);
-    this.err = Terminal.on(err);
+    this(Terminal.piped(out), Terminal.piped(err), false);
   }
 
-  /** Lets Ctrl-C and SIGTERM stop the run in good order. */
+  private Program(Terminal out, Terminal err, boolean ownsProcess) {
+    this.out = out;
+    this.err = err;
+    this.ownsProcess = ownsProcess;
+  }
+
+  /** Its streams may then be terminals, and Ctrl-C and SIGTERM stop the run in good order. */
   Program owningProcess() {
-    ownsProcess = true;
-    return this;
+    return new Program(out.asStandardStream(1), err.asStandardStream(2), true);
   }
 
   int run(List<String> words) {
@@ -69,7 +72,9 @@ final class Program {
     if (report != null) {
       new Summary(report, out, err).print();
     } else if (ending.status() == Status.RUNNING) {
-      out.line("Submitted.");
+      out.line(
+          "Submitted. The job commits and writes its report by itself, and fails if any group"
+              + " fails.");
       return 0;
     } else {
       out.line("The run ended as " + ending.status().label() + ". Use --report for the details.");
@@ -94,7 +99,9 @@ final class Program {
       if (ownsProcess) {
         Interrupts.bind(control, err);
       }
-      return new Launcher(options, reportFile.orElse(null), control).run(tables, settings);
+      return new Launcher(options, reportFile.orElse(null), control)
+          .withHtmlReport(htmlFile.orElse(null))
+          .run(tables, settings);
     }
   }
 

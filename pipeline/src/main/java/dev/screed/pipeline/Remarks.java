@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 final class Remarks {
   private static final int MOST_ERRORS = 10;
 
-  /** Something that a run did not do, under a short heading. */
+  /** Something to know about a table besides its rewrite, under a short heading. */
   record Note(String heading, String text) {}
 
   private record Cause(String table, Outcome outcome, String error) {}
@@ -36,7 +36,7 @@ final class Remarks {
     boolean unsure = report.groups().stream().anyMatch(piece -> piece.outcome() == Outcome.UNKNOWN);
     return switch (report.status()) {
       case COMPACTED ->
-          totals.filesRemoved() == 0 ? "Only the table's metadata was tidied. " + done : done;
+          totals.filesRemoved() == 0 ? "There was only housekeeping to do. " + done : done;
       case NOTHING_TO_DO -> "Nothing to do, so nothing was committed.";
       case PLANNED -> "This was a dry run. Nothing was changed.";
       case REFUSED -> "Refused. Nothing was changed.";
@@ -50,7 +50,7 @@ final class Remarks {
     };
   }
 
-  /** What was left of a table, why, and which flag would change that. */
+  /** What was left of a table, why, and which flag would change that; and what expired. */
   static List<Note> notes(Report.TableRow table) {
     List<Note> notes = new ArrayList<>();
     table
@@ -77,6 +77,19 @@ final class Remarks {
               "remaining",
               count(table.after().avroFiles(), "Avro file")
                   + "; --rewriteAllAvro --outputFormat=parquet converts all Avro"));
+    }
+    Report.Expired expired = table.expired();
+    if (expired != null) {
+      notes.add(
+          new Note(
+              table.status() == Status.PLANNED ? "to expire" : "expired",
+              expired.snapshots() == 0
+                  ? "no snapshot; the table's retention settings keep them all"
+                  : "%s, which frees %s, %s"
+                      .formatted(
+                          count(expired.snapshots(), "snapshot"),
+                          count(expired.files(), "file"),
+                          Sizes.format(expired.bytes()))));
     }
     return notes;
   }
@@ -111,11 +124,20 @@ final class Remarks {
     return errors;
   }
 
+  /**
+   * The groups that some pieces of one table belong to, each as words to follow the table's name.
+   */
+  static List<String> groups(List<Report.GroupRow> pieces) {
+    return pieces.stream().map(Remarks::group).distinct().toList();
+  }
+
   private static String unchanged(Report report, Report.TableRow table) {
     if (table.status() != Status.REFUSED) {
       return "";
     }
-    return report.status() == Status.REFUSED ? " Nothing was changed." : " It was not changed.";
+    return report.status() == Status.REFUSED
+        ? " Nothing was changed."
+        : " That table was not changed.";
   }
 
   private static String why(String label) {
@@ -128,7 +150,7 @@ final class Remarks {
   }
 
   private static String where(List<Report.GroupRow> pieces) {
-    List<String> groups = pieces.stream().map(Remarks::group).distinct().toList();
+    List<String> groups = groups(pieces);
     return pieces.get(0).table()
         + groups.get(0)
         + (groups.size() == 1 ? "" : " and " + count(groups.size() - 1, "other group"));

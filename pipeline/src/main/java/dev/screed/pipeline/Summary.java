@@ -7,7 +7,6 @@ import static dev.screed.pipeline.Words.count;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.summingLong;
 import static java.util.stream.Collectors.toList;
 
 import dev.screed.report.Report;
@@ -21,7 +20,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /** A report in a few lines for people: results on standard output, problems on standard error. */
 final class Summary {
@@ -74,7 +72,14 @@ final class Summary {
           .collect(groupingBy(Report.GroupRow::outcome, TreeMap::new, toList()))
           .forEach((outcome, same) -> row(outcome.label(), work(same)));
       if (!pieces.isEmpty()) {
-        row("because", filesBy(pieces, Report.GroupRow::reason));
+        row("because", reasons(pieces));
+      }
+      List<String> snapshots = table.committedSnapshotIds();
+      if (!snapshots.isEmpty()) {
+        row(
+            "snapshots",
+            "%s committed, ending with %s"
+                .formatted(snapshots.size(), snapshots.get(snapshots.size() - 1)));
       }
       Remarks.notes(table).forEach(note -> row(note.heading(), note.text()));
     }
@@ -109,17 +114,16 @@ final class Summary {
                 .collect(joining(", ")));
   }
 
-  private static String filesBy(
-      List<Report.GroupRow> pieces, Function<Report.GroupRow, Labelled> key) {
+  private static String reasons(List<Report.GroupRow> pieces) {
     return pieces.stream()
-        .collect(
-            groupingBy(
-                key.andThen(Summary::words),
-                TreeMap::new,
-                summingLong(Report.GroupRow::inputFiles)))
+        .collect(groupingBy(Report.GroupRow::reason, TreeMap::new, toList()))
         .entrySet()
         .stream()
-        .map(same -> "%s (%s)".formatted(same.getKey(), count(same.getValue(), "file")))
+        .map(
+            same ->
+                words(same.getKey())
+                    + " in "
+                    + count(Remarks.groups(same.getValue()).size(), "group"))
         .collect(joining(", "));
   }
 

@@ -53,11 +53,13 @@ final class Terminal {
     this.blocks = interactive && encoding.equals("UTF-8");
   }
 
-  @SuppressWarnings("ReferenceEquality") // Only the process's own streams have descriptors.
-  static Terminal on(PrintStream stream) {
-    boolean isTerminal =
-        (stream == System.out && isTerminal(1)) || (stream == System.err && isTerminal(2));
-    return new Terminal(stream, isTerminal, System.getenv());
+  static Terminal piped(PrintStream stream) {
+    return new Terminal(stream, false, Map.of());
+  }
+
+  /** The same stream, known to be one of the process's own: 1 is output, and 2 errors. */
+  Terminal asStandardStream(int descriptor) {
+    return new Terminal(stream, isTerminal(descriptor), System.getenv());
   }
 
   /** Whether a person is watching, and lines can be drawn over. */

@@ -9,12 +9,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopTables;
-import org.apache.iceberg.io.DataWriter;
-import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,22 +29,13 @@ class IcebergJarIT {
     // With Hadoop's own local file system, and so with its checksum files.
     Table table = new HadoopTables(new Configuration()).create(schema, location);
     for (FileFormat format : List.of(FileFormat.PARQUET, FileFormat.AVRO, FileFormat.ORC)) {
-      DataWriter<Record> writer =
-          new GenericFileWriterFactory.Builder(table)
-              .dataFileFormat(format)
-              .build()
-              .newDataWriter(
-                  OutputFileFactory.builderFor(table, 0, 0).format(format).build().newOutputFile(),
-                  table.spec(),
-                  null);
-      try (writer) {
-        IntStream.range(0, 100)
-            .forEach(
-                id ->
-                    writer.write(
-                        GenericRecord.create(schema).copy("id", id, "name", format + "-" + id)));
-      }
-      table.newAppend().appendFile(writer.toDataFile()).commit();
+      IcebergRows.append(
+          table,
+          format,
+          IntStream.range(0, 100)
+              .mapToObj(
+                  id -> GenericRecord.create(schema).copy("id", id, "name", format + "-" + id))
+              .toList());
     }
     List<String> before = IcebergRows.of(location);
 

@@ -4,13 +4,18 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFileFactory;
 
-/** Reads a table with Iceberg's own reader. */
+/** Writes and reads a table with Iceberg's own library. */
 final class IcebergRows {
   private IcebergRows() {}
 
@@ -25,5 +30,23 @@ final class IcebergRows {
           .sorted()
           .toList();
     }
+  }
+
+  /** Commits one file of rows that share a partition. */
+  static void append(Table table, FileFormat format, List<Record> rows) throws IOException {
+    PartitionKey partition = new PartitionKey(table.spec(), table.schema());
+    partition.partition(rows.get(0));
+    DataWriter<Record> writer =
+        new GenericFileWriterFactory.Builder(table)
+            .dataFileFormat(format)
+            .build()
+            .newDataWriter(
+                OutputFileFactory.builderFor(table, 0, 0).format(format).build().newOutputFile(),
+                table.spec(),
+                partition);
+    try (writer) {
+      rows.forEach(writer::write);
+    }
+    table.newAppend().appendFile(writer.toDataFile()).commit();
   }
 }

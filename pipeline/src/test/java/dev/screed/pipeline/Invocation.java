@@ -45,23 +45,25 @@ record Invocation(int exitCode, String out, String err) {
   static Invocation ofJar(java.nio.file.Path folder, String... args)
       throws IOException, InterruptedException {
     String java = ProcessHandle.current().info().command().orElseThrow();
-    File out = folder.resolve("out.txt").toFile();
-    File err = folder.resolve("err.txt").toFile();
     List<String> command =
         new ArrayList<>(
             List.of(
                 java,
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-Djava.io.tmpdir=" + folder,
                 "-jar",
                 new File("target/screed.jar").getAbsolutePath()));
     command.addAll(List.of(args));
+    return ofProcess(folder, new ProcessBuilder(command));
+  }
+
+  static Invocation ofProcess(java.nio.file.Path folder, ProcessBuilder command)
+      throws IOException, InterruptedException {
+    File out = folder.resolve("out.txt").toFile();
+    File err = folder.resolve("err.txt").toFile();
     Process process =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectOutput(out)
-            .redirectError(err)
-            .start();
+        command.directory(folder.toFile()).redirectOutput(out).redirectError(err).start();
     try {
       assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("the program ends").isTrue();
     } finally {

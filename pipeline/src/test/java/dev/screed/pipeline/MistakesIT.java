@@ -54,6 +54,7 @@ class MistakesIT {
           --table=events --shards=0                  | a whole number from 1
           --table=events --targetFileSize=512        | a size such as 512MB or 1.5GB, with its unit
           --table=events --maxRewriteBytes=1,5GB     | --maxRewriteBytes is '1,5GB'
+          --table=events --maxCommits=3              | --partialProgress. Add that flag
           --table=events --rewriteAll=maybe          | true or false
           --table=events --partitionIdleTime=2       | a time such as 90m
           --table=events --partitionIdleTime=1M      | a time such as 90m
@@ -70,8 +71,11 @@ class MistakesIT {
           --table=events --runner=flink --parallelism=x | does not accept --parallelism=x
           --table=events --report=a --htmlReport=./a | Give each its own file
           --table=events --report=/dev/null/run.json | Cannot write the report /dev/null/run.json
+          --table=events --htmlReport=events         | Cannot write the HTML report
           --table=nowhere://a/b                      | no file system for nowhere://a/b
           --table=evnets                             | evnets
+          --table=events --sortBy=amonut             | Did you mean amount?
+          --table=events --sortBy=day --zOrderBy=a,b | --zOrderBy
           --table=delta --inPlace                    | Delta Lake
           --table=events --branch=audit              | audit
           --table=db.t --catalog=missing.properties  | Cannot read the catalog file

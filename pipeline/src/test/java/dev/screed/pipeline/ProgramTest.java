@@ -94,22 +94,6 @@ class ProgramTest {
   }
 
   @Test
-  void dryRunShowsTheBusiestShardUnderEachDistribution() throws IOException {
-    Invocation run =
-        Invocation.of("--table=" + Sample.ICEBERG.build(folder).name(), "--dry-run", "--shards=4");
-
-    assertThat(run.exitCode()).isZero();
-    assertThat(run.out())
-        .containsSubsequence(
-            "planned",
-            "shard 3",
-            "linear",
-            "size-aware-batch",
-            "cost-aware",
-            "Nothing was changed.");
-  }
-
-  @Test
   void missingFileExitsWithOneAndIsNamed() throws IOException {
     String table = Sample.ICEBERG.build(folder).name();
     java.nio.file.Path missing;

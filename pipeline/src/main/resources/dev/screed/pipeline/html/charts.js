@@ -61,7 +61,7 @@ function timelineChart(report) {
     el(".lanes",
       lane("start and plan", 18, bar("baseline", start, firstStart, "Starting the runner, and planning")),
       report.shards.map((shard) =>
-        lane(shard.shard % step === 0 && "shard " + shard.shard, height,
+        lane(shard.shard % step === Math.floor(step / 2) && "shard " + shard.shard, height,
           shard.startMillis !== null &&
             bar("accent", shard.startMillis, shard.endMillis, `Shard ${shard.shard}, ${size(shard.inputBytes)} on ${shard.worker}`))),
       lane("commit", 18, bar("baseline", lastEnd, end, "Committing")),
@@ -95,32 +95,32 @@ function sizeChart(report) {
       el("h3", moment.title, " ", el("span.soft", count(total(moment, "files"), "file"))),
       el(".plot.low", counts.map((files, index) =>
         el(".slot", column(moment.colour, files / most(counts),
-          `${count(files, "file")} from ${size(2 ** powers[index], 0)} to ${size(2 ** (powers[index] + 1), 0)}`,
+          `${count(files, "file")} from ${size(2 ** powers[index])} to ${size(2 ** (powers[index] + 1))}`,
           files && briefNumber(files))))),
       el(".ticks", powers.map((power) =>
-        el(power === target ? "span.target" : "span", (power - (target ?? 0)) % step === 0 && size(2 ** power, 0)))));
+        el(power === target ? "span.target" : "span", (power - (target ?? 0)) % step === 0 && size(2 ** power)))));
   };
   return section("sizes", "File sizes",
     el("span.soft", "from each size up to its double", target !== null && `; the target is ${size(targets[0])}`),
     shown.map(histogram));
 }
 
-function stack(title, parts, describe) {
+function stack(title, parts, noun) {
   const present = parts.filter((part) => part.value > 0);
   return present.length && el("",
     el("h3", title),
     el(".stack", present.map((part) => styled(el("." + part.colour), { flex: part.value + " 1 0" }, part.name))),
-    legend(present.map((part) => [part.colour, `${part.name}: ${describe(part.value)}`])));
+    legend(present.map((part) => [part.colour, `${part.name}: ${count(part.value, noun)}`])));
 }
 
 function formatChart(report) {
   const formats = Object.entries({ avro: "Avro", parquet: "Parquet", orc: "ORC" });
-  const paths = Object.entries({ splice: "parquet", recode: "pale", transcode: "avro", rows: "baseline" });
-  const bytesOn = (path) => sum(report.groups.filter((group) => group.rewritePath === path).map((group) => group.inputBytes));
+  const paths = Object.entries({ splice: "parquet", recode: "pale", transcode: "avro", sort: "orc", merge: "teal", rows: "baseline" });
+  const piecesOn = (path) => report.groups.filter((group) => group.rewritePath === path).length;
   const stacks = moments(report).map((moment) =>
-    stack(moment.title, formats.map(([key, name]) => ({ name, colour: key, value: total(moment, key + "Files") })), (files) => count(files, "file")));
+    stack(moment.title, formats.map(([key, name]) => ({ name, colour: key, value: total(moment, key + "Files") })), "file"));
   return stacks.some(Boolean)
     ? section("formats", "Formats", null, stacks,
-        stack("Input by rewrite path", paths.map(([name, colour]) => ({ name, colour, value: bytesOn(name) })), size))
+        stack("Main rewrite path", paths.map(([name, colour]) => ({ name, colour, value: piecesOn(name) })), "piece"))
     : null;
 }

@@ -30,7 +30,6 @@ function groupColumns(report) {
     label("reason", "Reason"),
     label("rewritePath", "Path"),
     label("outcome", "Outcome"),
-    name("error", "Error"),
   ].filter(Boolean);
 }
 
@@ -46,7 +45,7 @@ function groupTable(report) {
   if (!report.groups.length) return null;
   const groups = [...report.groups];
   const columns = groupColumns(report);
-  const texts = columns.filter((each) => each.kind !== "number");
+  const texts = [...columns.filter((each) => each.kind !== "number"), { field: "error", show: String }];
   const button = (text, onclick) => Object.assign(el("button", text), { onclick });
   const headings = columns.map((each, index) => el("th." + each.kind, button(each.title, () => sortBy(index))));
   const filter = Object.assign(el("input"), { type: "search", placeholder: "Filter", ariaLabel: "Filter the groups", oninput: select });
@@ -76,7 +75,8 @@ function groupTable(report) {
     const page = selected.slice(first, first + PAGE);
     const cell = (group, { field, kind, show }) =>
       el("td." + (field === "outcome" ? group.outcome : kind), group[field] !== null && show(group[field]));
-    body.replaceChildren(...page.map((group) => el("tr", columns.map((each) => cell(group, each)))));
+    const cause = (group) => (group.error ? [el("tr", Object.assign(el("td.cause", group.error), { colSpan: columns.length }))] : []);
+    body.replaceChildren(...page.flatMap((group) => [el("tr", columns.map((each) => cell(group, each))), ...cause(group)]));
     position.textContent = page.length
       ? `${number(first + 1)} to ${number(first + page.length)} of ${number(selected.length)}`
       : "Nothing matches";

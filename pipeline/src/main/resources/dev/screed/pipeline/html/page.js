@@ -18,7 +18,7 @@ function figures(report) {
   const figure = (title, value, remark) => el(".figure", el("span.soft", title), el("b", value), el("span.soft", remark));
   const change = (title, measure, show) => {
     const [before, after] = shown.map(measure);
-    return figure(title, shown.map(measure).map((value) => show(value)).join(" → "), after !== undefined && difference(before, after));
+    return figure(title, shown.map(measure).map(show).join(" → "), after !== undefined && difference(before, after));
   };
   const { planned, linear } = shardLoads(report);
   return el(".figures",
@@ -30,7 +30,7 @@ function figures(report) {
 }
 
 function difference(before, after) {
-  if (before > 0 && after >= 2 * before) return `${(after / before).toFixed(1)} times as much`;
+  if (before > 0 && after >= 2 * before) return `${(after / before).toFixed(1)} times as large`;
   const percentage = before ? Math.trunc((100 * (after - before)) / before) : 0;
   return percentage ? `${percentage < 0 ? "down" : "up"} ${Math.abs(percentage)}%` : "about the same";
 }
@@ -44,12 +44,12 @@ function problems(report) {
 function tables(report) {
   const notes = (index) => el("ul", report.notes[index].map((note) => el("li", el("span.soft", note.heading + " "), note.text)));
   if (report.tables.length < 2) {
-    return report.notes[0]?.length && section("tables", "Not rewritten", null, notes(0));
+    return report.notes[0]?.length && section("tables", "Notes", null, notes(0));
   }
   const change = (table, field, show) => el("td.number", table.kind && `${show(table.before[field])} → ${show(table.after[field])}`);
   return section("tables", "Tables", null,
     el(".scroll", el("table",
-      el("thead", el("tr", el("th", "Table"), el("th", "Kind"), el("th", "Status"), el("th.number", "Files"), el("th.number", "Bytes"), el("th", "Not rewritten"))),
+      el("thead", el("tr", el("th", "Table"), el("th", "Kind"), el("th", "Status"), el("th.number", "Files"), el("th.number", "Bytes"), el("th", "Notes"))),
       el("tbody", report.tables.map((table, index) =>
         el("tr", el("td.name", table.table), el("td", table.kind), el("td." + table.status, words(table.status)),
           change(table, "files", number), change(table, "bytes", size), el("td.name", notes(index))))))));

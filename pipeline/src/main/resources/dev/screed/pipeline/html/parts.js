@@ -30,9 +30,10 @@ const number = new Intl.NumberFormat("en").format;
 const briefNumber = new Intl.NumberFormat("en", { notation: "compact" }).format;
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-function size(bytes, decimals = 1) {
+function size(bytes) {
   const power = Math.min(5, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return power ? `${(bytes / 1024 ** power).toFixed(decimals)} ${" KMGTP"[power]}B` : `${Math.round(bytes)} B`;
+  const units = bytes / 1024 ** power;
+  return `${Number(units.toFixed(power && units < 100 ? 1 : 0))} ${["B", "KB", "MB", "GB", "TB", "PB"][power]}`;
 }
 
 function time(millis) {
