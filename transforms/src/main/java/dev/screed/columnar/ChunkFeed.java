@@ -43,6 +43,7 @@ final class ChunkFeed extends ColumnFeed {
         chunk.promisesWholeRows() || eachPageStartsOnARow(chunk, decoder, batch);
     this.copies =
         copies
+            && chunk.matchesFooter()
             && pagesStartOnRows
             && this.fill == null
             && chunk.column().getMaxDefinitionLevel() == out.column().getMaxDefinitionLevel();

@@ -18,12 +18,15 @@ import org.jspecify.annotations.Nullable;
  * The pages of one column of an input row group, with their checksums verified.
  *
  * @param pages the data pages that hold anything
+ * @param matchesFooter whether the headers' sizes and encodings, which no checksum covers, agree
+ *     with the footer. If not, only decoding can tell damage from a careless writer.
  */
 record InputChunk(
     ColumnDescriptor column,
     ColumnChunk footer,
     @Nullable StoredPage dictionary,
-    List<StoredPage> pages) {
+    List<StoredPage> pages,
+    boolean matchesFooter) {
   static long startOf(ColumnMetaData chunk) {
     // Some writers record a dictionary offset of zero for "none".
     boolean dictionaryFirst =
@@ -43,6 +46,7 @@ record InputChunk(
     ByteArrayInputStream in = new ByteArrayInputStream(bytes, offset, end - offset);
     StoredPage dictionary = null;
     List<StoredPage> pages = new ArrayList<>();
+    long expansion = 0;
     for (long left = chunk.num_values; left > 0; ) {
       StoredPage page =
           new StoredPage(
@@ -57,6 +61,7 @@ record InputChunk(
           "a page has the wrong size");
       Limits.checkSize("a page", header.uncompressed_page_size, Limits.LARGEST_BLOCK);
       verifyChecksum(page);
+      expansion += (long) header.uncompressed_page_size - page.length();
       if (header.type == PageType.DICTIONARY_PAGE) {
         Damage.check(
             dictionary == null
@@ -78,7 +83,10 @@ record InputChunk(
       }
     }
     Damage.check(!pages.isEmpty(), "a column is empty");
-    return new InputChunk(column, footer, dictionary, pages);
+    boolean matchesFooter =
+        expansion == chunk.total_uncompressed_size - chunk.total_compressed_size
+            && pages.stream().allMatch(page -> chunk.encodings.contains(page.encoding()));
+    return new InputChunk(column, footer, dictionary, pages, matchesFooter);
   }
 
   CompressionCodecName codec() {

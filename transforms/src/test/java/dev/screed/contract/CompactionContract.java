@@ -135,6 +135,29 @@ public abstract class CompactionContract {
   }
 
   @Test
+  protected void partialProgressCommitsInWaves() throws Exception {
+    for (String partition : List.of("a", "b", "c")) {
+      fill(partition, 2, DataFormat.PARQUET);
+    }
+    List<String> before = table.rows();
+
+    Report report =
+        Runs.expect(
+            Status.COMPACTED,
+            table
+                .compact()
+                .withShards(1)
+                .withPartialProgress(true)
+                .withMaxCommits(2)
+                .withVerify(true));
+
+    assertThat(table.rows()).isEqualTo(before);
+    assertThat(table.liveFiles()).hasSize(3);
+    Report.TableRow row = report.tables().get(0);
+    assertThat(row.committedSnapshotIds()).hasSize(row.plannedSnapshotId() == null ? 0 : 2);
+  }
+
+  @Test
   protected void rowsAddedDuringTheRunAreKept() throws Exception {
     fill("a", 3, DataFormat.PARQUET);
     Steps steps = new Steps(table.ref(), table.settings());

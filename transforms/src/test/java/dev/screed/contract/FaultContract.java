@@ -3,6 +3,7 @@ package dev.screed.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.report.Status;
+import dev.screed.table.DataFormat;
 import dev.screed.table.Outcome;
 import dev.screed.testing.Saboteur;
 import dev.screed.testing.SavedFolder;
@@ -11,12 +12,17 @@ import dev.screed.transforms.Compact;
 import dev.screed.transforms.InlineRun;
 import dev.screed.transforms.RunControl;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.SocketTimeoutException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -93,14 +99,7 @@ public abstract class FaultContract {
   @Test
   protected void stopRemovesWhatWasWritten() throws Exception {
     try (RunControl control = RunControl.open()) {
-      saboteur.failWhen(
-          operation -> {
-            if (operation.startsWith("after close")) {
-              control.stop();
-            }
-            return false;
-          },
-          IOException::new);
+      saboteur.afterEachClose(control::stop);
 
       InlineRun.Ending ending = InlineRun.of(compact.withControl(control));
 
@@ -108,6 +107,44 @@ public abstract class FaultContract {
       assertThat(ending.errors()).singleElement().asString().contains("was stopped");
       assertThat(saved.added()).isEmpty();
       assertThat(reopen().rows()).isEqualTo(rows);
+    }
+  }
+
+  @Test
+  protected void plantedWrongValueIsCaughtByVerify() throws Exception {
+    // Uncompressed ORC has no checksums, so the changed file reads without an error.
+    Compact toOrc = compact.withOutputFormat(DataFormat.ORC).withCompression("none");
+    saboteur.afterEachClose(this::plantWrongValue);
+    assertThat(InlineRun.of(toOrc).status()).isEqualTo(Status.COMPACTED);
+    assertThat(reopen().rows()).as("without --verify").hasSameSizeAs(rows).isNotEqualTo(rows);
+    saved.restore();
+
+    InlineRun.Ending ending = InlineRun.of(toOrc.withVerify(true));
+
+    saboteur.standDown();
+    assertThat(ending.errors()).singleElement().asString().contains("Verification failed");
+    assertThat(saved.added()).isEmpty();
+    assertThat(InlineRun.of(toOrc.withVerify(true)).status()).isEqualTo(Status.COMPACTED);
+    assertThat(reopen().rows()).isEqualTo(rows);
+  }
+
+  /** Changes a character of the rows' random texts in every new ORC file. */
+  private void plantWrongValue() {
+    List<String> texts =
+        rows.stream()
+            .flatMap(row -> Pattern.compile("[\\p{Alnum}]{12}").matcher(row).results())
+            .map(MatchResult::group)
+            .toList();
+    try {
+      for (Path file : saved.added()) {
+        String content = Files.readString(file, StandardCharsets.ISO_8859_1);
+        for (String text : content.startsWith("ORC") ? texts : List.<String>of()) {
+          content = content.replace(text, "!" + text.substring(1));
+          Files.writeString(file, content, StandardCharsets.ISO_8859_1);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

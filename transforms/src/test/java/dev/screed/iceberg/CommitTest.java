@@ -1,6 +1,7 @@
 package dev.screed.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.report.Report;
 import dev.screed.report.Status;
@@ -12,6 +13,7 @@ import dev.screed.table.Replacement;
 import dev.screed.table.Settings;
 import dev.screed.table.Verdict;
 import dev.screed.testing.Runs;
+import dev.screed.testing.SavedFolder;
 import dev.screed.testing.Steps;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -201,6 +203,18 @@ class CommitTest {
     assertThat(outcomes(retried)).containsOnly(Outcome.UNKNOWN);
     assertThat(retried.verdicts().get(0).error()).contains("history.expire.max-snapshot-age-ms");
     assertThat(table.rows()).hasSize(9);
+  }
+
+  @Test
+  void runStopsBeforeItWritesWhenTheHistoryItNeedsHasExpired() throws IOException {
+    Steps steps = plan(2);
+    table.add("c", DataFormat.PARQUET, 1);
+    table.add("c", DataFormat.PARQUET, 1);
+    expireAllButTheNewest();
+    SavedFolder saved = new SavedFolder(folder);
+
+    assertThatThrownBy(steps::rewrite).hasMessageContaining("history.expire.max-snapshot-age-ms");
+    assertThat(saved.added()).isEmpty();
   }
 
   @Test

@@ -108,7 +108,8 @@ class FastPathsPropertyTest {
     List<String> before = table.rows();
 
     for (DataFormat output : List.of(DataFormat.ORC, DataFormat.PARQUET)) {
-      Steps.compact(table.ref(), Settings.builder().rewriteAll(true).outputFormat(output));
+      Steps.compact(
+          table.ref(), Settings.builder().rewriteAll(true).outputFormat(output).verify(true));
       assertThat(table.liveFiles()).extracting(TableFixture.Stored::format).containsExactly(output);
       assertThat(table.rows()).isEqualTo(before);
     }
@@ -121,7 +122,7 @@ class FastPathsPropertyTest {
     List<String> before = table.rows();
     List<Replacement> oracle =
         new Steps(table.ref(), Settings.builder().fastPaths(false)).rewrite();
-    List<Replacement> fast = Steps.compact(table.ref(), Settings.builder());
+    List<Replacement> fast = Steps.compact(table.ref(), Settings.builder().verify(true));
 
     assertThat(Steps.paths(oracle)).containsOnly(RewritePath.ROWS);
     assertThat(table.rows()).isEqualTo(before);

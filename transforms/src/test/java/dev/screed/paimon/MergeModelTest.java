@@ -145,7 +145,7 @@ class MergeModelTest {
           new PaimonTable(Corpus.copy(table.folder(), folder.resolve("twin" + round)));
       Settings.Builder settings = table.settings().mode(mode).rewriteAllAvro(random.nextBoolean());
 
-      table.screed(settings);
+      table.screed(settings.verify(true));
 
       assertThat(table.rowsAsRead())
           .as("round %d, %s", round, mode)

@@ -66,7 +66,9 @@ class PaimonFaultTest {
           PaimonTable.create(folder, PaimonTable.Kind.FIXED_KEY, PaimonTable.VECTORS);
       table.append("a", DataFormat.PARQUET, 3);
       table.compactWithPaimon(Mode.FULL);
-      table.write(PaimonTable.row("a", 1L, 5L, "changed"), PaimonTable.deletion("a", 2L, 0L, ""));
+      table.write(
+          PaimonTable.row("a", 1L, 5L, "aChangedAndLongerNote"),
+          PaimonTable.deletion("a", 2L, 0L, ""));
       return compact(location);
     }
   }

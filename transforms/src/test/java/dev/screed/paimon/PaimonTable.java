@@ -365,7 +365,8 @@ final class PaimonTable implements TableFixture {
   /** Compacts, and checks that the rows are the same and that a second run finds nothing. */
   List<Replacement> screedKeepingRows(Settings.Builder settings) throws Exception {
     List<String> before = rows();
-    List<Replacement> groups = screed(settings);
+    List<Replacement> groups =
+        screed(settings.verify(load().coreOptions().recordLevelExpireTime() == null));
     assertThat(groups).isNotEmpty();
     assertThat(rows()).isNotEmpty().isEqualTo(before);
     assertThat(plan(settings.rewriteAll(false)).selected()).isEmpty();

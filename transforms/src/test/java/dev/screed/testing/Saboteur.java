@@ -25,6 +25,18 @@ public final class Saboteur implements SteppedDisk.Watcher {
     fired = null;
   }
 
+  /** Fails nothing, and does something else whenever a file has been written. */
+  public void afterEachClose(Runnable action) {
+    failWhen(
+        operation -> {
+          if (operation.startsWith("after close")) {
+            action.run();
+          }
+          return false;
+        },
+        IOException::new);
+  }
+
   /** Stops, and returns the operation that it failed last, if it came to one. */
   public synchronized Optional<String> standDown() {
     chosen = operation -> false;

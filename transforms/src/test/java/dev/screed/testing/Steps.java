@@ -63,6 +63,9 @@ public final class Steps {
       throws IOException {
     Steps steps = new Steps(ref, settings);
     List<Replacement> groups = steps.rewrite();
+    if (steps.settings.verify()) {
+      steps.verify(groups);
+    }
     assertThat(steps.commit(groups).verdicts())
         .hasSameSizeAs(groups)
         .allMatch(verdict -> verdict.outcome() == Outcome.COMMITTED);
@@ -102,9 +105,7 @@ public final class Steps {
     List<Replacement> groups = new ArrayList<>();
     try (TableSession session = connect()) {
       for (Map.Entry<Group, Selection> group : selected.entrySet()) {
-        Piece piece =
-            new Piece(
-                group.getKey(), group.getValue().reason(), 0, 1, 0, 0, group.getValue().tasks());
+        Piece piece = pieceOf(group.getKey());
         Replacement replacement =
             new Replacement(
                 group.getKey(), piece.files(), List.of(session.rewrite(piece, Meter.NONE)));
@@ -113,6 +114,18 @@ public final class Steps {
       }
     }
     return groups;
+  }
+
+  private void verify(List<Replacement> groups) throws IOException {
+    try (TableSession session = connect()) {
+      for (Replacement group : groups) {
+        session.checksums(pieceOf(group.group()), group.pieces().get(0), Meter.NONE).checkEqual();
+      }
+    }
+  }
+
+  private Piece pieceOf(Group group) {
+    return new Piece(group, selected.get(group).reason(), 0, 1, 0, 0, selected.get(group).tasks());
   }
 
   public Committed commit(List<Replacement> groups) throws IOException {

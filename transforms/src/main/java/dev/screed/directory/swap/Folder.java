@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.screed.table.Refusal;
+import java.io.CharConversionException;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -12,9 +13,11 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.zip.CRC32;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -25,6 +28,7 @@ import org.apache.hadoop.fs.StreamCapabilities;
 /** One folder's files, by name, with writes that are on disk when they return. */
 public record Folder(FileSystem store, Path path) {
   private static final int VERSION = 1;
+  private static final String CHECKSUM = "crc32";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** A plain {@code new Path(parent, name)} would take a colon for the end of a scheme. */
@@ -116,11 +120,14 @@ public record Folder(FileSystem store, Path path) {
     }
   }
 
-  /** Writes a record as JSON, after the version of its format, and returns the file's length. */
+  /**
+   * Writes a record as JSON, between the version of its format and a checksum, and returns the
+   * file's length.
+   */
   public long write(String name, Record content) throws IOException {
     ObjectNode json = JSON.createObjectNode().put("version", VERSION);
     json.setAll(JSON.<ObjectNode>valueToTree(content));
-    byte[] bytes = JSON.writeValueAsBytes(json);
+    byte[] bytes = JSON.writeValueAsBytes(json.put(CHECKSUM, checksumOf(json)));
     try (OutputStream out = create(name)) {
       out.write(bytes);
     }
@@ -131,12 +138,17 @@ public record Folder(FileSystem store, Path path) {
   public <R extends Record> Optional<R> read(String name, Class<R> type) throws IOException {
     try (InputStream in = store.open(resolve(name))) {
       if (JSON.readTree(in) instanceof ObjectNode json && json.path("version").isInt()) {
-        int version = json.remove("version").intValue();
+        int version = json.get("version").intValue();
         if (version != VERSION) {
           throw new Refusal(
               "%s is a record of version %d, and this Screed knows version %d. Run the Screed that wrote it."
                   .formatted(resolve(name), version, VERSION));
         }
+        // A changed letter in a name would leave an input in place, or hide an output.
+        if (!checksumOf(json).equals(json.path(CHECKSUM).asText())) {
+          throw new Refusal(damaged(name));
+        }
+        json.remove(List.of("version", CHECKSUM));
         return Optional.of(
             JSON.readerFor(type)
                 .with(
@@ -147,9 +159,16 @@ public record Folder(FileSystem store, Path path) {
       throw new Refusal(damaged(name));
     } catch (FileNotFoundException | NoSuchFileException e) {
       return Optional.empty();
-    } catch (JsonProcessingException e) {
+    } catch (JsonProcessingException | CharConversionException e) {
       throw new Refusal(damaged(name), e);
     }
+  }
+
+  /** The CRC-32 of the other fields, as JSON with no spaces. */
+  private static String checksumOf(ObjectNode json) throws IOException {
+    CRC32 crc = new CRC32();
+    crc.update(JSON.writeValueAsBytes(json.deepCopy().without(CHECKSUM)));
+    return Long.toHexString(crc.getValue());
   }
 
   String damaged(String name) {

@@ -1,0 +1,38 @@
+package dev.screed.iceberg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.contract.DamageContract;
+import dev.screed.contract.TableFixture;
+import dev.screed.table.Limits;
+import dev.screed.testing.Runs;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+
+class IcebergDamageTest extends DamageContract {
+  @Override
+  protected TableFixture create(Path folder) {
+    return TestTable.partitioned(folder, 2);
+  }
+
+  @Test
+  void schemaNestedTooDeepIsRefused() {
+    Type type = Types.LongType.get();
+    for (int level = 0; level < Limits.MOST_LEVELS; level++) {
+      type = Types.ListType.ofOptional(level + 2, type);
+    }
+    TestTable table =
+        TestTable.create(
+            folder,
+            new Schema(Types.NestedField.optional(1, "deep", type)),
+            PartitionSpec.unpartitioned(),
+            Map.of());
+
+    assertThat(Runs.refusal(table.compact())).contains("nested more than 100 deep");
+  }
+}

@@ -1,0 +1,61 @@
+package dev.screed.paimon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.contract.DamageContract;
+import dev.screed.contract.TableFixture;
+import dev.screed.table.Limits;
+import dev.screed.testing.Runs;
+import java.nio.file.Path;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypes;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PaimonDamageTest {
+  @TempDir Path own;
+
+  @Nested
+  class Append extends DamageContract {
+    @Override
+    protected TableFixture create(Path folder) throws Exception {
+      return PaimonTable.create(folder, PaimonTable.Kind.UNAWARE);
+    }
+  }
+
+  @Nested
+  class Keys extends DamageContract {
+    @Override
+    protected TableFixture create(Path folder) throws Exception {
+      return PaimonTable.create(folder, PaimonTable.Kind.FIXED_KEY);
+    }
+  }
+
+  @Test
+  void schemaNestedTooDeepIsRefused() throws Exception {
+    DataType type = DataTypes.INT();
+    for (int level = 0; level < Limits.MOST_LEVELS; level++) {
+      type = DataTypes.ARRAY(type);
+    }
+
+    assertThat(
+            Runs.refusal(
+                PaimonTable.create(own, Schema.newBuilder().column("deep", type)).compact()))
+        .contains("nested more than 100 deep");
+  }
+
+  @Test
+  void verifyIsRefusedWhereRowsExpire() throws Exception {
+    PaimonTable table =
+        PaimonTable.create(
+            own,
+            PaimonTable.Kind.FIXED_KEY,
+            "record-level.expire-time=1 d",
+            "record-level.time-field=amount");
+
+    assertThat(Runs.refusal(table.compact().withVerify(true)))
+        .contains("record-level.expire-time", "--verify");
+  }
+}

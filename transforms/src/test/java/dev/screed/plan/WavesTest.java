@@ -1,0 +1,74 @@
+package dev.screed.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.screed.table.Distribution;
+import dev.screed.table.Layout;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class WavesTest {
+  private static List<GroupWeight> groups(int count, Layout layout, Random random) {
+    return IntStream.range(0, count)
+        .mapToObj(
+            i -> {
+              long bytes = (long) (1000 * Math.exp(random.nextGaussian() / 2));
+              return new GroupWeight(
+                  Fixtures.group(i, 0, layout),
+                  IntStream.range(0, 3)
+                      .mapToObj(task -> new TaskWeight(task, 2, bytes, bytes, true))
+                      .toList());
+            })
+        .toList();
+  }
+
+  private static Map<Integer, List<Placement>> waves(
+      List<GroupWeight> groups, int shards, int most) {
+    return Planner.plan(
+            Budget.spend(groups, null),
+            shards,
+            most,
+            new DistributionChoice(Distribution.COST_AWARE, List.of()))
+        .placements()
+        .stream()
+        .collect(Collectors.groupingBy(Placement::wave));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void wavesAreEvenAndEachIsBalancedOverTheShards(Layout layout) {
+    List<GroupWeight> groups = groups(2000, layout, new Random(1));
+    double share = groups.stream().mapToLong(GroupWeight::bytes).sum() / 10.0;
+
+    Map<Integer, List<Placement>> waves = waves(groups, 4, 10);
+
+    assertThat(waves).containsOnlyKeys(0, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+    for (List<Placement> wave : waves.values()) {
+      assertThat(
+              wave.stream()
+                  .collect(
+                      Collectors.groupingBy(
+                          Placement::shard, Collectors.summingDouble(Placement::weight)))
+                  .values())
+          .hasSize(4)
+          .allSatisfy(load -> assertThat(load).isCloseTo(share / 4, withinPercentage(5)));
+    }
+    assertThat(
+            waves.values().stream().flatMap(wave -> wave.stream().map(Placement::group).distinct()))
+        .containsExactlyInAnyOrderElementsOf(groups.stream().map(GroupWeight::group).toList());
+  }
+
+  @Test
+  void waveIsNotClosedWhileAShardWouldIdle() {
+    assertThat(waves(groups(8, Layout.SORTED_RUNS, new Random(1)), 4, 10).values())
+        .extracting(List::size)
+        .containsExactly(4, 4);
+  }
+}
