@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
 
 /** Opens up Avro and Parquet files as the fast paths do, for kinds that have no table library. */
 public final class Containers {
@@ -22,6 +24,24 @@ public final class Containers {
 
   public static FileMetaData parquetFooter(Source source) throws IOException {
     return ParquetFooter.readMetadata(attached(new Window(GLANCE_BYTES), source));
+  }
+
+  /** Verifies the checksums of the row groups in a range of bytes, for a reader that does not. */
+  public static void checkParquetPages(Source source, long start, long end) throws IOException {
+    Window window = attached(new Window(), source);
+    for (RowGroup group : ParquetFooter.readMetadata(window).row_groups) {
+      // A part reads the row groups whose middle it holds, and these are among those that it
+      // touches.
+      long first = InputChunk.startOf(group.columns.get(0).meta_data);
+      boolean touched = first < end && first + ParquetFooter.bytesOf(group) > start;
+      for (ColumnChunk chunk : group.columns) {
+        if (touched && !chunk.isSetFile_path()) {
+          long length = chunk.meta_data.total_compressed_size;
+          int at = window.load(InputChunk.startOf(chunk.meta_data), length);
+          InputChunk.verifyChecksums(window.bytes(), at, (int) length);
+        }
+      }
+    }
   }
 
   public static Map<String, String> avroHeader(Source source) throws IOException {

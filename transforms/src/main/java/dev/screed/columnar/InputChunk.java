@@ -89,6 +89,21 @@ record InputChunk(
     return new InputChunk(column, footer, dictionary, pages, matchesFooter);
   }
 
+  /**
+   * Walks a chunk's pages for their checksums alone. Odd framing is left to the reader to judge.
+   */
+  static void verifyChecksums(byte[] bytes, int offset, int length) {
+    ByteArrayInputStream in = new ByteArrayInputStream(bytes, offset, length);
+    while (in.available() > 0) {
+      PageHeader header = Thrift.read(new PageHeader(), in, "a page's header");
+      StoredPage page = new StoredPage(header, bytes, offset + length - in.available());
+      if (!header.isSetCrc() || in.skip(page.length()) != page.length()) {
+        return;
+      }
+      verifyChecksum(page);
+    }
+  }
+
   CompressionCodecName codec() {
     return CompressionCodecName.fromParquet(footer.meta_data.codec);
   }

@@ -9,7 +9,6 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
-import org.apache.parquet.hadoop.ParquetInputFormat;
 
 /** Reads delete files whole. One that reads short would bring deleted rows back, so it fails. */
 final class DeleteRows {
@@ -19,9 +18,10 @@ final class DeleteRows {
     long rows = 0;
     try (CloseableIterable<Record> records =
         FormatModelRegistry.<Record, Schema>readBuilder(
-                file.format(), Record.class, io.newInputFile(file))
+                file.format(),
+                Record.class,
+                CheckedInput.of(io, file, () -> io.newInputFile(file), 0, file.fileSizeInBytes()))
             .project(projection)
-            .set(ParquetInputFormat.PAGE_VERIFY_CHECKSUM_ENABLED, "true")
             .build()) {
       for (Record record : records) {
         action.accept(record);

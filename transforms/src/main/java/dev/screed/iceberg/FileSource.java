@@ -33,9 +33,11 @@ final class FileSource implements Source {
   }
 
   FileSource(FileIO io, LiveFile file) {
-    this(
-        io.newInputFile(file.location(), file.bytes()),
-        () -> io.newInputFile(file.location()).getLength());
+    this(io, file.location(), file.bytes());
+  }
+
+  FileSource(FileIO io, String location, long recordedBytes) {
+    this(io.newInputFile(location, recordedBytes), () -> io.newInputFile(location).getLength());
   }
 
   private FileSource(InputFile file, LongSupplier actualLength) {

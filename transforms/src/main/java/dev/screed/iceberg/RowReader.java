@@ -1,7 +1,6 @@
 package dev.screed.iceberg;
 
 import dev.screed.columnar.RowSink;
-import dev.screed.columnar.Source;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
@@ -17,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
@@ -26,18 +26,15 @@ import org.apache.iceberg.data.GenericDataUtil;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.formats.ReadBuilder;
-import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
-import org.apache.parquet.hadoop.ParquetInputFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of one group through Iceberg's generic readers, as an engine would. */
 final class RowReader {
-  private static final int READ_WHOLE = 16 << 20;
 
   private final TableView view;
   private final PartitionSpec spec;
@@ -98,12 +95,14 @@ final class RowReader {
   /** All of a part's rows, deleted or not. */
   CloseableIterable<Record> open(FilePart part, Schema schema) throws IOException {
     LiveFile file = part.file();
-    InputFile input = inputOf(file);
+    FileIO io = view.table().io();
+    DataFile entry = DataHandle.rebuild(file, spec, tuple);
+    InputFile input =
+        CheckedInput.of(io, entry, () -> io.newInputFile(entry), part.start(), part.end());
     ReadBuilder<Record, Schema> reader =
         FormatModelRegistry.<Record, Schema>readBuilder(
                 FileFormat.valueOf(file.format().name()), Record.class, input)
             .project(schema)
-            .set(ParquetInputFormat.PAGE_VERIFY_CHECKSUM_ENABLED, "true")
             .idToConstant(constants(file, input, schema));
     // ORC's writer keeps references to a row's bytes until its batch is full.
     if (view.state().outputFormat() != DataFormat.ORC) {
@@ -113,26 +112,6 @@ final class RowReader {
       reader = reader.withNameMapping(view.nameMapping());
     }
     return (part.isWhole() ? reader : reader.split(part.start(), part.bytes())).build();
-  }
-
-  /** Checks the file's size, because given a wrong one Iceberg can return no rows and no error. */
-  private InputFile inputOf(LiveFile file) throws IOException {
-    FileIO io = view.table().io();
-    // Avro's reader asks for a few kilobytes at a time.
-    if (file.format() == DataFormat.AVRO
-        && file.bytes() <= READ_WHOLE
-        && DataHandle.of(file).keyMetadata() == null) {
-      try (Source source = new FileSource(io, file)) {
-        byte[] bytes = new byte[(int) file.bytes()];
-        source.readFully(0, bytes, 0, bytes.length);
-        return new InMemoryInputFile(file.location(), bytes);
-      }
-    }
-    long actualBytes = io.newInputFile(file.location()).getLength();
-    if (actualBytes != file.bytes()) {
-      throw Failure.wrongSize(file.location(), file.bytes(), actualBytes);
-    }
-    return io.newInputFile(DataHandle.rebuild(file, spec, tuple));
   }
 
   private Map<Integer, @Nullable Object> constants(LiveFile file, InputFile input, Schema schema)

@@ -10,6 +10,7 @@ import java.util.Map;
 import org.apache.paimon.AppendOnlyFileStore;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.Path;
 import org.apache.paimon.operation.RawFileSplitRead;
 import org.apache.paimon.reader.RecordReader;
 
@@ -29,6 +30,7 @@ final class AppendReader implements RowSource<InternalRow> {
   /** The deletion vector is applied here and not by Paimon, so that dropped rows are counted. */
   @Override
   public void read(FilePart part, RowSink<InternalRow> sink) throws IOException {
+    DataSource.checkSize(io, new Path(part.file().location()), part.file().bytes());
     BitSet deleted = deletedRows(part);
     long position = 0;
     try (RecordReader<InternalRow> reader =

@@ -106,7 +106,7 @@ final class BucketMerge {
       }
     }
     DataFilePathFactory paths = bucket.paths(table);
-    CheckedReads.install(rewriter, paths, vectors, view.options(), meter);
+    CheckedReads.install(rewriter, view.table().fileIO(), paths, vectors, view.options(), meter);
 
     CompactResult result = new CompactResult();
     for (Merge.Step step : merge.steps()) {

@@ -8,6 +8,7 @@ import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
 import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataFilePathFactory;
 import org.apache.paimon.io.FileReaderFactory;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CheckedReads implements FileReaderFactory<KeyValue> {
   private final FileReaderFactory<KeyValue> readers;
+  private final FileIO io;
   private final DataFilePathFactory paths;
   private final DeletionVector.Factory vectors;
   private final boolean rowsExpire;
@@ -29,11 +31,13 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
 
   private CheckedReads(
       FileReaderFactory<KeyValue> readers,
+      FileIO io,
       DataFilePathFactory paths,
       DeletionVector.Factory vectors,
       boolean rowsExpire,
       Meter meter) {
     this.readers = readers;
+    this.io = io;
     this.paths = paths;
     this.vectors = vectors;
     this.rowsExpire = rowsExpire;
@@ -44,6 +48,7 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
   @SuppressWarnings("unchecked")
   static void install(
       CompactRewriter rewriter,
+      FileIO io,
       DataFilePathFactory paths,
       @Nullable BucketedDvMaintainer vectors,
       CoreOptions options,
@@ -55,6 +60,7 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
         rewriter,
         new CheckedReads(
             (FileReaderFactory<KeyValue>) field.get(rewriter),
+            io,
             paths,
             DeletionVector.factory(vectors),
             options.recordLevelExpireTime() != null,
@@ -64,6 +70,7 @@ final class CheckedReads implements FileReaderFactory<KeyValue> {
   @Override
   public RecordReader<KeyValue> createRecordReader(DataFileMeta file) {
     try {
+      DataSource.checkSize(io, paths.toPath(file), file.fileSize());
       long deleted = vectors.create(file.fileName()).map(DeletionVector::getCardinality).orElse(0L);
       return new Counting(file, readers.createRecordReader(file), deleted);
     } catch (IOException | RuntimeException e) {

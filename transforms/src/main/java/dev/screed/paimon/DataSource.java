@@ -24,6 +24,14 @@ final class DataSource implements Source {
     this.stream = open(io, file);
   }
 
+  /** For a file that Paimon's reader is to read, which goes by the recorded size alone. */
+  static void checkSize(FileIO io, Path file, long recorded) throws IOException {
+    long actual = io.getFileSize(file);
+    if (actual != recorded) {
+      throw Failure.wrongSize(file.toString(), recorded, actual);
+    }
+  }
+
   /** Paimon's own stream would first ask the store for the length. */
   private static SeekableInputStream open(FileIO io, LiveFile file) throws IOException {
     Path path = new Path(file.location());

@@ -22,7 +22,7 @@ final class ParquetLayouts {
   private static final String PREFIX = "parquet.";
   private static final Pattern UNDERSTOOD =
       Pattern.compile(
-          "compression(\\.codec\\.zstd\\.level)?|block\\.size|page\\.(size|row\\.count\\.limit)|dictionary\\.page\\.size|writer\\.version|columnindex\\.truncate\\.length"
+          "compression(\\.codec\\.zstd\\.level)?|block\\.size|page\\.(size|row\\.count\\.limit|verify-checksum\\.enabled)|dictionary\\.page\\.size|writer\\.version|columnindex\\.truncate\\.length"
               + "|(enable\\.dictionary|bloom\\.filter\\.enabled)(#.*)?|bloom\\.filter\\.(expected\\.ndv|fpp)#.*");
 
   /** Not "lz4", by which Paimon means Hadoop's framing. */

@@ -172,6 +172,7 @@ public record Report(
       @Nullable String worker,
       @Nullable Long startMillis,
       @Nullable Long endMillis,
+      @Nullable Long busyMillis,
       @Nullable Long cpuMillis) {}
 
   /** One piece of a group. */

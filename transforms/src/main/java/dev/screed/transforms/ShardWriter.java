@@ -53,12 +53,15 @@ final class ShardWriter {
     long startMillis = System.currentTimeMillis();
     long startCpu = threads.getCurrentThreadCpuTime();
     Supplier<Effort> effort =
-        () ->
-            new Effort(
-                worker,
-                startMillis,
-                System.currentTimeMillis(),
-                (threads.getCurrentThreadCpuTime() - startCpu) / 1000);
+        () -> {
+          long now = System.currentTimeMillis();
+          return new Effort(
+              worker,
+              startMillis,
+              now,
+              now - startMillis,
+              (threads.getCurrentThreadCpuTime() - startCpu) / 1000);
+        };
     PieceMeter meter = new PieceMeter(run.control(), piece);
     PieceResult result =
         Problem.guard(

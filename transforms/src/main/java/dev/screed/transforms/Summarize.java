@@ -127,7 +127,7 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
         rows.add(
             effort == null
                 ? new Report.ShardRow(
-                    shard, weights[shard], bytes.get(shard), null, null, null, null)
+                    shard, weights[shard], bytes.get(shard), null, null, null, null, null)
                 : new Report.ShardRow(
                     shard,
                     weights[shard],
@@ -135,6 +135,7 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
                     effort.worker(),
                     effort.startMillis(),
                     effort.endMillis(),
+                    effort.busyMillis(),
                     effort.cpuMicros() / 1000));
       }
       return rows;

@@ -138,8 +138,10 @@ public abstract class FaultContract {
     try {
       for (Path file : saved.added()) {
         String content = Files.readString(file, StandardCharsets.ISO_8859_1);
-        for (String text : content.startsWith("ORC") ? texts : List.<String>of()) {
-          content = content.replace(text, "!" + text.substring(1));
+        if (content.startsWith("ORC")) {
+          for (String text : texts) {
+            content = content.replace(text, "!" + text.substring(1));
+          }
           Files.writeString(file, content, StandardCharsets.ISO_8859_1);
         }
       }

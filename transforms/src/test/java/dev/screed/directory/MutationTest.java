@@ -153,10 +153,11 @@ class MutationTest {
     assertThat(failures).isPositive();
   }
 
+  /** Screed keeps bytes that are not UTF-8, where Avro's reader puts a mark for them. */
   private static List<String> rowsOf(List<Path> files) throws IOException {
     List<String> rows = new ArrayList<>();
     for (Path file : files) {
-      Reading.read(file, row -> rows.add(row.toString()));
+      Reading.read(file, row -> rows.add(row.toString().replaceAll("\\P{ASCII}+", "?")));
     }
     Collections.sort(rows);
     return rows;

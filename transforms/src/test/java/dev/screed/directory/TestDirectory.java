@@ -25,7 +25,7 @@ import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 
 /** A folder of files of ids and random text, which is compacted in place unless told otherwise. */
-final class TestDirectory implements TableFixture {
+public final class TestDirectory implements TableFixture {
   private static final Schema AVRO =
       SchemaBuilder.record("Row").fields().requiredLong("id").requiredString("text").endRecord();
 
@@ -33,7 +33,7 @@ final class TestDirectory implements TableFixture {
   private final Path root;
   private long nextId;
 
-  TestDirectory(Path root) {
+  public TestDirectory(Path root) {
     this.root = root;
   }
 

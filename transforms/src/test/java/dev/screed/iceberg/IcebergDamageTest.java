@@ -4,10 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.contract.DamageContract;
 import dev.screed.contract.TableFixture;
+import dev.screed.table.DataFormat;
 import dev.screed.table.Limits;
 import dev.screed.testing.Runs;
+import dev.screed.transforms.InlineRun;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Random;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -18,6 +24,21 @@ class IcebergDamageTest extends DamageContract {
   @Override
   protected TableFixture create(Path folder) {
     return TestTable.partitioned(folder, 2);
+  }
+
+  @Test
+  void deleteFileWithAFlippedBitFailsItsGroup() throws IOException {
+    TestTable table = TestTable.partitioned(folder, 2);
+    DataFile data = table.add("a", DataFormat.PARQUET, 10);
+    Path deletes = Path.of(table.deleteIds(data, new Random(1).longs(1000).toArray()).location());
+    byte[] bytes = Files.readAllBytes(deletes);
+    bytes[bytes.length / 2] ^= 1;
+    Files.write(deletes, bytes);
+
+    assertThat(InlineRun.of(table.compact()).errors())
+        .singleElement()
+        .asString()
+        .contains(deletes.toString(), "fails its checksum");
   }
 
   @Test

@@ -196,6 +196,13 @@ final class TestTable implements TableFixture {
   /** Commits an equality delete, on the given columns of these rows, to the partition of a file. */
   DeleteFile deleteKeys(DataFile beside, DataFormat format, List<String> columns, List<Record> rows)
       throws IOException {
+    DeleteFile file = writeKeys(beside, format, columns, rows);
+    table.newRowDelta().addDeletes(file).commit();
+    return file;
+  }
+
+  DeleteFile writeKeys(DataFile beside, DataFormat format, List<String> columns, List<Record> rows)
+      throws IOException {
     Schema keys = table().schema().select(columns);
     FileFormat fileFormat = FileFormat.valueOf(format.name());
     EqualityDeleteWriter<Record> writer =
@@ -216,7 +223,7 @@ final class TestTable implements TableFixture {
         writer.write(key);
       }
     }
-    table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+
     return writer.toDeleteFile();
   }
 

@@ -19,7 +19,16 @@ import java.util.stream.Stream;
  */
 public final class InlineRun {
   /** How a run ended, and all that it said. */
-  public record Ending(Status status, List<Outcome> outcomes, List<String> errors) {}
+  public record Ending(Status status, List<Outcome> outcomes, List<String> errors) {
+    public static Ending of(Report.TableRow table, List<Report.GroupRow> groups) {
+      return new Ending(
+          table.status(),
+          groups.stream().map(Report.GroupRow::outcome).toList(),
+          Stream.concat(Stream.of(table.error()), groups.stream().map(Report.GroupRow::error))
+              .filter(Objects::nonNull)
+              .toList());
+    }
+  }
 
   private InlineRun() {}
 
@@ -61,13 +70,7 @@ public final class InlineRun {
       }
     }
     FinishedTable finished = Tidy.finish(run, table, Survey.sum(surveys), results);
-    Report.TableRow row = finished.toRow(List.of());
-    List<Report.GroupRow> groups = finished.rows().stream().map(TableResult.Row::piece).toList();
-    return new Ending(
-        row.status(),
-        groups.stream().map(Report.GroupRow::outcome).toList(),
-        Stream.concat(Stream.of(row.error()), groups.stream().map(Report.GroupRow::error))
-            .filter(Objects::nonNull)
-            .toList());
+    return Ending.of(
+        finished.toRow(List.of()), finished.rows().stream().map(TableResult.Row::piece).toList());
   }
 }
