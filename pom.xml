@@ -36,7 +36,7 @@
     <!-- A folder of files from other writers. The tests that need it are skipped without it. -->
     <screed.corpus/>
 
-    <!-- Tests with this tag need programs that .ci/run installs. -Pexternal runs them too. -->
+    <!-- Tests with this tag need programs that .ci/run installs, or take minutes. -Pexternal runs them too. -->
     <excludedGroups>external</excludedGroups>
 
     <!-- Error Prone stops at its first warning. Set this to false to see them all. -->

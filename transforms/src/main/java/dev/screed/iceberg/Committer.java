@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -40,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Committer {
   private static final String FILES_HASH = "screed.files-sha256";
+  private static final int MOST_FRESH_STARTS = 5;
 
   private final List<Verdict> verdicts = new ArrayList<>();
   private final Set<String> snapshotIds = new LinkedHashSet<>();
@@ -47,6 +49,7 @@ final class Committer {
   private final Table table;
   private final PinnedState state;
   private final String runId;
+  private int freshStarts;
 
   Committer(TableView view) {
     this.table = CheckedOperations.around(view.table());
@@ -57,6 +60,7 @@ final class Committer {
   Committed commit(List<Replacement> groups) {
     List<Replacement> pending = settle(groups, discarded(groups)::get);
     while (!pending.isEmpty()) {
+      Snapshot base = table.snapshot(state.branch());
       try {
         snapshotIds.add(Long.toString(attempt(pending)));
         pending.forEach(group -> verdicts.add(new Verdict(group.group(), Outcome.COMMITTED, null)));
@@ -66,7 +70,7 @@ final class Committer {
           // The caller waits and comes back, and then the history tells what landed.
           throw failure;
         }
-        pending = settle(pending, blame(pending, failure));
+        pending = settle(pending, blame(pending, base, failure));
       }
     }
     return new Committed(verdicts, List.copyOf(snapshotIds), warnings);
@@ -87,9 +91,9 @@ final class Committer {
                 Replacement::group, group -> new Verdict(group.group(), Outcome.FAILED, error)));
   }
 
-  /** Gives a verdict to at least one group, so that every round of the commit has fewer. */
+  /** Gives a verdict to at least one group, but for a few fresh starts, so that the commit ends. */
   private Function<Group, @Nullable Verdict> blame(
-      List<Replacement> groups, RuntimeException failure) {
+      List<Replacement> groups, @Nullable Snapshot base, RuntimeException failure) {
     String cause = Failure.describe(failure);
     if (failure instanceof CommitStateUnknownException) {
       return group ->
@@ -108,6 +112,11 @@ final class Committer {
             conflicts.containsKey(group)
                 ? new Verdict(group, Outcome.CONFLICTED, conflicts.get(group))
                 : null;
+      }
+      // When Iceberg retries a lost race, it insists on removing the old delete files that it
+      // found the first time, which the winner may have removed.
+      if (!Objects.equals(head, base) && freshStarts++ < MOST_FRESH_STARTS) {
+        return group -> null;
       }
     }
     // A failed commit with a cause is the store's fault; without one it lost a race.

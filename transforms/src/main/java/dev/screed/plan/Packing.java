@@ -12,6 +12,9 @@ import java.util.stream.IntStream;
 
 /** Spreads one wave's groups over the shards, by one distribution. */
 final class Packing {
+  /** Under this much of a shard's share, a group is divided only to stop at the mean. */
+  private static final double WHOLE_BELOW = 0.2;
+
   private record Load(long weight, int shard) {}
 
   private final PriorityQueue<Load> loads =
@@ -51,17 +54,23 @@ final class Packing {
   }
 
   /**
-   * Pours each group into the lightest shard, up to the mean, and what is left into the next. The
-   * coarsest work goes first, so that finer work levels it. Work starts only on a shard at or below
-   * the mean, so none ends more than a task, or a group that cannot be divided, above it.
+   * Pours each group into the lightest shard, and what is left into the next. The coarsest work
+   * goes first, so that finer work levels it. Work starts only on a shard at or below the mean, and
+   * stops at the mean, so none ends more than a task, or a group that cannot be divided, above it.
+   *
+   * <p>A heavy group is spread wider than the estimates ask for. Every shard so gets a like mix of
+   * work, and what the cost model has wrong about one sort, on this machine, is wrong for them all.
    */
   private void byCost(List<GroupWeight> groups) {
     double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / micros.length;
+    double meanSoFar = 0;
     for (GroupWeight group : GroupWeight.heaviestFirst(groups, GroupWeight::coarsestUnit)) {
+      meanSoFar += (double) group.micros() / micros.length;
       List<TaskWeight> tasks = group.tasks();
       for (int first = 0, end; first < tasks.size(); first = end) {
-        double room =
-            group.isDivisible() ? mean - loads.element().weight : Double.POSITIVE_INFINITY;
+        long lightest = loads.element().weight;
+        double level = Math.min(mean, Math.max(meanSoFar, lightest + mean * WHOLE_BELOW));
+        double room = group.isDivisible() ? level - lightest : Double.POSITIVE_INFINITY;
         long weight = tasks.get(first).micros();
         for (end = first + 1;
             end < tasks.size() && weight + tasks.get(end).micros() <= room;
@@ -78,8 +87,23 @@ final class Packing {
   }
 
   private void place(GroupWeight group, int first, int end, int shard, long weight) {
-    placements.add(
-        new Placement(group.group(), first, end, wave, shard, weight, group.bytes(first, end)));
+    Placement last = first == 0 ? null : placements.get(placements.size() - 1);
+    if (last != null && last.shard() == shard) {
+      // One longer piece sizes its files better than two.
+      placements.set(
+          placements.size() - 1,
+          new Placement(
+              group.group(),
+              last.firstTask(),
+              end,
+              wave,
+              shard,
+              last.weight() + weight,
+              group.bytes(last.firstTask(), end)));
+    } else {
+      placements.add(
+          new Placement(group.group(), first, end, wave, shard, weight, group.bytes(first, end)));
+    }
     micros[shard] += group.micros(first, end);
   }
 

@@ -3,7 +3,10 @@ package dev.screed.transforms;
 import dev.screed.table.Group;
 import dev.screed.table.LiveFile;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -25,9 +28,6 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
 
   /** The direct runner spends milliseconds on every key, so a table's groups share this many. */
   private static final int KEYS_PER_TABLE = 8;
-
-  /** Some files of one group. */
-  record FileBatch(Group group, List<LiveFile> files) {}
 
   private final Run run;
 
@@ -61,11 +61,14 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
 
     @ProcessElement
     public void process(ProcessContext context) {
-      TableListing listing =
-          new TableListing(
-              run,
-              (group, files) -> context.output(KV.of(keyOf(group), new FileBatch(group, files))));
-      context.output(TABLES, listing.list(context.element()));
+      OpenTable table = context.element();
+      Consumer<Map<Group, List<LiveFile>>> emit =
+          groups ->
+              groups.entrySet().stream()
+                  .collect(Collectors.groupingBy(group -> keyOf(group.getKey())))
+                  .forEach(
+                      (key, own) -> context.output(KV.of(key, FileBatch.of(table.index(), own))));
+      context.output(TABLES, new TableListing(run, emit).list(table));
     }
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns each group's files into tasks, keyed by table, or into a reason for leaving it alone. */
 final class Select
-    extends PTransform<PCollection<KV<Integer, Iterable<Expand.FileBatch>>>, PCollectionTuple> {
+    extends PTransform<PCollection<KV<Integer, Iterable<FileBatch>>>, PCollectionTuple> {
   private static final long serialVersionUID = 1L;
 
   static final TupleTag<KV<Integer, SelectedGroup>> GROUPS = new TupleTag<>("groups");
@@ -34,7 +34,7 @@ final class Select
   }
 
   @Override
-  public PCollectionTuple expand(PCollection<KV<Integer, Iterable<Expand.FileBatch>>> groups) {
+  public PCollectionTuple expand(PCollection<KV<Integer, Iterable<FileBatch>>> groups) {
     PCollectionTuple selected =
         groups.apply(
             "Choose",
@@ -47,7 +47,7 @@ final class Select
   }
 
   static final class SelectFn
-      extends DoFn<KV<Integer, Iterable<Expand.FileBatch>>, KV<Integer, SelectedGroup>> {
+      extends DoFn<KV<Integer, Iterable<FileBatch>>, KV<Integer, SelectedGroup>> {
     private static final long serialVersionUID = 1L;
 
     private final Run run;
@@ -62,11 +62,12 @@ final class Select
     @ProcessElement
     public void process(ProcessContext context) {
       Map<Group, List<LiveFile>> groups = new HashMap<>();
-      for (Expand.FileBatch batch : context.element().getValue()) {
-        groups.computeIfAbsent(batch.group(), group -> new ArrayList<>()).addAll(batch.files());
+      int index = 0;
+      for (FileBatch batch : context.element().getValue()) {
+        batch.addTo(groups);
+        index = batch.table();
       }
-      OpenTable table =
-          OpenTable.find(context.sideInput(tables), groups.keySet().iterator().next().table());
+      OpenTable table = OpenTable.find(context.sideInput(tables), index);
       if (table.usable().isPresent()) {
         if (sessions == null) {
           sessions = new Sessions(run.settings());

@@ -10,19 +10,19 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Lists one table's files in batches, because runners charge by the element. */
 final class TableListing {
-  private static final int MOST_BUFFERED = 250_000;
+  private static final int MOST_BUFFERED = 50_000;
   private static final int FILES_BETWEEN_CHECKS = 1000;
 
   private final Map<Group, List<LiveFile>> buffered = new HashMap<>();
   private final Run run;
-  private final BiConsumer<Group, List<LiveFile>> out;
+  private final Consumer<Map<Group, List<LiveFile>>> out;
   private long count;
 
-  TableListing(Run run, BiConsumer<Group, List<LiveFile>> out) {
+  TableListing(Run run, Consumer<Map<Group, List<LiveFile>>> out) {
     this.run = run;
     this.out = out;
   }
@@ -66,7 +66,7 @@ final class TableListing {
 
   private void flush() {
     try {
-      buffered.forEach(out);
+      out.accept(buffered);
     } catch (RuntimeException e) {
       throw new Problem.RunnerFailure(e);
     }

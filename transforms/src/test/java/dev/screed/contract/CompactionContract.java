@@ -158,6 +158,39 @@ public abstract class CompactionContract {
   }
 
   @Test
+  protected void budgetLeavesTheRestForTheNextRun() throws Exception {
+    for (String partition : List.of("a", "b", "c")) {
+      fill(partition, 2, DataFormat.PARQUET);
+    }
+    List<String> before = table.rows();
+    long bytes = table.liveFiles().stream().mapToLong(TableFixture.Stored::bytes).sum();
+    Compact compact = table.compact().withMaxRewriteBytes(bytes * 5 / 6);
+
+    Report first = Runs.expect(Status.COMPACTED, compact);
+    Report second = Runs.expect(Status.COMPACTED, compact);
+
+    assertThat(first.totals().filesRemoved()).isEqualTo(4);
+    assertThat(second.totals().bytesRead()).isEqualTo(first.tables().get(0).remainingBytes());
+    assertThat(table.liveFiles()).hasSize(3);
+    assertThat(table.rows()).isEqualTo(before);
+  }
+
+  @Test
+  protected void sixFilesOfSixTenthsOfTheTargetComeToRest() throws Exception {
+    for (int file = 0; file < 6; file++) {
+      table.append("a", DataFormat.PARQUET, 2000);
+    }
+    List<String> before = table.rows();
+    long target = table.liveFiles().get(0).bytes() * 10 / 6;
+
+    assertThat(Steps.compact(table.ref(), table.settings().targetFileSize(target))).hasSize(1);
+
+    assertThat(new Steps(table.ref(), table.settings().targetFileSize(target)).selected())
+        .isEmpty();
+    assertThat(table.rows()).isEqualTo(before);
+  }
+
+  @Test
   protected void rowsAddedDuringTheRunAreKept() throws Exception {
     fill("a", 3, DataFormat.PARQUET);
     Steps steps = new Steps(table.ref(), table.settings());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.report.Report;
 import dev.screed.report.Status;
+import dev.screed.store.Stores;
 import dev.screed.table.Committed;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Outcome;
@@ -16,12 +17,15 @@ import dev.screed.testing.Runs;
 import dev.screed.testing.SavedFolder;
 import dev.screed.testing.Steps;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -29,10 +33,12 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -254,29 +260,19 @@ class CommitTest {
     Steps steps = plan(2);
     List<Replacement> groups = steps.rewrite();
     List<String> before = table.rows();
-    TableOperations real = ((HasTableOperations) table.table()).operations();
     AtomicInteger fired = new AtomicInteger();
-    java.lang.reflect.InvocationHandler faulty =
-        (proxy, method, arguments) -> {
-          boolean commit = method.getName().equals("commit");
-          Object result = commit && !afterApplying ? null : method.invoke(real, arguments);
-          if (commit) {
-            fired.incrementAndGet();
-            throw fault;
-          }
-          return result;
-        };
-    Table through =
-        new BaseTable(
-            (TableOperations)
-                java.lang.reflect.Proxy.newProxyInstance(
-                    getClass().getClassLoader(), new Class<?>[] {TableOperations.class}, faulty),
-            "faulty");
-    PinnedState state = RecordCodec.decode(PinnedState.class, steps.table().pin().state());
 
     Committed committed =
-        new Committer(new TableView(through, steps.table(), state, steps.settings()))
-            .commit(groups);
+        commitThrough(
+            steps,
+            groups,
+            commit -> {
+              if (afterApplying) {
+                commit.run();
+              }
+              fired.incrementAndGet();
+              throw fault;
+            });
 
     assertThat(fired).hasValue(1);
     assertThat(outcomes(committed)).containsOnly(outcome);
@@ -285,6 +281,58 @@ class CommitTest {
         .as("the runner's retry")
         .containsOnly(Outcome.COMMITTED);
     assertThat(table.rows()).isEqualTo(before);
+  }
+
+  @Test
+  void deleteFileThatARivalClearsAwayDuringTheCommitIsNoConflict() throws IOException {
+    table = TestTable.partitioned(folder, 2);
+    DeleteFile idle = table.deleteIds(table.add("a", DataFormat.PARQUET, 2), 99);
+    table.add("a", DataFormat.PARQUET, 2);
+    Steps steps = new Steps(table.ref(), Settings.builder());
+    AtomicInteger commits = new AtomicInteger();
+
+    Committed committed =
+        commitThrough(
+            steps,
+            steps.rewrite(),
+            commit -> {
+              if (commits.incrementAndGet() == 1) {
+                new HadoopTables(Stores.configuration())
+                    .load(table.ref().name())
+                    .newRewrite()
+                    .deleteFile(idle)
+                    .commit();
+              }
+              commit.run();
+            });
+
+    assertThat(commits).hasValue(2);
+    assertThat(outcomes(committed)).containsExactly(Outcome.COMMITTED);
+    assertThat(table.rows()).hasSize(4);
+  }
+
+  /** Commits through a catalog that hands each swap of the metadata to {@code around}. */
+  private Committed commitThrough(
+      Steps steps, List<Replacement> groups, Consumer<Runnable> around) {
+    TableOperations real = ((HasTableOperations) table.table()).operations();
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (!method.getName().equals("commit")) {
+            return method.invoke(real, arguments);
+          }
+          around.accept(
+              () -> real.commit((TableMetadata) arguments[0], (TableMetadata) arguments[1]));
+          return null;
+        };
+    Table through =
+        new BaseTable(
+            (TableOperations)
+                Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {TableOperations.class}, handler),
+            "watched");
+    PinnedState state = RecordCodec.decode(PinnedState.class, steps.table().pin().state());
+    return new Committer(new TableView(through, steps.table(), state, steps.settings()))
+        .commit(groups);
   }
 
   @Test

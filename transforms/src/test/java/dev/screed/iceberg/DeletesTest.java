@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Memory;
 import dev.screed.table.Mode;
 import dev.screed.table.Replacement;
 import dev.screed.table.Settings;
@@ -20,9 +21,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -204,5 +207,32 @@ class DeletesTest {
     steps.rewrite();
 
     assertThat(TestFileIo.OPENED).containsOnlyOnce(delete.location());
+  }
+
+  @Test
+  void keysOfHundredsOfUpsertsSpillWhenTheWritersShareIsSmall() throws IOException {
+    TestTable upserted = TestTable.partitioned(folder, 2);
+    DataFile file = upserted.add("a", DataFormat.PARQUET, 1000);
+    RowDelta delta = upserted.table().newRowDelta();
+    for (long id = 0; id < 1000; id += 2) {
+      delta.addDeletes(
+          upserted.writeKeys(file, DataFormat.AVRO, List.of("id"), List.of(upserted.row(id))));
+    }
+    delta.commit();
+    Path spill = folder.resolve("spill");
+
+    List<Memory.Claim> crowd =
+        Stream.generate(() -> Memory.claim(1))
+            .limit(Runtime.getRuntime().maxMemory() >> 20)
+            .toList();
+    try {
+      Steps.compact(upserted.ref(), Settings.builder().spillDir(spill.toString()));
+    } finally {
+      crowd.forEach(Memory.Claim::close);
+    }
+
+    assertThat(spill).isEmptyDirectory();
+    assertThat(upserted.deleteFiles()).isZero();
+    assertThat(upserted.rows()).hasSize(500).allMatch(row -> row.matches("\\d*[13579]\\|.*"));
   }
 }

@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.manifest.ManifestCommittable;
+import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.sink.CommitCallback;
 import org.junit.jupiter.api.Test;
@@ -137,6 +138,20 @@ class CommitTest {
     assertThat(Hook.ON_OPEN).hasNullValue();
 
     assertThat(table.rows()).hasSize(20);
+  }
+
+  @Test
+  void runNeedsNoSnapshotThatHasExpiredSinceItsPin() throws Exception {
+    PaimonTable table = twoFilesAndAHook(Kind.FIXED_KEY);
+    Steps steps = table.plan(table.settings());
+    table.append("b", 1);
+    table.append("b", 1);
+    ExpireConfig newest = ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build();
+    assertThat(table.load().newExpireSnapshots().config(newest).expire()).isEqualTo(3);
+
+    assertThat(steps.commit(steps.rewrite()).snapshotIds()).containsExactly("5");
+
+    assertThat(table.rows()).hasSize(22);
   }
 
   @Test

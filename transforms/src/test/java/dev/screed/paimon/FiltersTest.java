@@ -5,20 +5,33 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.paimon.PaimonTable.Kind;
+import dev.screed.report.Report;
+import dev.screed.report.Status;
 import dev.screed.table.Filter;
 import dev.screed.table.Group;
 import dev.screed.table.PartitionPattern;
 import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
+import dev.screed.testing.Runs;
+import dev.screed.transforms.Compact;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.paimon.data.Timestamp;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataIncrement;
+import org.apache.paimon.manifest.ManifestEntry;
 import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.table.sink.CommitMessageImpl;
 import org.apache.paimon.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -129,5 +142,64 @@ class FiltersTest {
         .config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build())
         .expire();
     assertThat(listed(table, idle)).containsExactly("part=compacted", "part=quiet");
+  }
+
+  @Test
+  void nullEmptyAndTypedPartitionValuesSurvive() throws Exception {
+    PaimonTable typed =
+        PaimonTable.create(
+            folder.resolve("typed"),
+            Schema.newBuilder()
+                .column("name", DataTypes.STRING())
+                .column("hour", DataTypes.TIMESTAMP(0))
+                .column("id", DataTypes.INT())
+                .partitionKeys("name", "hour"));
+    Timestamp hour = Timestamp.fromEpochMillis(1_767_236_400_000L);
+    for (int id = 0; id < 2; id++) {
+      typed.write(
+          PaimonTable.row(null, hour, id),
+          PaimonTable.row("", hour, id),
+          PaimonTable.row(" ", hour, id),
+          PaimonTable.row("a", null, id));
+    }
+
+    assertThat(typed.screedKeepingRows(typed.settings())).hasSize(4);
+  }
+
+  @Test
+  void threeThousandBucketsArePlannedAndCanBePickedFrom() throws Exception {
+    PaimonTable wide =
+        PaimonTable.create(folder.resolve("wide"), PaimonTable.Kind.BUCKETED, "bucket=3000");
+    wide.append("a", 1);
+    ManifestEntry model = wide.entries().get(0);
+    try (BatchTableCommit commit = wide.load().newBatchWriteBuilder().newCommit()) {
+      commit.commit(
+          IntStream.range(0, 3000)
+              .<CommitMessage>mapToObj(
+                  bucket ->
+                      new CommitMessageImpl(
+                          model.partition(),
+                          bucket,
+                          3000,
+                          new DataIncrement(
+                              LongStream.of(1, 2)
+                                  .mapToObj(
+                                      age ->
+                                          model
+                                              .file()
+                                              .rename(bucket + "-" + age + ".parquet")
+                                              .assignSequenceNumber(age, age))
+                                  .toList(),
+                              List.of(),
+                              List.of()),
+                          CompactIncrement.emptyIncrement()))
+              .toList());
+    }
+    Compact dryRun = wide.compact().withDryRun(true);
+
+    assertThat(Runs.expect(Status.PLANNED, dryRun).groups()).hasSize(3000);
+    assertThat(Runs.expect(Status.PLANNED, dryRun.withBuckets(List.of("10-17"))).groups())
+        .extracting(Report.GroupRow::bucket)
+        .containsExactly(10, 11, 12, 13, 14, 15, 16, 17);
   }
 }

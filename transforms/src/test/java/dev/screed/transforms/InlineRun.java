@@ -36,7 +36,7 @@ public final class InlineRun {
     Run run = compact.run().started();
     Map<Group, List<LiveFile>> files = new TreeMap<>();
     OpenTable table =
-        new TableListing(run, files::put)
+        new TableListing(run, files::putAll)
             .list(Open.pin(OpenTable.named(0, run.tables().get(0)), run.settings()));
     List<Survey> surveys = new ArrayList<>();
     List<Piece> pieces = new ArrayList<>();
