@@ -1,19 +1,47 @@
 package dev.screed.benchmarks;
 
 import com.sun.management.UnixOperatingSystemMXBean;
-import java.lang.management.OperatingSystemMXBean;
+import dev.screed.report.Report;
+import dev.screed.store.Stores;
+import dev.screed.table.Sizes;
+import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.StreamTableCommit;
 import org.apache.paimon.table.sink.StreamTableWrite;
 import org.apache.paimon.table.sink.StreamWriteBuilder;
+import org.apache.paimon.types.DataTypes;
 
 /**
  * Tables that would exhaust a careless compactor's memory or file handles, on two slots. Run it in
@@ -41,14 +69,10 @@ public final class Bounded {
   private Bounded() {}
 
   public static void main(String[] args) throws Exception {
-    System.out.printf(
-        Locale.ROOT,
-        "heap %s, at most %d open files%n",
-        Sizes.format(Runtime.getRuntime().maxMemory()),
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
-                instanceof UnixOperatingSystemMXBean unix
-            ? unix.getMaxFileDescriptorCount()
-            : -1);
+    System.out.println("heap " + Sizes.format(Runtime.getRuntime().maxMemory()));
+    if (ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix) {
+      System.out.println("at most " + unix.getMaxFileDescriptorCount() + " open files");
+    }
     List<String> chosen = Stream.of(args).filter(arg -> !arg.startsWith("--")).toList();
     for (Case one : CASES) {
       if (chosen.isEmpty() || chosen.contains(one.name)) {
