@@ -49,6 +49,11 @@ final class BeamFlags {
       return type.isArray() || Collection.class.isAssignableFrom(type);
     }
 
+    boolean takesNumber() {
+      return List.of(int.class, Integer.class, long.class, Long.class)
+          .contains(setter.getParameterTypes()[0]);
+    }
+
     boolean belongsTo(String runner) {
       return setter.getDeclaringClass().getName().startsWith("org.apache.beam.runners." + runner);
     }
@@ -78,6 +83,10 @@ final class BeamFlags {
       }
       Option option = named.get(0);
       String value = requireNonNullElse(entry.value(), "");
+      if (option.takesNumber() && !value.matches("-?\\d+")) {
+        throw new Refusal(
+            "%s is '%s', and must be a whole number.".formatted(option.flag(), value));
+      }
       String earlier = option.takesMany() ? null : seen.put(option.flag(), value);
       if (earlier == null) {
         args.add(option.flag() + (entry.value() == null ? "" : "=" + value));

@@ -36,17 +36,12 @@ enum Flag {
   TABLE_OPTION(
       Group.TABLES,
       "tableOption",
-      list("KEY=VALUE"),
+      list("KEY=VAL"),
       "A table property for this run only, never saved"),
   OUTPUT(Group.TABLES, "output", FOLDER, "For a plain directory: write a compacted copy here"),
   IN_PLACE(
       Group.TABLES, "inPlace", SWITCH, "For a plain directory: replace its files where they are"),
-  DEMO(
-      Group.TABLES,
-      "demo",
-      oneOf("", Sample.values()),
-      "Build a sample table and compact it",
-      "iceberg"),
+  DEMO(Group.TABLES, "demo", oneOf("", Sample.values()), "Compact a new sample table", "iceberg"),
 
   MODE(Group.WORK, "mode", oneOf("MODE", Mode.values()), "How much to rewrite", "full"),
   REWRITE_ALL_AVRO(
@@ -240,6 +235,12 @@ enum Flag {
 
   String usage() {
     return this + (needsValue() ? "=" + value.placeholder() : "");
+  }
+
+  /** As {@link #usage}, and marked if it is a list or if its value may be left out. */
+  String synopsis() {
+    boolean optional = !needsValue() && !value.choices().isEmpty();
+    return usage() + (value.isList() ? ",..." : "") + (optional ? "[=KIND]" : "");
   }
 
   /** What it does, with its choices, and with no full stop. */

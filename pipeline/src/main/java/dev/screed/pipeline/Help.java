@@ -14,10 +14,10 @@ final class Help {
 
       Usage: java -jar screed.jar --table=PATH [flags]
 
-        --demo                                                try it on a sample table
-        --table=/lake/events --dryRun                         see the plan, and change nothing
-        --table=/lake/events --htmlReport=run.html            compact, and see why it helped
-        --catalog=lake.properties --table=db.events           compact a table of a catalog
+        --demo                                          try it on a sample table
+        --table=/lake/events --dryRun                   see the plan, and change nothing
+        --table=/lake/events --htmlReport=run.html      compact, and see why it helped
+        --catalog=lake.properties --table=db.events     compact a table of a catalog
         --table=/landing/avro --output=/lake/parquet          convert a directory
       """;
 
@@ -40,7 +40,7 @@ final class Help {
     for (Flag.Group group : Flag.Group.values()) {
       help.append('\n').append(group.title()).append('\n');
       for (Flag flag : group.flags()) {
-        String usage = "  " + flag.usage() + (flag.value().isList() ? ",..." : "");
+        String usage = "  " + flag.synopsis();
         String text =
             flag.help() + flag.byDefault().map(value -> " (default: " + value + ")").orElse("");
         help.append(usage)

@@ -79,6 +79,9 @@ final class Program {
     } else {
       out.line("The run ended as " + ending.status().label() + ". Use --report for the details.");
     }
+    args.location(Flag.HTML_REPORT)
+        .filter(page -> ending.status() != Status.REFUSED)
+        .ifPresent(page -> out.line("The HTML report is " + page));
     return ending.status().exitCode();
   }
 

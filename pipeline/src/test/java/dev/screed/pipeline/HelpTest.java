@@ -66,10 +66,9 @@ class HelpTest {
       text.append("\n| %s | Meaning | Default |\n|---|---|---|\n".formatted(group.title()));
       for (Flag flag : group.flags()) {
         text.append(
-            "| `%s%s` | %s | %s |\n"
+            "| `%s` | %s | %s |\n"
                 .formatted(
-                    flag.usage(),
-                    flag.value().isList() ? ",..." : "",
+                    flag.synopsis(),
                     flag.help().replaceAll("--\\w+|\\w+=[\\w./=-]*\\w|db\\.\\S+", "`$0`"),
                     flag.byDefault().orElse("")));
       }

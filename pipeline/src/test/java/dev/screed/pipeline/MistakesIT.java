@@ -68,7 +68,8 @@ class MistakesIT {
           --table=events --paralelism=4              | Did you mean --parallelism?
           --table=events --flinkMaster=127.0.0.1:1   | Add --runner=flink
           --table=events --runner=flnk               | Did you mean flink?
-          --table=events --runner=flink --parallelism=x | does not accept --parallelism=x
+          --table=events --runner=flink --parallelism=x | --parallelism is 'x', and must be a whole number
+          --table=events --streaming=maybe           | Beam does not accept --streaming=maybe
           --table=events --report=a --htmlReport=./a | Give each its own file
           --table=events --report=/dev/null/run.json | Cannot write the report /dev/null/run.json
           --table=events --htmlReport=events         | Cannot write the HTML report
