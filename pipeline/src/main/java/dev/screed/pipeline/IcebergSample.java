@@ -4,7 +4,6 @@ import dev.screed.store.Stores;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
@@ -26,10 +25,6 @@ import org.apache.iceberg.types.Types;
 
 /** A small table as a streaming job leaves it: skewed buckets of small Avro and Parquet files. */
 final class IcebergSample {
-  private static final int DAYS = 2;
-  private static final int BUCKETS = 4;
-  private static final int COMMITS = 6;
-  private static final int ROWS_IN_HEAVIEST_FILE = 8000;
 
   private static final Schema SCHEMA =
       new Schema(
@@ -39,27 +34,23 @@ final class IcebergSample {
           Types.NestedField.optional(4, "session", Types.StringType.get()),
           Types.NestedField.optional(5, "amount", Types.DecimalType.of(9, 2)));
 
-  private static final List<String> EVENTS =
-      List.of("view", "click", "search", "add_to_cart", "purchase");
-
   private IcebergSample() {}
 
   static void build(String location) throws IOException {
     PartitionSpec spec =
-        PartitionSpec.builderFor(SCHEMA).identity("day").bucket("user_id", BUCKETS).build();
+        PartitionSpec.builderFor(SCHEMA).identity("day").bucket("user_id", Sample.BUCKETS).build();
     Table table =
         new HadoopTables(Stores.configuration())
             .create(SCHEMA, spec, Map.of("self-optimizing.rewrite-all-avro", "true"), location);
     Random random = new Random(1);
     AppendFiles append = table.newAppend();
-    for (int commit = 0; commit < COMMITS; commit++) {
-      for (int group = 0; group < DAYS * BUCKETS; group++) {
+    for (int commit = 0; commit < Sample.COMMITS; commit++) {
+      for (int group = 0; group < Sample.GROUPS; group++) {
         FileFormat format =
-            group % 3 == 1 || commit == COMMITS - 1 ? FileFormat.AVRO : FileFormat.PARQUET;
-        LocalDate day = LocalDate.of(2026, 1, 1 + group / BUCKETS);
+            group % 3 == 1 || commit == Sample.COMMITS - 1 ? FileFormat.AVRO : FileFormat.PARQUET;
+        LocalDate day = Sample.day(group);
         append.appendFile(
-            write(
-                table, format, day, group % BUCKETS, ROWS_IN_HEAVIEST_FILE / (group + 1), random));
+            write(table, format, day, group % Sample.BUCKETS, Sample.rowsInAFile(group), random));
       }
     }
     append.commit();
@@ -71,7 +62,8 @@ final class IcebergSample {
     PartitionData partition = new PartitionData(table.spec().partitionType());
     partition.set(0, (int) day.toEpochDay());
     partition.set(1, bucket);
-    Function<Long, Integer> bucketOf = Transforms.<Long>bucket(BUCKETS).bind(Types.LongType.get());
+    Function<Long, Integer> bucketOf =
+        Transforms.<Long>bucket(Sample.BUCKETS).bind(Types.LongType.get());
     OutputFileFactory names = OutputFileFactory.builderFor(table, 0, 0).format(format).build();
     DataWriter<Record> writer =
         new GenericFileWriterFactory.Builder(table)
@@ -88,7 +80,7 @@ final class IcebergSample {
         Record row = GenericRecord.create(SCHEMA);
         row.set(0, day);
         row.set(1, user);
-        row.set(2, EVENTS.get(random.nextInt(EVENTS.size())));
+        row.set(2, Sample.event(random));
         row.set(3, Long.toHexString(random.nextLong()));
         row.set(4, random.nextInt(4) == 0 ? BigDecimal.valueOf(random.nextInt(100_000), 2) : null);
         writer.write(row);

@@ -4,6 +4,7 @@ import dev.screed.table.Refusal;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /** Turns a location as a user types it into one that means the same on every worker. */
@@ -27,7 +28,7 @@ final class Locations {
   private static String absolute(String typed) {
     if (typed.startsWith("file:")) {
       try {
-        return java.nio.file.Path.of(new URI(typed)).normalize().toString();
+        return Path.of(new URI(typed)).normalize().toString();
       } catch (URISyntaxException | IllegalArgumentException e) {
         // Hadoop and its users write these without escapes.
         return absolute(typed.replaceFirst("^file:(//(localhost)?(?=/))?", ""));
@@ -38,8 +39,7 @@ final class Locations {
     }
     // A shell does not expand the tilde after an equals sign.
     boolean home = typed.equals("~") || typed.startsWith("~/");
-    return java.nio.file.Path.of(
-            home ? System.getProperty("user.home") + typed.substring(1) : typed)
+    return Path.of(home ? System.getProperty("user.home") + typed.substring(1) : typed)
         .toAbsolutePath()
         .normalize()
         .toString();

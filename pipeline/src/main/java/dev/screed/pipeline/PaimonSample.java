@@ -1,8 +1,6 @@
 package dev.screed.pipeline;
 
 import java.io.IOException;
-import java.time.LocalDate;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.paimon.data.BinaryString;
@@ -22,12 +20,6 @@ import org.apache.paimon.types.DataTypes;
  * A small primary-key table as a streaming job leaves it: skewed buckets of Avro files at level 0.
  */
 final class PaimonSample {
-  private static final int DAYS = 2;
-  private static final int BUCKETS = 4;
-  private static final int COMMITS = 6;
-  private static final int ROWS_IN_HEAVIEST_FILE = 8000;
-  private static final List<String> EVENTS =
-      List.of("view", "click", "search", "add_to_cart", "purchase");
   private static final Schema SCHEMA =
       Schema.newBuilder()
           .column("day", DataTypes.DATE())
@@ -36,7 +28,7 @@ final class PaimonSample {
           .column("session", DataTypes.STRING())
           .partitionKeys("day")
           .primaryKey("day", "user_id")
-          .option("bucket", Integer.toString(BUCKETS))
+          .option("bucket", Integer.toString(Sample.BUCKETS))
           .option("file.format.per.level", "0:avro")
           .option("self-optimizing.rewrite-all-avro", "true")
           .build();
@@ -50,11 +42,11 @@ final class PaimonSample {
       FileStoreTable table =
           FileStoreTableFactory.create(LocalFileIO.create(), new Path(location))
               .copy(Map.of("write-only", "true"));
-      for (int commit = 0; commit < COMMITS; commit++) {
+      for (int commit = 0; commit < Sample.COMMITS; commit++) {
         BatchWriteBuilder builder = table.newBatchWriteBuilder();
         try (BatchTableWrite write = builder.newWrite();
             BatchTableCommit committer = builder.newCommit()) {
-          for (int group = 0; group < DAYS * BUCKETS; group++) {
+          for (int group = 0; group < Sample.GROUPS; group++) {
             write(write, group, random);
           }
           committer.commit(write.prepareCommit());
@@ -66,15 +58,15 @@ final class PaimonSample {
   }
 
   private static void write(BatchTableWrite write, int group, Random random) throws Exception {
-    int day = (int) LocalDate.of(2026, 1, 1 + group / BUCKETS).toEpochDay();
-    for (int left = ROWS_IN_HEAVIEST_FILE / (group + 1); left > 0; ) {
+    int day = (int) Sample.day(group).toEpochDay();
+    for (int left = Sample.rowsInAFile(group); left > 0; ) {
       GenericRow row =
           GenericRow.of(
               day,
               random.nextLong(100_000),
-              BinaryString.fromString(EVENTS.get(random.nextInt(EVENTS.size()))),
+              BinaryString.fromString(Sample.event(random)),
               BinaryString.fromString(Long.toHexString(random.nextLong())));
-      if (write.getBucket(row) == group % BUCKETS) {
+      if (write.getBucket(row) == group % Sample.BUCKETS) {
         write.write(row);
         left--;
       }

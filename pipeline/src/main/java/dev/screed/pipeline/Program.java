@@ -11,6 +11,7 @@ import dev.screed.transforms.RunControl;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -120,7 +121,7 @@ final class Program {
     if (sample.isEmpty()) {
       return tables;
     }
-    java.nio.file.Path folder = Files.createTempDirectory("screed-demo-");
+    Path folder = Files.createTempDirectory("screed-demo-");
     err.line("Building a sample table in " + folder);
     return List.of(sample.get().build(folder));
   }

@@ -106,7 +106,7 @@ final class ProgressView {
       case PLANNING -> "Planning";
       case REWRITING -> "Rewriting";
       case COMMITTING -> "Committing";
-      case STOPPING -> "Stopping, and removing unfinished files";
+      case STOPPING -> "Stopping";
     };
   }
 }

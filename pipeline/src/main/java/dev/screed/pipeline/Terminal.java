@@ -103,7 +103,8 @@ final class Terminal {
   private String erasure() {
     int lines = transientLines;
     transientLines = 0;
-    return lines == 0 ? "" : "\r" + "\033[A".repeat(lines - 1) + "\033[J";
+    // Line by line: tmux takes "erase below" on the top row for a clear, and saves the screen.
+    return lines == 0 ? "" : "\r\033[K" + "\033[A\033[K".repeat(lines - 1);
   }
 
   private String render(List<Span> spans) {

@@ -10,6 +10,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -33,8 +34,8 @@ record Invocation(int exitCode, String out, String err) {
   }
 
   /** Runs in this JVM, expects success, and returns the report. */
-  static Report report(java.nio.file.Path folder, String... args) throws IOException {
-    java.nio.file.Path report = folder.resolve("report.json");
+  static Report report(Path folder, String... args) throws IOException {
+    Path report = folder.resolve("report.json");
     Invocation run =
         of(Stream.concat(Stream.of(args), Stream.of("--report=" + report)).toArray(String[]::new));
     assertThat(run.exitCode).as("%s", run).isZero();
@@ -42,8 +43,7 @@ record Invocation(int exitCode, String out, String err) {
   }
 
   /** Runs the built jar as a process of its own, in a folder. */
-  static Invocation ofJar(java.nio.file.Path folder, String... args)
-      throws IOException, InterruptedException {
+  static Invocation ofJar(Path folder, String... args) throws IOException, InterruptedException {
     String java = ProcessHandle.current().info().command().orElseThrow();
     List<String> command =
         new ArrayList<>(
@@ -58,7 +58,7 @@ record Invocation(int exitCode, String out, String err) {
     return ofProcess(folder, new ProcessBuilder(command));
   }
 
-  static Invocation ofProcess(java.nio.file.Path folder, ProcessBuilder command)
+  static Invocation ofProcess(Path folder, ProcessBuilder command)
       throws IOException, InterruptedException {
     File out = folder.resolve("out.txt").toFile();
     File err = folder.resolve("err.txt").toFile();

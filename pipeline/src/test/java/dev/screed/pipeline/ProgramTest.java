@@ -7,17 +7,18 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.screed.report.Status;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ProgramTest {
-  @TempDir java.nio.file.Path folder;
+  @TempDir Path folder;
 
   @Test
   void catalogFileOfAnUnknownFormatIsRefused() throws IOException {
-    java.nio.file.Path catalog =
+    Path catalog =
         Files.writeString(folder.resolve("catalog.properties"), "\uFEFFformat = delta \r\n");
 
     Invocation run = Invocation.of("--table=db.t", "--catalog=" + catalog);
@@ -96,8 +97,8 @@ class ProgramTest {
   @Test
   void missingFileExitsWithOneAndIsNamed() throws IOException {
     String table = Sample.ICEBERG.build(folder).name();
-    java.nio.file.Path missing;
-    try (Stream<java.nio.file.Path> files = Files.walk(folder)) {
+    Path missing;
+    try (Stream<Path> files = Files.walk(folder)) {
       missing =
           files.filter(file -> file.toString().endsWith(".parquet")).findFirst().orElseThrow();
     }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class ProgressViewTest {
   private static final long MB = 1 << 20;
-  private static final String ERASE_TWO_LINES = "\r\033[A\033[J";
+  private static final String ERASE_TWO_LINES = "\r\033[K\033[A\033[K";
   private static final String COLOUR = "\033\\[[\\d;]+m";
 
   @Test
