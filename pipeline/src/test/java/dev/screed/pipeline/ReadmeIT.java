@@ -32,7 +32,6 @@ class ReadmeIT {
   void jarPlansCompactsAndThenFindsNothingToDoThroughACatalog() throws Exception {
     String table = Sample.ICEBERG.build(folder.resolve("lake/db")).name();
     List<String> rows = IcebergRows.of(table);
-    Files.createSymbolicLink(folder.resolve("pipeline"), Manual.ROOT.resolve("pipeline"));
     Files.writeString(
         folder.resolve("lake.properties"),
         "format=iceberg\ntype=hadoop\nwarehouse=" + folder.resolve("lake"));
@@ -40,7 +39,7 @@ class ReadmeIT {
     List<String> printed = new ArrayList<>();
     for (String command : COMMANDS) {
       if (command.startsWith("java -jar")) {
-        printed.add(run(command.replace("/lake/events", table)));
+        printed.add(run(command.replace("/lake/events", table).replace("-jar ", "-jar '" + Manual.ROOT + "'/")));
       }
     }
 
