@@ -39,7 +39,11 @@ class ReadmeIT {
     List<String> printed = new ArrayList<>();
     for (String command : COMMANDS) {
       if (command.startsWith("java -jar")) {
-        printed.add(run(command.replace("/lake/events", table).replace("-jar ", "-jar '" + Manual.ROOT + "'/")));
+        printed.add(
+            run(
+                command
+                    .replace("/lake/events", table)
+                    .replace("-jar ", "-jar '" + Manual.ROOT + "'/")));
       }
     }
 
