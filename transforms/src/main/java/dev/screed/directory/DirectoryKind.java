@@ -2,6 +2,7 @@ package dev.screed.directory;
 
 import dev.screed.directory.swap.Folder;
 import dev.screed.store.Stores;
+import dev.screed.table.Nearest;
 import dev.screed.table.Pin;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.Policy;
@@ -13,6 +14,8 @@ import dev.screed.table.TableRef;
 import dev.screed.table.TableSession;
 import java.io.IOException;
 import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 
 /** Folders of data files with no table format. */
 public final class DirectoryKind implements TableKind {
@@ -45,7 +48,8 @@ public final class DirectoryKind implements TableKind {
       throw new Refusal(
           table.name()
               + " does not exist. Check the path, or add --catalog if it names a table in a"
-              + " catalog.");
+              + " catalog."
+              + nearestPath(root));
     } else if (!root.store().getFileStatus(root.path()).isDirectory()) {
       throw new Refusal(table.name() + " is a file. Give the folder that holds it.");
     }
@@ -77,6 +81,35 @@ public final class DirectoryKind implements TableKind {
   @Override
   public TableSession connect(PinnedTable table, Settings settings) throws IOException {
     return new DirectorySession(Directory.open(table, settings));
+  }
+
+  /** Suggests a folder for the first part of a path that is missing. */
+  private static String nearestPath(Folder missing) {
+    try {
+      Path first = missing.path();
+      while (first.getParent() != null && !missing.store().exists(first.getParent())) {
+        first = first.getParent();
+      }
+      Path parent = first.getParent();
+      if (parent == null) {
+        return "";
+      }
+      List<String> folders =
+          Stores.list(parent).stream()
+              .filter(FileStatus::isDirectory)
+              .map(folder -> folder.getPath().getName())
+              .toList();
+      String rest = missing.path().toString().substring(first.toString().length());
+      return Nearest.among(first.getName(), folders)
+          .map(
+              name ->
+                  " Did you mean %s/%s%s?"
+                      .formatted(parent.toString().replaceAll("^file:|/$", ""), name, rest))
+          .orElse("");
+    } catch (IOException e) {
+      // A folder that may not be listed gives no hint.
+      return "";
+    }
   }
 
   private static void checkFlags(TableRef table, Settings settings) {

@@ -5,7 +5,6 @@ import dev.screed.table.Settings;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
@@ -16,6 +15,8 @@ import org.apache.iceberg.util.ThreadPools;
 
 /** Runs Iceberg's own expiry and file clean-up, on the snapshots that {@link Retention} lets go. */
 final class SnapshotExpiry {
+  private static final long NO_SNAPSHOT = -1;
+
   private final Expiry.Tally tally = new Expiry.Tally();
   private final TableOperations real;
   private final Settings settings;
@@ -36,10 +37,16 @@ final class SnapshotExpiry {
     }
     retention = Retention.of(metadata, settings.tableOptions(), real.io());
     if (!retention.expired().isEmpty()) {
-      ExpireSnapshots expiry = new BaseTable(new Narrowed(metadata), "").expireSnapshots();
-      // Given ids, Iceberg deletes only what no remaining snapshot reaches, whatever its history.
-      retention.expired().forEach(expiry::expireSnapshotId);
-      expiry.deleteWith(this::delete).executeDeleteWith(ThreadPools.getDeleteWorkerPool()).commit();
+      new BaseTable(new Narrowed(metadata), "")
+          .expireSnapshots()
+          // Given any id, Iceberg deletes only what no remaining snapshot reaches, whatever the
+          // history.
+          .expireSnapshotId(NO_SNAPSHOT)
+          // The retention chooses, so Iceberg has no choice of its own to hold on to over a retry.
+          .expireOlderThan(0)
+          .deleteWith(this::delete)
+          .executeDeleteWith(ThreadPools.getDeleteWorkerPool())
+          .commit();
     }
     return tally.result(retention.expired().size(), retention.warnings());
   }

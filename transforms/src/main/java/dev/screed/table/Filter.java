@@ -8,8 +8,11 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +104,7 @@ public record Filter(
             .flatMap(group -> Stream.ofNullable(group.bucket()))
             .mapToInt(Integer::intValue)
             .summaryStatistics();
-    return "Nothing matches %s. The table has %s, and %s."
+    return "Nothing matches %s. The table has %s, and %s.%s"
         .formatted(
             String.join(" with ", flags),
             labels.isEmpty()
@@ -110,6 +113,24 @@ public record Filter(
                     + String.join(", ", labels.subList(0, Math.min(EXAMPLES, labels.size()))),
             numbers.getCount() == 0
                 ? "no buckets"
-                : "buckets from " + numbers.getMin() + " to " + numbers.getMax());
+                : "buckets from " + numbers.getMin() + " to " + numbers.getMax(),
+            fieldHint(labels));
+  }
+
+  /** Suggests a name for the first field that the table's partitions do not have. */
+  private String fieldHint(List<String> labels) {
+    Set<String> names =
+        labels.stream()
+            .flatMap(label -> Stream.of(label.split("/", -1)))
+            .filter(field -> field.contains("="))
+            .map(field -> field.substring(0, field.indexOf('=')))
+            .collect(Collectors.toCollection(TreeSet::new));
+    return partitions.stream()
+        .flatMap(pattern -> pattern.terms().stream())
+        .map(PartitionPattern.Term::name)
+        .filter(name -> !name.isEmpty() && names.stream().noneMatch(name::equalsIgnoreCase))
+        .findFirst()
+        .map(name -> Nearest.hint(name, names))
+        .orElse("");
   }
 }

@@ -10,6 +10,7 @@ import dev.screed.table.Expiry;
 import dev.screed.table.Outcome;
 import dev.screed.table.PinnedTable;
 import dev.screed.table.Reason;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -56,7 +57,7 @@ record FinishedTable(
             table.listing().warnings(),
             results.stream().flatMap(result -> result.warnings().stream()).toList(),
             tidied.warnings(),
-            expiry == null ? List.<String>of() : expiry.warnings())
+            expiryWarnings())
         .flatMap(List::stream)
         .toList();
   }
@@ -96,6 +97,20 @@ record FinishedTable(
         expiry == null
             ? null
             : new Report.Expired(expiry.snapshots(), expiry.files(), expiry.bytes()));
+  }
+
+  private List<String> expiryWarnings() {
+    List<String> warnings = new ArrayList<>(expiry == null ? List.of() : expiry.warnings());
+    if (expiry != null && dryRun && plannedOnSnapshot()) {
+      warnings.add(
+          "The expiry is counted for the table as it is now. After the compaction's commit, the"
+              + " retention may let more snapshots go, and with them the replaced files.");
+    }
+    return warnings;
+  }
+
+  private boolean plannedOnSnapshot() {
+    return !rows().isEmpty() && table.usable().map(pinned -> pinned.pin().snapshotId()).isPresent();
   }
 
   private Status status(List<Report.GroupRow> pieces) {

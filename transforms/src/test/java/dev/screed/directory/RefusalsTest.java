@@ -95,6 +95,7 @@ class RefusalsTest {
     String table = folder + "/in";
 
     assertRefused(folder + "/missing", inPlace(), "does not exist");
+    assertRefused(folder + "/daks/p=1", inPlace(), "Did you mean " + folder + "/dask/p=1?");
     assertRefused(table + "/a", inPlace(), "is a file");
     assertRefused(table, Settings.builder(), "--output", "--inPlace");
     assertRefused(table, inPlace().output(folder + "/out"), "exactly one");

@@ -4,14 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.report.Report;
 import dev.screed.report.Status;
+import dev.screed.store.Stores;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Expiry;
+import dev.screed.table.RecordCodec;
 import dev.screed.table.Settings;
 import dev.screed.table.TableSession;
 import dev.screed.testing.Runs;
 import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.OverwriteFiles;
@@ -33,6 +39,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,15 +85,18 @@ class ExpiryTest {
   }
 
   @Test
-  void withoutTheFlagNoSnapshotIsRemoved() throws IOException {
+  void withoutTheFlagOrInADryRunNoSnapshotIsRemoved() throws IOException {
     TestTable table = create(Map.of());
     backlog(table, 9, 0);
     List<Long> before = snapshotIds(table);
 
+    Report planned =
+        Runs.expect(Status.PLANNED, table.compact().withExpireSnapshots(true).withDryRun(true));
     Report report = Runs.expect(Status.COMPACTED, table.compact());
 
     assertThat(snapshotIds(table)).containsAll(before);
     assertThat(report.tables().get(0).expired()).isNull();
+    assertThat(planned.warnings()).singleElement().asString().contains("as it is now");
   }
 
   @Test
@@ -144,6 +154,41 @@ class ExpiryTest {
         .singleElement()
         .asString()
         .contains("Snapshot " + before.get(3), "restarts");
+  }
+
+  @Test
+  void snapshotThatIsTaggedDuringTheExpiryStaysWithItsFiles() throws IOException {
+    TestTable table = create(Map.of());
+    backlog(table, 8, 0);
+    List<Long> before = snapshotIds(table);
+    Steps steps = new Steps(table.ref(), table.settings());
+    TableOperations real =
+        ((HasTableOperations) new HadoopTables(Stores.configuration()).load(table.ref().name()))
+            .operations();
+    InvocationHandler raced =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("commit") && table.table().snapshot("late") == null) {
+            table.table().manageSnapshots().createTag("late", before.get(1)).commit();
+          }
+          try {
+            return method.invoke(real, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    Table loaded =
+        new BaseTable(
+            (TableOperations)
+                Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {TableOperations.class}, raced),
+            "");
+    PinnedState state = RecordCodec.decode(PinnedState.class, steps.table().pin().state());
+
+    Expiry expiry =
+        new SnapshotExpiry(new TableView(loaded, steps.table(), state, steps.settings())).run();
+
+    assertThat(expiry.snapshots()).isEqualTo(4);
+    assertThat(ids(table, before.get(1))).containsExactly(0L, 1L);
   }
 
   @Test

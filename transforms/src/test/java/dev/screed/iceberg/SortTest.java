@@ -300,7 +300,7 @@ class SortTest {
         table.liveFiles().stream().mapToLong(TableFixture.Stored::bytes).sum() * 99 / 6400;
     Compact compact = order.apply(table.compact().withShards(4).withTargetFileSize(target));
 
-    Report report = Runs.expect(Status.COMPACTED, compact.withRewriteAll(true));
+    Report report = Runs.expect(Status.COMPACTED, compact.withRewriteAll(true).withVerify(true));
 
     assertThat(table.dataFiles()).hasSizeBetween(63, 65);
     assertThat(report.totals().rowsWritten()).isEqualTo(events.size());

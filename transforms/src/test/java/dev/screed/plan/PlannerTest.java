@@ -18,6 +18,7 @@ import dev.screed.table.Task;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -37,6 +38,29 @@ class PlannerTest {
         IntStream.range(0, tasks.length)
             .mapToObj(i -> new TaskWeight(i, 5, tasks[i], tasks[i], true))
             .toList());
+  }
+
+  @Test
+  void sortedGroupWeighsMoreAndHasOneWriterButABudgetTakesPartOfIt() {
+    List<LiveFile> files = Fixtures.files(DoubleStream.generate(() -> 0.1).limit(80).toArray());
+    Map<Layout, GroupWeight> weights = new EnumMap<>(Layout.class);
+    for (Layout layout : List.of(Layout.UNORDERED, Layout.CLUSTERED)) {
+      Group group = Fixtures.group(0, 0, layout);
+      weights.put(
+          layout, GroupWeight.of(group, Fixtures.selector(Mode.FULL).select(group, files).tasks()));
+    }
+    GroupWeight sorted = weights.get(Layout.CLUSTERED);
+
+    Plan plan = Fixtures.plan(List.of(sorted), 4, Distribution.COST_AWARE);
+
+    assertThat(sorted.micros()).isGreaterThan(weights.get(Layout.UNORDERED).micros());
+    assertThat(plan.placements()).hasSize(1);
+    assertThat(plan.warnings())
+        .singleElement()
+        .asString()
+        .startsWith("Sorting keeps p=0/bucket-0 from being divided");
+    assertThat(Budget.spend(List.of(sorted), 3 * Fixtures.T).admitted().get(0).bytes())
+        .isEqualTo(3 * Fixtures.T);
   }
 
   @Test

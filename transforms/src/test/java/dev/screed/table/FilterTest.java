@@ -41,6 +41,29 @@ class FilterTest {
   }
 
   @Test
+  void misspeltPartitionFieldGetsAHint() {
+    List<Group> existing =
+        List.of(
+            new Group(
+                0,
+                Bytes.EMPTY,
+                "region=eu/ts_day=2026-01-01",
+                null,
+                0,
+                Layout.UNORDERED,
+                DataFormat.PARQUET));
+
+    assertThat(
+            new Filter(List.of(PartitionPattern.parse("regoin=eu")), List.of(), null)
+                .matchesNothing(existing))
+        .endsWith("Did you mean region?");
+    assertThat(
+            new Filter(List.of(PartitionPattern.parse("region=us")), List.of(), null)
+                .matchesNothing(existing))
+        .endsWith("no buckets.");
+  }
+
+  @Test
   void slashInAValueIsNotASeparator() {
     assertThat(PartitionPattern.parse("url=a/b/hh=1").terms())
         .containsExactly(
