@@ -39,6 +39,9 @@
     <!-- Tests with this tag need programs that .ci/run installs, or take minutes. -Pexternal runs them too. -->
     <excludedGroups>external</excludedGroups>
 
+    <!-- -Dquick leaves out Javadoc too. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+
     <!-- Error Prone stops at its first warning. Set this to false to see them all. -->
     <screed.failOnWarning>true</screed.failOnWarning>
 
@@ -292,6 +295,171 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>META-INF/*.SF</exclude>
+                  <exclude>META-INF/*.DSA</exclude>
+                  <exclude>META-INF/*.RSA</exclude>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/INDEX.LIST</exclude>
+                  <exclude>META-INF/DEPENDENCIES</exclude>
+                  <exclude>META-INF/native-image/**</exclude>
+                  <exclude>META-INF/maven/**/pom.xml</exclude>
+                  <exclude>**/module-info.class</exclude>
+                  <exclude>**/*.proto</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>org.apache.paimon:paimon-bundle</artifact>
+                <excludes>
+                  <exclude>com/github/luben/**</exclude>
+                  <exclude>**/libzstd-jni-*</exclude>
+                  <exclude>META-INF/versions/*/org/roaringbitmap/**</exclude>
+                </excludes>
+              </filter>
+              <!-- A second copy of its classes. The first runs on Java 17 too. -->
+              <filter>
+                <artifact>net.bytebuddy:byte-buddy</artifact>
+                <excludes>
+                  <exclude>META-INF/versions/9/**</exclude>
+                </excludes>
+              </filter>
+              <!-- Screed talks to file systems only, and not to YARN or ZooKeeper. -->
+              <filter>
+                <artifact>org.apache.hadoop:hadoop-client-api</artifact>
+                <excludes>
+                  <exclude>webapps/**</exclude>
+                  <exclude>org/apache/hadoop/yarn/proto/**</exclude>
+                  <exclude>org/apache/hadoop/yarn/**/impl/pb/**</exclude>
+                  <exclude>org/apache/hadoop/mapreduce/v2/**</exclude>
+                  <exclude>org/apache/hadoop/mapreduce/jobhistory/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>org.apache.hadoop:hadoop-client-runtime</artifact>
+                <excludes>
+                  <exclude>org/apache/hadoop/shaded/org/apache/curator/**</exclude>
+                  <exclude>org/apache/hadoop/shaded/org/apache/commons/math3/**</exclude>
+                  <exclude>org/apache/hadoop/shaded/org/apache/avro/**</exclude>
+                  <exclude>org/apache/hadoop/shaded/org/jline/**</exclude>
+                  <exclude>org/apache/hadoop/shaded/com/jcraft/**</exclude>
+                </excludes>
+              </filter>
+              <!-- Native code for machines that Java 17 clusters do not run on. -->
+              <filter>
+                <artifact>com.github.luben:zstd-jni</artifact>
+                <excludes>
+                  <exclude>aix/**</exclude>
+                  <exclude>freebsd/**</exclude>
+                  <exclude>win/x86/**</exclude>
+                  <exclude>linux/arm/**</exclude>
+                  <exclude>linux/i386/**</exclude>
+                  <exclude>linux/loongarch64/**</exclude>
+                  <exclude>linux/mips64/**</exclude>
+                  <exclude>linux/ppc64/**</exclude>
+                  <exclude>linux/riscv64/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>org.xerial:sqlite-jdbc</artifact>
+                <excludes>
+                  <exclude>**/Linux-Android/**</exclude>
+                  <exclude>**/FreeBSD/**</exclude>
+                  <exclude>**/x86/**</exclude>
+                  <exclude>**/arm/**</exclude>
+                  <exclude>**/armv*/**</exclude>
+                  <exclude>**/ppc64/**</exclude>
+                  <exclude>**/riscv64/**</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                <mainClass>dev.screed.pipeline.Main</mainClass>
+                <manifestEntries>
+                  <Multi-Release>true</Multi-Release>
+                </manifestEntries>
+              </transformer>
+              <!-- Every library's licence and notice is kept, under the name that it had. -->
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE.txt</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE.md</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE.txt</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE.md</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>LICENSE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>LICENSE.txt</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>NOTICE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>NOTICE.txt</resource>
+              </transformer>
+            </transformers>
+          </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals><goal>add-third-party</goal></goals>
+              <configuration>
+                <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+                <includedScopes>compile,runtime</includedScopes>
+                <force>true</force>
+                <failOnMissing>true</failOnMissing>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <goals><goal>jar-no-fork</goal></goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doclint>reference,syntax</doclint>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <notimestamp>true</notimestamp>
+            <quiet>true</quiet>
+            <excludePackageNames>*.columnar,*.directory,*.directory.*,*.iceberg,*.paimon,*.plan,*.store</excludePackageNames>
+          </configuration>
+          <executions>
+            <execution>
+              <goals><goal>jar</goal></goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -384,10 +552,18 @@
       <modules>
         <module>benchmarks</module>
         <module>integration</module>
+        <module>runners-config/dataflow</module>
+        <module>examples/consumer</module>
       </modules>
       <properties>
         <excludedGroups/>
       </properties>
+    </profile>
+    <profile>
+      <id>dataflow</id>
+      <modules>
+        <module>runners-config/dataflow</module>
+      </modules>
     </profile>
     <profile>
       <id>benchmarks</id>
@@ -401,6 +577,9 @@
       <activation>
         <property><name>!quick</name></property>
       </activation>
+      <properties>
+        <maven.javadoc.skip>false</maven.javadoc.skip>
+      </properties>
       <build>
         <plugins>
           <plugin>

@@ -67,6 +67,7 @@
       <exclusions>
         <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>commons-cli</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>co.cask.tephra</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.apache.hive</groupId><artifactId>hive-serde</artifactId></exclusion>
@@ -75,5 +76,30 @@
         <exclusion><groupId>com.google.protobuf</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hive</groupId>
+      <artifactId>hive-storage-api</artifactId>
+      <version>2.4.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Many libraries, each run briefly. -->
+          <argLine>-Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <environmentVariables>
+            <AWS_ACCESS_KEY_ID>emulator</AWS_ACCESS_KEY_ID>
+            <AWS_SECRET_ACCESS_KEY>emulator</AWS_SECRET_ACCESS_KEY>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

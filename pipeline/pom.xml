@@ -62,6 +62,15 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>software.amazon.s3.analyticsaccelerator</groupId>
+      <artifactId>analyticsaccelerator-s3</artifactId>
+      <version>1.3.1</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-aws</artifactId>
       <version>${iceberg.version}</version>
@@ -233,43 +242,41 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
             <phase>package</phase>
             <goals><goal>shade</goal></goals>
             <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/screed.jar</outputFile>
-              <filters>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.apache.flink:flink-shaded-zookeeper-3</exclude>
+                  <exclude>org.apache.commons:commons-math3</exclude>
+                  <exclude>org.conscrypt:*</exclude>
+                </excludes>
+              </artifactSet>
+              <filters combine.children="append">
+                <!-- These runners use only its Protocol Buffers. -->
                 <filter>
-                  <artifact>*:*</artifact>
+                  <artifact>org.apache.beam:beam-vendor-grpc-1_69_0</artifact>
                   <excludes>
-                    <exclude>META-INF/*.SF</exclude>
-                    <exclude>META-INF/*.DSA</exclude>
-                    <exclude>META-INF/*.RSA</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>**/module-info.class</exclude>
-                  </excludes>
-                </filter>
-                <filter>
-                  <artifact>org.apache.paimon:paimon-bundle</artifact>
-                  <excludes>
-                    <exclude>com/github/luben/**</exclude>
-                    <exclude>**/libzstd-jni-*</exclude>
-                    <exclude>META-INF/versions/*/org/roaringbitmap/**</exclude>
+                    <exclude>META-INF/native/**</exclude>
+                    <exclude>META-INF/services/**</exclude>
+                    <exclude>org/apache/beam/vendor/grpc/v1p69p0/io/**</exclude>
+                    <exclude>org/apache/beam/vendor/grpc/v1p69p0/com/google/api/**</exclude>
+                    <exclude>org/apache/beam/vendor/grpc/v1p69p0/com/google/cloud/**</exclude>
+                    <exclude>org/apache/beam/vendor/grpc/v1p69p0/com/google/auth/**</exclude>
+                    <exclude>org/apache/beam/vendor/grpc/v1p69p0/com/google/apps/**</exclude>
+                    <exclude>org/apache/beam/vendor/grpc/v1p69p0/com/google/rpc/**</exclude>
+                    <exclude>org/apache/beam/vendor/grpc/v1p69p0/com/google/type/**</exclude>
                   </excludes>
                 </filter>
               </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>dev.screed.pipeline.Main</mainClass>
-                  <manifestEntries>
-                    <Multi-Release>true</Multi-Release>
-                  </manifestEntries>
-                </transformer>
-              </transformers>
             </configuration>
           </execution>
         </executions>

@@ -139,6 +139,12 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
       <!-- The oldest Paimon that is tested, for a class loader of its own. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

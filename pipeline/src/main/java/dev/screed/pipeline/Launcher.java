@@ -103,6 +103,12 @@ final class Launcher {
       }
       return result;
     } catch (RuntimeException e) {
+      if (Failure.describe(e).startsWith("Insufficient number of network buffers")) {
+        throw new Failure(
+            "Flink ran out of network buffers. Set taskmanager.network.sort-shuffle.min-buffers to"
+                + " 32 on the TaskManagers, or give them more network memory.",
+            e);
+      }
       boolean byCluster =
           ExceptionUtils.getThrowableList(e).stream()
               .anyMatch(

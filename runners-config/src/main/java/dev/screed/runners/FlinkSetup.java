@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.GlobalConfiguration;
@@ -38,7 +39,8 @@ final class FlinkSetup {
 
   private FlinkSetup() {}
 
-  static RunnerSetup prepare(FlinkPipelineOptions options, Path scratch) throws IOException {
+  static RunnerSetup prepare(PipelineOptions given, Path scratch) throws IOException {
+    FlinkPipelineOptions options = given.as(FlinkPipelineOptions.class);
     // Every shuffle is kept, so that a retry reruns only the step that failed.
     options.setExecutionModeForBatch("BATCH_FORCED");
     options.setFasterCopy(true);

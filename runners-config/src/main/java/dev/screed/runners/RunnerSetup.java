@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.util.ServiceLoader;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.direct.DirectRunner;
-import org.apache.beam.runners.flink.FlinkPipelineOptions;
-import org.apache.beam.runners.flink.FlinkRunner;
 import org.apache.beam.sdk.options.PipelineOptions;
 
 /**
@@ -26,8 +24,9 @@ public record RunnerSetup(
    */
   public static RunnerSetup prepare(PipelineOptions options, java.nio.file.Path scratch)
       throws IOException {
-    if (options.getRunner() == FlinkRunner.class) {
-      return FlinkSetup.prepare(options.as(FlinkPipelineOptions.class), scratch);
+    // By name, since the Dataflow build has no Flink.
+    if (options.getRunner().getName().equals("org.apache.beam.runners.flink.FlinkRunner")) {
+      return FlinkSetup.prepare(options, scratch);
     }
     int cores = Runtime.getRuntime().availableProcessors();
     if (options.getRunner() != DirectRunner.class) {

@@ -4,6 +4,7 @@ import dev.screed.store.ReadAhead;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -33,10 +34,12 @@ final class ReadAheadIo implements FileIO {
     }
   }
 
-  /** Without a length, the caller wants to know what the store itself has. */
   @Override
   public InputFile newInputFile(String location) {
-    return io.newInputFile(location);
+    OptionalLong known = ahead.length(location);
+    return known.isPresent()
+        ? newInputFile(location, known.getAsLong())
+        : io.newInputFile(location);
   }
 
   @Override

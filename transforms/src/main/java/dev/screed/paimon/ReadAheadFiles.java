@@ -16,6 +16,19 @@ import org.apache.paimon.fs.SeekableInputStream;
 final class ReadAheadFiles implements FileIO {
   private static final long serialVersionUID = 1L;
 
+  /** What the table records of a file. Fetching it checks the length. */
+  private record Known(Path getPath, long getLen) implements FileStatus {
+    @Override
+    public boolean isDir() {
+      return false;
+    }
+
+    @Override
+    public long getModificationTime() {
+      return 0;
+    }
+  }
+
   private final FileIO io;
   private final transient ReadAhead ahead;
 
@@ -41,12 +54,6 @@ final class ReadAheadFiles implements FileIO {
   }
 
   @Override
-  public long getFileSize(Path path) throws IOException {
-    OptionalLong known = ahead.length(path.toString());
-    return known.isPresent() ? known.getAsLong() : io.getFileSize(path);
-  }
-
-  @Override
   public PositionOutputStream newOutputStream(Path path, boolean overwrite) throws IOException {
     return io.newOutputStream(path, overwrite);
   }
@@ -63,7 +70,8 @@ final class ReadAheadFiles implements FileIO {
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
-    return io.getFileStatus(path);
+    OptionalLong known = ahead.length(path.toString());
+    return known.isPresent() ? new Known(path, known.getAsLong()) : io.getFileStatus(path);
   }
 
   @Override
@@ -73,7 +81,7 @@ final class ReadAheadFiles implements FileIO {
 
   @Override
   public boolean exists(Path path) throws IOException {
-    return io.exists(path);
+    return ahead.length(path.toString()).isPresent() || io.exists(path);
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.screed.table.FilePart;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Memory;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -91,8 +90,8 @@ public final class ReadAhead implements AutoCloseable {
     try {
       return held == null ? Optional.empty() : Optional.of(held.content.get());
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("The run was interrupted.");
+      // The flag stays clear, or the store would refuse to remove what the writer has begun.
+      throw new IOException(e);
     } catch (ExecutionException e) {
       forgetCurrent();
       if (e.getCause() instanceof RuntimeException unchecked) {

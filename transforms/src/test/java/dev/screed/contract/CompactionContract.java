@@ -1,17 +1,19 @@
 package dev.screed.contract;
 
+import dev.screed.table.Committed;
+import dev.screed.table.Replacement;
+import dev.screed.table.Verdict;
+import dev.screed.testing.Steps;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.report.Report;
 import dev.screed.report.Status;
-import dev.screed.table.Committed;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Outcome;
-import dev.screed.table.Replacement;
-import dev.screed.table.Verdict;
 import dev.screed.testing.Folders;
 import dev.screed.testing.Runs;
-import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,58 +21,26 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What holds for every kind of table. Each kind's test extends it with a fixture. */
-public abstract class CompactionContract {
-  @TempDir protected Path folder;
-  protected TableFixture table;
-
-  /** An empty table in {@code folder}, partitioned by a string, whose own format is Parquet. */
-  protected abstract TableFixture create(Path folder) throws Exception;
-
-  @BeforeEach
-  void createTable() throws Exception {
-    table = create(folder);
-  }
-
-  protected void fill(String partition, int files, DataFormat format) throws Exception {
-    for (int i = 0; i < files; i++) {
-      table.append(partition, format, 40);
+/**
+ * What holds for every kind of table on a local disk. Each kind's test extends it with a fixture.
+ */
+public abstract class CompactionContract extends CoreContract {
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC"})
+  protected void mixedFormatsBecomeTheOutputFormat(DataFormat output) throws Exception {
+    for (DataFormat format : DataFormat.values()) {
+      fill("a", 2, format);
     }
-  }
-
-  @Test
-  protected void smallFilesBecomeOnePerGroupWithTheSameRows() throws Exception {
-    fill("a", 4, DataFormat.PARQUET);
-    fill("b", 3, DataFormat.PARQUET);
     List<String> before = table.rows();
 
-    Report report = Runs.expect(Status.COMPACTED, table.compact().withShards(2));
+    Runs.expect(Status.COMPACTED, table.compact().withOutputFormat(output));
 
-    assertThat(table.rows()).hasSize(280).isEqualTo(before);
-    assertThat(table.liveFiles()).hasSize(2);
-    assertThat(report.totals().filesRemoved()).isEqualTo(7);
-    assertThat(report.totals().rowsWritten()).isEqualTo(280);
-    assertThat(report.tables().get(0).after().bytes())
-        .isEqualTo(table.liveFiles().stream().mapToLong(TableFixture.Stored::bytes).sum());
-    assertThat(report.groups()).extracting(Report.GroupRow::shard).containsExactlyInAnyOrder(0, 1);
-  }
-
-  @Test
-  protected void secondRunChangesNothing() throws Exception {
-    fill("a", 4, DataFormat.PARQUET);
-    Runs.expect(Status.COMPACTED, table.compact());
-    Map<Path, Long> before = Folders.contents(folder);
-
-    Report report = Runs.expect(Status.NOTHING_TO_DO, table.compact());
-
-    assertThat(Folders.contents(folder)).isEqualTo(before);
-    assertThat(report.tables().get(0).skipped()).isEqualTo(Map.of("healthy", 1L));
+    assertThat(table.rows()).isEqualTo(before);
+    assertThat(table.liveFiles()).extracting(TableFixture.Stored::format).containsExactly(output);
   }
 
   @Test
@@ -92,20 +62,6 @@ public abstract class CompactionContract {
         .isEqualTo(plan.apply(Runs.expect(Status.COMPACTED, table.compact())));
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"PARQUET", "ORC"})
-  protected void mixedFormatsBecomeTheOutputFormat(DataFormat output) throws Exception {
-    for (DataFormat format : DataFormat.values()) {
-      fill("a", 2, format);
-    }
-    List<String> before = table.rows();
-
-    Runs.expect(Status.COMPACTED, table.compact().withOutputFormat(output));
-
-    assertThat(table.rows()).isEqualTo(before);
-    assertThat(table.liveFiles()).extracting(TableFixture.Stored::format).containsExactly(output);
-  }
-
   @Test
   protected void loneAvroFileIsConvertedOnce() throws Exception {
     fill("a", 1, DataFormat.AVRO);
@@ -122,16 +78,23 @@ public abstract class CompactionContract {
   }
 
   @Test
-  protected void oddPartitionValuesSurvive() throws Exception {
-    for (String partition : List.of("a b", "a/b", "a+b", "100%", "x:y", "żółć 水", "a=b")) {
-      fill(partition, 2, DataFormat.PARQUET);
-    }
+  protected void damagedFileFailsOnlyItsGroup() throws Exception {
+    fill("a", 3, DataFormat.PARQUET);
+    Path damaged = table.liveFiles().get(1).path();
+    fill("b", 3, DataFormat.PARQUET);
     List<String> before = table.rows();
+    byte[] whole = Files.readAllBytes(damaged);
+    Files.write(damaged, Arrays.copyOf(whole, whole.length - 20));
 
-    Runs.expect(Status.COMPACTED, table.compact());
+    Report report = Runs.expect(Status.FAILED, table.compact());
 
+    assertThat(report.groups())
+        .extracting(Report.GroupRow::outcome)
+        .containsExactly(Outcome.FAILED, Outcome.COMMITTED);
+    assertThat(report.groups().get(0).error()).contains(damaged.getFileName().toString());
+    Files.write(damaged, whole);
     assertThat(table.rows()).isEqualTo(before);
-    assertThat(table.liveFiles()).hasSize(7);
+    assertThat(table.liveFiles()).hasSize(4);
   }
 
   @Test
@@ -188,75 +151,5 @@ public abstract class CompactionContract {
     assertThat(new Steps(table.ref(), table.settings().targetFileSize(target)).selected())
         .isEmpty();
     assertThat(table.rows()).isEqualTo(before);
-  }
-
-  @Test
-  protected void rowsAddedDuringTheRunAreKept() throws Exception {
-    fill("a", 3, DataFormat.PARQUET);
-    Steps steps = new Steps(table.ref(), table.settings());
-    List<Replacement> groups = steps.rewrite();
-    fill("a", 1, DataFormat.PARQUET);
-    List<String> before = table.rows();
-
-    assertThat(steps.commit(groups).verdicts())
-        .extracting(Verdict::outcome)
-        .containsExactly(Outcome.COMMITTED);
-
-    assertThat(table.rows()).hasSize(160).isEqualTo(before);
-    assertThat(table.liveFiles()).hasSize(2);
-  }
-
-  @Test
-  protected void repeatedCommitLandsOnce() throws Exception {
-    fill("a", 3, DataFormat.PARQUET);
-    Steps steps = new Steps(table.ref(), table.settings());
-    List<Replacement> groups = steps.rewrite();
-    Committed first = steps.commit(groups);
-    fill("a", 1, DataFormat.PARQUET);
-    List<String> before = table.rows();
-
-    Committed again = steps.commit(groups);
-
-    assertThat(again.verdicts()).extracting(Verdict::outcome).containsExactly(Outcome.COMMITTED);
-    assertThat(again.snapshotIds()).isEqualTo(first.snapshotIds());
-    assertThat(table.rows()).hasSize(160).isEqualTo(before);
-  }
-
-  @Test
-  protected void groupLostToAnotherCompactorIsDroppedWithItsFiles() throws Exception {
-    fill("a", 3, DataFormat.PARQUET);
-    List<String> before = table.rows();
-    Steps loser = new Steps(table.ref(), table.settings());
-    List<Replacement> groups = loser.rewrite();
-    Steps.compact(table.ref(), table.settings());
-
-    assertThat(loser.commit(groups).verdicts())
-        .extracting(Verdict::outcome)
-        .containsExactly(Outcome.CONFLICTED);
-
-    assertThat(table.rows()).isEqualTo(before);
-    assertThat(groups.get(0).outputs())
-        .isNotEmpty()
-        .noneMatch(file -> Files.exists(Path.of(file.location().replaceFirst("^file:", ""))));
-  }
-
-  @Test
-  protected void damagedFileFailsOnlyItsGroup() throws Exception {
-    fill("a", 3, DataFormat.PARQUET);
-    Path damaged = table.liveFiles().get(1).path();
-    fill("b", 3, DataFormat.PARQUET);
-    List<String> before = table.rows();
-    byte[] whole = Files.readAllBytes(damaged);
-    Files.write(damaged, Arrays.copyOf(whole, whole.length - 20));
-
-    Report report = Runs.expect(Status.FAILED, table.compact());
-
-    assertThat(report.groups())
-        .extracting(Report.GroupRow::outcome)
-        .containsExactly(Outcome.FAILED, Outcome.COMMITTED);
-    assertThat(report.groups().get(0).error()).contains(damaged.getFileName().toString());
-    Files.write(damaged, whole);
-    assertThat(table.rows()).isEqualTo(before);
-    assertThat(table.liveFiles()).hasSize(4);
   }
 }

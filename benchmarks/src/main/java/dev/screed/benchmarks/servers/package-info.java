@@ -1,0 +1,2 @@
+/** Servers on loopback, for the benchmarks and the integration tests. */
+package dev.screed.benchmarks.servers;

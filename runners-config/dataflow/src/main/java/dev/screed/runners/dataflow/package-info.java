@@ -1,0 +1,2 @@
+/** Settings for Dataflow. Only this module has Google's libraries. */
+package dev.screed.runners.dataflow;
