@@ -29,7 +29,7 @@ final class Flink implements AutoCloseable {
                   new File(jar)
                       .getName()
                       .matches(
-                          "(flink|slf4j-(api|simple)|kryo|minlog|objenesis|chill|javassist|snappy|lz4|async-profiler|commons-(cli|io|lang3|text|compress|collections|math3))-.*"))
+                          "(flink|slf4j-(api|simple)|snakeyaml|jsr305|kryo|minlog|objenesis|chill|javassist|snappy|lz4|async-profiler|commons-(cli|io|lang3|text|compress|collections|math3))-.*"))
           .filter(jar -> !jar.contains("flink-hadoop-fs"))
           .collect(Collectors.joining(File.pathSeparator));
 

@@ -1,11 +1,5 @@
 package dev.screed.contract;
 
-import dev.screed.table.Committed;
-import dev.screed.table.Replacement;
-import dev.screed.table.Verdict;
-import dev.screed.testing.Steps;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.report.Report;
@@ -14,6 +8,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Outcome;
 import dev.screed.testing.Folders;
 import dev.screed.testing.Runs;
+import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
 import java.nio.file.Files;
 import java.nio.file.Path;
