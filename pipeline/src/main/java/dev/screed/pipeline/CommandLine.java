@@ -16,8 +16,6 @@ final class CommandLine {
   /** With the dashes that word processors and chat programs make of two hyphens. */
   private static final Pattern DASHES = Pattern.compile("^[-\\u2010-\\u2015\\u2212]+");
 
-  private static final Pattern UNIT = Pattern.compile("[A-Za-z]{1,7}");
-
   /**
    * One flag as it was typed.
    *
@@ -52,24 +50,32 @@ final class CommandLine {
     }
     int equals = word.indexOf('=');
     String name = equals < 0 ? word : word.substring(0, equals);
-    Optional<FlagValue.Kind> kind = Flag.in(name).map(flag -> flag.value().kind());
+    Optional<Flag> flag = Flag.in(name);
     String value = equals < 0 ? null : word.substring(equals + 1);
-    if (value == null && !rest.isEmpty() && isValue(rest.element(), kind)) {
+    if (value == null && !rest.isEmpty() && isValue(rest.element(), flag)) {
       value = rest.remove();
     }
-    boolean takesUnit =
-        kind.filter(List.of(FlagValue.Kind.SIZE, FlagValue.Kind.TIME)::contains).isPresent();
-    if (takesUnit && value != null && !rest.isEmpty() && UNIT.matcher(rest.element()).matches()) {
-      // Without quotes, "512 mb" arrives as two words.
-      value += " " + rest.remove();
+    // Without quotes, "512 mb" and "a desc" arrive as two words.
+    while (value != null
+        && !rest.isEmpty()
+        && flag.isPresent()
+        && continues(flag.get(), value, rest.element())) {
+      value = String.join(" ", value, rest.remove());
     }
     return new Entry(name, value);
   }
 
-  private static boolean isValue(String word, Optional<FlagValue.Kind> kind) {
-    return kind.equals(Optional.of(FlagValue.Kind.SWITCH))
+  private static boolean isValue(String word, Optional<Flag> flag) {
+    return flag.isPresent() && flag.get().value().kind() == FlagValue.Kind.SWITCH
         ? Values.truth(word).isPresent()
         : !word.startsWith("--");
+  }
+
+  private static boolean continues(Flag flag, String value, String word) {
+    return switch (flag.value().kind()) {
+      case SIZE, TIME -> value.matches("[\\d.]+") && word.matches("[A-Za-z]+");
+      default -> flag == Flag.SORT_BY && word.matches("(?i)(asc|desc|nulls|first|last)(,.*)?");
+    };
   }
 
   private static Refusal notAFlag(String word) {

@@ -76,6 +76,12 @@ class ArgumentsTest {
   }
 
   @Test
+  void sortOrderNeedsNoQuotes() {
+    assertThat(read("--sortBy a DESC,b nulls last --dryRun").list(Flag.SORT_BY))
+        .containsExactly("a DESC", "b nulls last");
+  }
+
+  @Test
   void fieldLeftBlankInATemplatesFormIsUnset() {
     assertThat(read("--branch= --templateLocation=/job").text(Flag.BRANCH)).isEmpty();
   }
