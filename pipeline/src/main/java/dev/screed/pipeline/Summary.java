@@ -139,10 +139,8 @@ final class Summary {
         PLAIN.of(" (" + requireNonNull(report.distribution()).label() + ")"));
     for (Report.ShardRow shard :
         heaviest.stream().sorted(Comparator.comparingInt(Report.ShardRow::shard)).toList()) {
-      String time =
-          shard.startMillis() == null || shard.endMillis() == null
-              ? ""
-              : "  took " + Words.time(Duration.ofMillis(shard.endMillis() - shard.startMillis()));
+      Long busy = shard.busyMillis();
+      String time = busy == null ? "" : "  took " + Words.time(Duration.ofMillis(busy));
       out.line(
           FAINT.of("  shard %-4s ".formatted(shard.shard())),
           out.bar((double) shard.weight() / most),

@@ -74,7 +74,7 @@ class MistakesIT {
           --table=events --report=/dev/null/run.json | Cannot write the report /dev/null/run.json
           --table=events --htmlReport=events         | Cannot write the HTML report
           --table=nowhere://a/b                      | no file system for nowhere://a/b
-          --table=evnets                             | evnets
+          --table=evnets                             | /events? Nothing
           --table=events --sortBy=amonut             | Did you mean amount?
           --table=events --sortBy=day --zOrderBy=a,b | --zOrderBy
           --table=delta --inPlace                    | Delta Lake

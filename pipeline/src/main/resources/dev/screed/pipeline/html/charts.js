@@ -11,7 +11,7 @@ function overMean(loads) {
 /** The loads of the shards: as planned, as measured, and as `linear` would have planned them. */
 function shardLoads(report) {
   const forecast = (name) => overMean(report.forecasts.find((each) => each.distribution === name)?.shardMicros ?? []);
-  const actual = report.shards.map((shard) => shard.endMillis - shard.startMillis);
+  const actual = report.shards.map((shard) => shard.busyMillis ?? 0);
   return { planned: forecast(report.distribution), actual: sum(actual) ? overMean(actual) : [], linear: forecast("linear") };
 }
 
