@@ -66,7 +66,7 @@ final class CommandLine {
   }
 
   private static boolean isValue(String word, Optional<Flag> flag) {
-    return flag.isPresent() && flag.get().value().kind() == FlagValue.Kind.SWITCH
+    return flag.filter(own -> own.value().kind() == FlagValue.Kind.SWITCH).isPresent()
         ? Values.truth(word).isPresent()
         : !word.startsWith("--");
   }
