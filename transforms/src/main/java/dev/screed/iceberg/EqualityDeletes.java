@@ -19,7 +19,7 @@ import org.apache.iceberg.types.Types;
  */
 final class EqualityDeletes {
   private final KeyTable newestByKey;
-  private final Key key = new Key();
+  private final DeleteKey key = new DeleteKey();
   private final Set<String> loaded = new HashSet<>();
   private final List<Integer> ids;
   private final Schema keySchema;
@@ -32,7 +32,7 @@ final class EqualityDeletes {
 
   void load(FileIO io, DeleteFile file, long sequence) {
     if (loaded.add(file.location())) {
-      Function<Record, Key> keyOf = keyReader(keySchema);
+      Function<Record, DeleteKey> keyOf = keyReader(keySchema);
       DeleteRows.forEach(
           io, file, keySchema, row -> newestByKey.putGreatest(keyOf.apply(row), sequence));
     }
@@ -40,11 +40,11 @@ final class EqualityDeletes {
 
   /** Tests rows of the given schema, from a data file of the given sequence number. */
   Predicate<Record> deletes(Schema rowSchema, long fileSequence) {
-    Function<Record, Key> keyOf = keyReader(rowSchema);
+    Function<Record, DeleteKey> keyOf = keyReader(rowSchema);
     return row -> newestByKey.get(keyOf.apply(row)) > fileSequence;
   }
 
-  private Function<Record, Key> keyReader(Schema schema) {
+  private Function<Record, DeleteKey> keyReader(Schema schema) {
     List<List<Integer>> paths = ids.stream().map(id -> pathTo(schema.asStruct(), id)).toList();
     return row -> {
       key.clear();

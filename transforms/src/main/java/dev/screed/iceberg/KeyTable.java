@@ -30,12 +30,12 @@ final class KeyTable {
     slots.add(pages.take());
   }
 
-  long get(Key key) {
+  long get(DeleteKey key) {
     long address = read(slots, slotOf(key)) & ADDRESS;
     return address == 0 ? ABSENT : read(entries, address);
   }
 
-  void putGreatest(Key key, long number) {
+  void putGreatest(DeleteKey key, long number) {
     long slot = slotOf(key);
     long address = read(slots, slot) & ADDRESS;
     if (address != 0) {
@@ -53,7 +53,7 @@ final class KeyTable {
   }
 
   /** The key's slot, or the empty one where it belongs. */
-  private long slotOf(Key key) {
+  private long slotOf(DeleteKey key) {
     long tag = key.hash() & ~ADDRESS;
     for (long slot = home(tag); ; slot = next(slot)) {
       long found = read(slots, slot);
@@ -64,7 +64,7 @@ final class KeyTable {
   }
 
   /** No key is the start of another, so the first difference comes before either one's end. */
-  private boolean holds(long address, Key key) {
+  private boolean holds(long address, DeleteKey key) {
     for (int i = 0; i < key.length(); i++) {
       if (read(entries, address + 1 + i) != key.word(i)) {
         return false;

@@ -60,8 +60,8 @@ class KeyTableTest {
         numbers.get(random.nextInt(4)));
   }
 
-  private static Key keyOf(List<Object> values) {
-    Key key = new Key();
+  private static DeleteKey keyOf(List<Object> values) {
+    DeleteKey key = new DeleteKey();
     values.forEach(key::add);
     return key;
   }

@@ -100,7 +100,8 @@ class KillTest {
     try {
       int files = 1 + random.nextInt(10);
       Set<Path> seen = new HashSet<>();
-      while (seen.size() < files && !victim.waitFor(10, TimeUnit.MILLISECONDS)) {
+      while (seen.size() < files
+          && !victim.waitFor(seen.isEmpty() ? 40 : 5, TimeUnit.MILLISECONDS)) {
         try {
           seen.addAll(watched.saved.added());
         } catch (UncheckedIOException e) {

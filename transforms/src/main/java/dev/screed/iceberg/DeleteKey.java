@@ -15,7 +15,7 @@ import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A row's key columns as words, equal exactly when the values are. It is used again and again. */
-final class Key {
+final class DeleteKey {
   private long[] words = new long[8];
   private int length;
   private long hash;
