@@ -29,11 +29,7 @@ record DirectorySession(Directory directory) implements TableSession {
     return new Listing(warnings, census.ignored());
   }
 
-  /** Only a group with a damaged file is picked here, so that it fails whatever its sizes. */
-  @Override
-  public Selection pick(Group group, List<LiveFile> files) {
-    return new Selection(Reason.DAMAGED, List.of(Task.of(files)));
-  }
+  
 
   @Override
   public Rewritten rewrite(Piece piece, Meter meter) throws IOException {

@@ -86,7 +86,7 @@ final class Grouping {
                   kin.place.partition(),
                   kin.place.bucketOf(kin.bucket),
                   kin.place.partition().hashCode(),
-                  key.damage() == null ? layout : Layout.SORTED_RUNS,
+                  key.damage() == null ? layout : Layout.DAMAGED,
                   kin.output);
           entries.forEach(entry -> estimate.add(group, liveFile(entry, key, kin.output)));
         });

@@ -163,7 +163,7 @@ final class FileListing {
               partition.toGroup(spec, view.index(), view.layout(), view.state().outputFormat());
           return new Located(
               group,
-              filter.acceptsPartition(partition.fields(spec))
+              (filter.partitions().isEmpty() || filter.acceptsPartition(partition.fields(spec)))
                   && filter.acceptsBucket(group.bucket())
                   && !busyPartitions.contains(group.partition()));
         });

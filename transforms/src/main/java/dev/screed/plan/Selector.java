@@ -26,7 +26,10 @@ import java.util.function.Predicate;
 public record Selector(Policy policy, Mode mode, int deleteFileThreshold) {
   public Selection select(Group group, List<LiveFile> all) {
     List<LiveFile> files = all.stream().sorted(LiveFile.OLDEST_FIRST).toList();
-    Selection selection = choose(group, files);
+    if (group.layout() == Layout.DAMAGED) {
+  return new Selection(Reason.DAMAGED, List.of(Task.of(files)));
+}
+Selection selection = choose(group, files);
     if (!selection.tasks().isEmpty() || mode == Mode.FULL) {
       return selection;
     }

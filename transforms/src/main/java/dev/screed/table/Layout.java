@@ -9,5 +9,7 @@ public enum Layout {
   /** Row order matters: only neighbours are merged, and by one writer. */
   ORDERED,
   /** Files are sorted runs of a merge tree. The kind picks them, and one writer merges them. */
-  SORTED_RUNS
+  SORTED_RUNS,
+/** A file cannot be read. The group is planned whatever its sizes, so that it fails in plain sight. */
+DAMAGED
 }

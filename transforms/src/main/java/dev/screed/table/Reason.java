@@ -8,7 +8,7 @@ public enum Reason implements Labelled {
   OVERSIZED,
   SMALL_FILES,
   SORTED_RUNS,
-  /** A file of the group cannot be read. The group is planned so that it fails in plain sight. */
+  
   DAMAGED,
   /** Nothing in the group can be improved. */
   HEALTHY,

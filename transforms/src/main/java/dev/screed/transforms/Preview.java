@@ -1,4 +1,6 @@
 package dev.screed.transforms;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 
 import dev.screed.report.Report;
 import dev.screed.table.Outcome;
@@ -35,35 +37,49 @@ final class Preview extends PTransform<PCollection<KV<Integer, Piece>>, PCollect
 
     private final PCollectionView<Iterable<OpenTable>> tables;
 
-    DescribeFn(PCollectionView<Iterable<OpenTable>> tables) {
-      this.tables = tables;
-    }
+    private final Map<Integer, Tally> tallies = new HashMap<>();
 
-    @ProcessElement
-    public void process(ProcessContext context) {
-      context.output(planned(context.element().getValue(), context.sideInput(tables)));
-    }
+DescribeFn(PCollectionView<Iterable<OpenTable>> tables) {
+  this.tables = tables;
+}
+
+@ProcessElement
+public void process(ProcessContext context) {
+  Piece piece = context.element().getValue();
+  tallies.computeIfAbsent(piece.group().table(), table -> new Tally(OpenTable.find(context.sideInput(tables), table))).add(piece);
+}
+
+/** One result for a whole bundle, because runners charge by the element. */
+@FinishBundle
+public void finish(FinishBundleContext context) {
+  for (Tally tally : tallies.values()) {
+    context.output(tally.result(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
   }
+  tallies.clear();
+}
+}
 
-  private static TableResult planned(Piece piece, Iterable<OpenTable> tables) {
-    int table = piece.group().table();
-    TableResult.Row row =
-        new PieceResult(piece, null, null, null)
-            .toRow(
-                OpenTable.find(tables, table).ref(),
-                new Verdict(piece.group(), Outcome.PLANNED, null));
-    return new TableResult(
-        table,
-        List.of(row),
-        Report.Totals.NONE,
-        Survey.count(piece.files()),
-        expectedOutputs(piece),
-        List.of(),
-        List.of());
-  }
-
+private static final class Tally {
   /** A task comes to about one file. */
-  private static Report.Files expectedOutputs(Piece piece) {
-    return Report.Files.of(piece.tasks(), task -> piece.group().outputFormat(), Task::outputBytes);
+  private record Expected(DataFormat format, long bytes) {}
+
+  private final List<TableResult.Row> rows = new ArrayList<>();
+  private final List<LiveFile> inputs = new ArrayList<>();
+  private final List<Expected> outputs = new ArrayList<>();
+  private final OpenTable table;
+
+  Tally(OpenTable table) {
+    this.table = table;
   }
+
+  void add(Piece piece) {
+    rows.add(new PieceResult(piece, null, null, null).toRow(table.ref(), new Verdict(piece.group(), Outcome.PLANNED, null)));
+    inputs.addAll(piece.files());
+    piece.tasks().forEach(task -> outputs.add(new Expected(piece.group().outputFormat(), task.outputBytes())));
+  }
+
+  TableResult result() {
+    return new TableResult(table.index(), rows, Report.Totals.NONE, Survey.count(inputs), Report.Files.of(outputs, Expected::format, Expected::bytes), List.of(), List.of());
+  }
+}
 }

@@ -17,7 +17,8 @@ final class TableListing {
   private static final int MOST_BUFFERED = 50_000;
   private static final int FILES_BETWEEN_CHECKS = 1000;
 
-  private final Map<Group, List<LiveFile>> buffered = new HashMap<>();
+  /** A kind gives all files of a group the same instance, which is quicker to find than its value. */
+private final IdentityHashMap<Group, List<LiveFile>> buffered = new IdentityHashMap<>();
   private final Run run;
   private final Consumer<Map<Group, List<LiveFile>>> out;
   private long count;
