@@ -7,8 +7,10 @@ import dev.screed.directory.swap.Stamp;
 import dev.screed.directory.swap.Swap;
 import dev.screed.directory.swap.Swaps;
 import dev.screed.store.Stores;
+import dev.screed.table.Causes;
 import dev.screed.table.Committed;
 import dev.screed.table.Failure;
+import dev.screed.table.NewFile;
 import dev.screed.table.Outcome;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.Replacement;
@@ -47,6 +49,23 @@ record Committer(Directory directory) {
         folders.stream().flatMap(folder -> folder.verdicts().stream()).toList(),
         List.of(),
         folders.stream().flatMap(folder -> folder.warnings().stream()).toList());
+  }
+
+  /** A swap that was decided is finished first, since it needs its staged files. */
+  Committed findEarlier(List<Replacement> groups) throws IOException {
+    List<Verdict> verdicts = new ArrayList<>();
+    for (Replacement group : groups) {
+      String folder = GroupKey.of(group.group()).folder();
+      Swaps swaps = directory.swaps(folder);
+      swaps.settleAll(directory.destination(folder).list().keySet());
+      for (NewFile file : group.outputs()) {
+        if (swaps.arePublished(List.of(StagedFile.of(file).output()))) {
+          verdicts.add(new Verdict(group.group(), Outcome.COMMITTED, null));
+          break;
+        }
+      }
+    }
+    return new Committed(verdicts, List.of(), List.of());
   }
 
   private Committed commitIn(String folder, List<Replacement> groups) {
@@ -97,6 +116,10 @@ record Committer(Directory directory) {
           ? new Verdict(group.group(), Outcome.COMMITTED, null)
           : new Verdict(group.group(), Outcome.CONFLICTED, objection.get() + " Run again.");
     } catch (IOException | RuntimeException e) {
+      if (Causes.areTransient(e)) {
+        // The caller waits and comes back, and then the swap's record tells what was decided.
+        throw new Failure(Failure.describe(e), e);
+      }
       return new Verdict(
           group.group(),
           Outcome.UNKNOWN,

@@ -8,12 +8,9 @@ import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
-import dev.screed.table.Reason;
 import dev.screed.table.Replacement;
 import dev.screed.table.Rewritten;
-import dev.screed.table.Selection;
 import dev.screed.table.TableSession;
-import dev.screed.table.Task;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +26,6 @@ record DirectorySession(Directory directory) implements TableSession {
     return new Listing(warnings, census.ignored());
   }
 
-  
-
   @Override
   public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
     return new PieceRewrite(directory, piece).run(meter);
@@ -44,6 +39,11 @@ record DirectorySession(Directory directory) implements TableSession {
   @Override
   public Checksums checksums(Piece piece, Rewritten rewritten, Meter meter) {
     return new PieceRewrite(directory, piece).checksums(rewritten, meter);
+  }
+
+  @Override
+  public Committed findEarlierCommits(List<Replacement> groups) throws IOException {
+    return new Committer(directory).findEarlier(groups);
   }
 
   @Override

@@ -28,6 +28,7 @@ import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
@@ -76,6 +77,14 @@ final class Committer {
     return new Committed(verdicts, List.copyOf(snapshotIds), warnings);
   }
 
+  Committed findEarlier(List<Replacement> groups) {
+    settle(groups, group -> new Verdict(group, Outcome.FAILED, null));
+    return new Committed(
+        verdicts.stream().filter(verdict -> verdict.outcome() != Outcome.FAILED).toList(),
+        List.copyOf(snapshotIds),
+        warnings);
+  }
+
   /** An earlier attempt at this very commit may have failed, and removed the outputs. */
   private Map<Group, Verdict> discarded(List<Replacement> groups) {
     String error =
@@ -102,9 +111,10 @@ final class Committer {
               Outcome.UNKNOWN,
               "The commit may still land, so its new files are kept: " + cause);
     }
+    table.refresh();
+    Snapshot head = table.snapshot(state.branch());
+    boolean overtaken = !Objects.equals(head, base);
     if (failure instanceof ValidationException) {
-      table.refresh();
-      Snapshot head = table.snapshot(state.branch());
       Map<Group, String> conflicts =
           head == null ? Map.of() : new Conflicts(table, state).find(head, groups);
       if (!conflicts.isEmpty()) {
@@ -115,13 +125,15 @@ final class Committer {
       }
       // When Iceberg retries a lost race, it insists on removing the old delete files that it
       // found the first time, which the winner may have removed.
-      if (!Objects.equals(head, base) && freshStarts++ < MOST_FRESH_STARTS) {
+      if (overtaken && freshStarts++ < MOST_FRESH_STARTS) {
         return group -> null;
       }
     }
-    // A failed commit with a cause is the store's fault; without one it lost a race.
+    // Until another snapshot is in the way, an earlier attempt that got no answer can still land.
     boolean lostRace =
-        failure instanceof CommitFailedException && !(failure.getCause() instanceof IOException);
+        overtaken
+            && failure instanceof CommitFailedException
+            && !(failure.getCause() instanceof IOException);
     return group ->
         new Verdict(
             group,
@@ -144,13 +156,7 @@ final class Committer {
       if (verdict == null) {
         pending.add(group);
       } else if (!history.complete() && landed.isEmpty()) {
-        verdicts.add(
-            new Verdict(
-                group.group(),
-                Outcome.UNKNOWN,
-                "Snapshots since the planned one have expired or were rolled back, so the table no"
-                    + " longer shows whether this group committed, and its new files are kept. "
-                    + RunHistory.KEEP_SNAPSHOTS));
+        verdicts.add(Verdict.historyLost(group.group(), TableProperties.MAX_SNAPSHOT_AGE_MS));
       } else {
         verdicts.add(verdict);
         if (history.complete() && (landed.isPresent() || verdict.outcome() == Outcome.CONFLICTED)) {

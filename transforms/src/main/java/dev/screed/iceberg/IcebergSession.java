@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.apache.iceberg.TableProperties;
 
 /** One thread's access to a pinned Iceberg table. */
 final class IcebergSession implements TableSession {
@@ -69,6 +70,11 @@ final class IcebergSession implements TableSession {
   }
 
   @Override
+  public Committed findEarlierCommits(List<Replacement> groups) {
+    return new Committer(view).findEarlier(groups);
+  }
+
+  @Override
   public void discard(Rewritten piece) {
     piece.files().forEach(file -> view.table().io().deleteFile(file.location()));
   }
@@ -96,9 +102,8 @@ final class IcebergSession implements TableSession {
     }
     if (!RunHistory.reachesPin(view.table(), view.state())) {
       throw new Failure(
-          "Snapshots since the planned one have expired or were rolled back, so a commit could not"
-              + " be validated. "
-              + RunHistory.KEEP_SNAPSHOTS);
+          "Snapshots since the planned one have expired or were rolled back, so a commit could not be validated. Keep snapshots for longer than a run takes (%s), and run again."
+              .formatted(TableProperties.MAX_SNAPSHOT_AGE_MS));
     }
   }
 }

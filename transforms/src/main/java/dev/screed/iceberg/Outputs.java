@@ -2,6 +2,7 @@ package dev.screed.iceberg;
 
 import dev.screed.columnar.RowFile;
 import dev.screed.table.Bytes;
+import dev.screed.table.Leftovers;
 import dev.screed.table.Memory;
 import dev.screed.table.NewFile;
 import dev.screed.table.Rewritten;
@@ -126,6 +127,14 @@ final class Outputs {
         deleteAll();
       } catch (RuntimeException cleanUp) {
         e.addSuppressed(cleanUp);
+        e.addSuppressed(
+            new Leftovers(
+                created.stream()
+                    .map(
+                        location ->
+                            new NewFile(location, view.state().outputFormat(), 0, 0, Bytes.EMPTY))
+                    .toList(),
+                Bytes.EMPTY));
       }
       throw e;
     }

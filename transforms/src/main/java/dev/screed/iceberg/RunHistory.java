@@ -21,10 +21,6 @@ record RunHistory(
     boolean complete, Map<String, Long> snapshotByRemovedFile, Set<String> addedFiles) {
   static final String RUN_ID = "screed.run-id";
 
-  static final String KEEP_SNAPSHOTS =
-      "Keep snapshots for longer than a run takes (history.expire.max-snapshot-age-ms), and run"
-          + " again.";
-
   static RunHistory read(Table table, PinnedState state, String runId) {
     table.refresh();
     Map<String, Long> removed = new HashMap<>();

@@ -13,18 +13,32 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.iceberg.variants.Variant;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a piece's inputs and outputs with Iceberg's generic readers, row lineage included. */
 final class Verification {
+  /** Readers give no lineage from a file without a first row id, which only a commit assigns. */
+  private static final long NO_IDS_YET = Long.MIN_VALUE;
+
   private Verification() {}
 
   static Checksums of(TableView view, Piece piece, Rewritten rewritten, Meter meter) {
+    PartitionSpec spec = Partition.of(piece.group()).spec(view.table());
     List<FilePart> outputs =
         rewritten.files().stream()
-            .map(file -> file.asInput(DataHandle.of(Outputs.dataFile(file))))
+            .map(
+                file ->
+                    file.asInput(
+                        DataHandle.of(
+                            DataFiles.builder(spec)
+                                .copy(Outputs.dataFile(file))
+                                .withFirstRowId(NO_IDS_YET)
+                                .build())))
             .toList();
     return new Checksums(
         read(view, piece.group(), piece.parts(), meter), read(view, piece.group(), outputs, meter));
@@ -33,9 +47,18 @@ final class Verification {
   private static Checksum read(TableView view, Group group, List<FilePart> parts, Meter meter) {
     int columns = view.schema().columns().size();
     RowReader reader = new RowReader(view, Partition.of(group), parts);
+    boolean lineage = view.state().rowLineage();
     // A row may end in columns that only its deletes needed.
     return ReadBack.into(
-        new Checksum(Verification::plain, meter), parts, reader::read, row -> values(row, columns));
+        new Checksum(Verification::plain, meter),
+        parts,
+        reader::read,
+        row -> values(row, lineage && !hasId(row.get(columns - 2)) ? columns - 2 : columns));
+  }
+
+  /** Rows from before version 3 have none, in the inputs and in the outputs. */
+  private static boolean hasId(@Nullable Object rowId) {
+    return rowId instanceof Long id && id >= 0;
   }
 
   private static List<?> values(Record row, int count) {

@@ -3,6 +3,7 @@ package dev.screed.paimon;
 import static java.util.Objects.requireNonNull;
 
 import dev.screed.table.Bytes;
+import dev.screed.table.Failure;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
 import dev.screed.table.Piece;
@@ -25,6 +26,7 @@ import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
 import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.fs.Path;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataFilePathFactory;
 import org.apache.paimon.mergetree.compact.CompactRewriter;
@@ -112,6 +114,10 @@ final class BucketMerge {
     for (Merge.Step step : merge.steps()) {
       List<DataFileMeta> files =
           step.files().stream().map(name -> requireNonNull(metas.get(name))).toList();
+      if (!step.rewrites()) {
+        // Nothing else would open it, and Paimon fails a whole commit for one missing file.
+        checkPresent(paths.toPath(files.get(0)), files.get(0).fileSize());
+      }
       result.merge(
           step.rewrites()
               ? rewriter.rewrite(
@@ -132,6 +138,14 @@ final class BucketMerge {
                 result.changelog().stream().map(Packing::pack).toList(),
                 index,
                 created.locations())));
+  }
+
+  private void checkPresent(Path file, long bytes) {
+    try {
+      DataSource.checkSize(view.table().fileIO(), file, bytes);
+    } catch (IOException e) {
+      throw Failure.rewriting(file.toString(), e);
+    }
   }
 
   /** Without it, Paimon's writer would start from the latest snapshot. */

@@ -79,6 +79,19 @@ final class Committer {
     return result();
   }
 
+  Committed findEarlier(List<Replacement> groups) {
+    RunHistory history = new RunHistory(view);
+    List<Replacement> others = withoutLanded(groups, history);
+    if (!history.complete()) {
+      others.forEach(this::cannotTell);
+    }
+    return result();
+  }
+
+  private void cannotTell(Replacement group) {
+    verdicts.add(Verdict.historyLost(group.group(), "snapshot.time-retained"));
+  }
+
   private void giveUp(List<Replacement> groups, Exception cause, RunHistory history) {
     if (!sent) {
       indexFiles.deleteAll();
@@ -176,14 +189,7 @@ final class Committer {
         verdicts.add(new Verdict(group.group(), Outcome.CONFLICTED, conflict.get()));
         deleteIfUnused(created(group), history);
       } else {
-        verdicts.add(
-            new Verdict(
-                group.group(),
-                Outcome.UNKNOWN,
-                "Snapshots since the planned one have expired or were rolled back, so the table no"
-                    + " longer shows whether this group committed, and its new files are kept. Keep"
-                    + " snapshots for longer than a run takes (snapshot.time-retained), and run"
-                    + " again."));
+        cannotTell(group);
       }
     }
     return pending;

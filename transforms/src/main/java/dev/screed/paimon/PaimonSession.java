@@ -7,6 +7,7 @@ import dev.screed.table.Expiry;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
+import dev.screed.table.Leftovers;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
@@ -78,6 +79,12 @@ final class PaimonSession implements TableSession {
           : new AppendRewrite(view, piece, created, meter).run();
     } catch (IOException | RuntimeException | Error e) {
       created.deleteAll();
+      if (!created.locations().isEmpty()) {
+        e.addSuppressed(
+            new Leftovers(
+                List.of(),
+                RecordCodec.encode(new PieceHandle(List.of(), null, created.locations()))));
+      }
       throw e;
     }
   }
@@ -90,6 +97,11 @@ final class PaimonSession implements TableSession {
   @Override
   public Checksums checksums(Piece piece, Rewritten rewritten, Meter meter) {
     return new Verification(view, piece, rewritten, meter).run();
+  }
+
+  @Override
+  public Committed findEarlierCommits(List<Replacement> groups) {
+    return new Committer(view).findEarlier(groups);
   }
 
   @Override

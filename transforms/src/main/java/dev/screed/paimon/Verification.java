@@ -27,6 +27,7 @@ import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.variant.Variant;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.operation.MergeFileSplitRead;
 import org.apache.paimon.operation.RawFileSplitRead;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.source.DeletionFile;
@@ -94,20 +95,30 @@ final class Verification {
     RowType type = view.table().rowType();
     try (IOManager spill = IOManager.create(Spill.folder(view.settings()).toString());
         RecordReader<KeyValue> rows =
-            ((KeyValueFileStore) view.table().store())
-                .newRead()
-                .withIOManager(spill)
-                .createMergeReader(
-                    bucket.partition(),
-                    bucket.number(),
-                    files,
-                    inOrderOf(files, vectors),
-                    /* keepDelete= */ false)) {
+            open(
+                ((KeyValueFileStore) view.table().store()).newRead().withIOManager(spill),
+                files,
+                inOrderOf(files, vectors))) {
       rows.forEachRemaining(row -> checksum.add(new Typed(type, row.value())));
     } catch (Exception e) {
       throw ReadBack.failure(piece.group().label(), e);
     }
     return checksum;
+  }
+
+  /**
+   * With vectors and no level 0, readers do not merge, and would see a key that a vector missed.
+   */
+  private RecordReader<KeyValue> open(
+      MergeFileSplitRead read, List<DataFileMeta> files, List<@Nullable DeletionFile> vectors)
+      throws IOException {
+    return view.options().deletionVectorsEnabled()
+            && files.stream().allMatch(file -> file.level() > 0)
+        ? read.createNoMergeReader(
+                bucket.partition(), bucket.number(), files, vectors, /* onlyFilterKey= */ false)
+            .filter(KeyValue::isAdd)
+        : read.createMergeReader(
+            bucket.partition(), bucket.number(), files, vectors, /* keepDelete= */ false);
   }
 
   private static Map<String, DeletionFile> vectorsOf(List<LiveFile> files) {

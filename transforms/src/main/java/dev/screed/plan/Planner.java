@@ -22,10 +22,11 @@ public final class Planner {
 
   public static Plan plan(Budget work, int shards, int mostWaves, DistributionChoice choice) {
     List<GroupWeight> groups = work.admitted();
-    List<List<GroupWeight>> waves = Waves.of(groups, mostWaves, shards);
+
     List<Placement> chosen = new ArrayList<>();
     List<Forecast> forecasts = new ArrayList<>();
     for (Distribution distribution : Distribution.values()) {
+      List<List<GroupWeight>> waves = Waves.of(groups, mostWaves, shards, distribution);
       long[] micros = new long[shards];
       for (int wave = 0; wave < waves.size(); wave++) {
         Packing packing = new Packing(waves.get(wave), wave, shards, distribution);

@@ -27,9 +27,9 @@ public record Selector(Policy policy, Mode mode, int deleteFileThreshold) {
   public Selection select(Group group, List<LiveFile> all) {
     List<LiveFile> files = all.stream().sorted(LiveFile.OLDEST_FIRST).toList();
     if (group.layout() == Layout.DAMAGED) {
-  return new Selection(Reason.DAMAGED, List.of(Task.of(files)));
-}
-Selection selection = choose(group, files);
+      return new Selection(Reason.DAMAGED, List.of(Task.of(files)));
+    }
+    Selection selection = choose(group, files);
     if (!selection.tasks().isEmpty() || mode == Mode.FULL) {
       return selection;
     }

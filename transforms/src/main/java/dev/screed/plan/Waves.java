@@ -1,5 +1,6 @@
 package dev.screed.plan;
 
+import dev.screed.table.Distribution;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,7 +12,8 @@ final class Waves {
    * At most {@code most} waves of about equal bytes. Every shard waits for a wave's slowest, so
    * work of like size goes together, and a wave is not closed until each shard has some.
    */
-  static List<List<GroupWeight>> of(List<GroupWeight> groups, int most, int shards) {
+  static List<List<GroupWeight>> of(
+      List<GroupWeight> groups, int most, int shards, Distribution distribution) {
     if (most == 1) {
       return List.of(groups);
     }
@@ -28,7 +30,8 @@ final class Waves {
       }
       waves.get(waves.size() - 1).add(group);
       bytes += group.bytes();
-      units += group.isDivisible() ? group.tasks().size() : 1;
+      units +=
+          group.isDivisible() && distribution == Distribution.COST_AWARE ? group.tasks().size() : 1;
       int shares = Math.min(most - 1, (int) (most * (bytes / total)));
       open = shares <= sharesDone || units < shards;
       sharesDone = open ? sharesDone : shares;

@@ -34,7 +34,7 @@ public final class Causes {
 
   /** The libraries that have one exception for every answer say which it was in these words. */
   private static final Pattern PASSING_ANSWER =
-      Pattern.compile("Status Code: (429|50[0234])\\b|\\[SQLITE_BUSY");
+      Pattern.compile("(Status Code|\\(code): (429|50[0234])\\b|\\[SQLITE_BUSY");
 
   private Causes() {}
 

@@ -10,6 +10,9 @@ public enum Layout {
   ORDERED,
   /** Files are sorted runs of a merge tree. The kind picks them, and one writer merges them. */
   SORTED_RUNS,
-/** A file cannot be read. The group is planned whatever its sizes, so that it fails in plain sight. */
-DAMAGED
+  /**
+   * A file cannot be read. The group is planned whatever its sizes, so that it fails in plain
+   * sight.
+   */
+  DAMAGED
 }

@@ -10,7 +10,9 @@ import java.util.List;
 public record Piece(
     Group group, Reason reason, int index, int count, int shard, long weight, List<Task> tasks) {
   public List<FilePart> parts() {
-    return tasks.size() == 1 ? tasks.get(0).parts() : FilePart.join(tasks.stream().flatMap(task -> task.parts().stream()).toList());
+    return tasks.size() == 1
+        ? tasks.get(0).parts()
+        : FilePart.join(tasks.stream().flatMap(task -> task.parts().stream()).toList());
   }
 
   /** The files whose first byte is in this piece. Over a group's pieces, each input once. */

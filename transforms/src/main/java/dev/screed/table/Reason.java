@@ -8,7 +8,7 @@ public enum Reason implements Labelled {
   OVERSIZED,
   SMALL_FILES,
   SORTED_RUNS,
-  
+
   DAMAGED,
   /** Nothing in the group can be improved. */
   HEALTHY,

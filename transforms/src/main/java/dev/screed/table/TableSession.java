@@ -35,6 +35,12 @@ public interface TableSession extends Closeable {
    */
   Committed commit(List<Replacement> groups) throws IOException;
 
+  /**
+   * Looks whether an earlier attempt of this run has committed groups that cannot commit now. It
+   * gives a verdict for those, and for those of which it cannot tell. The others may be discarded.
+   */
+  Committed findEarlierCommits(List<Replacement> groups) throws IOException;
+
   /** Removes all that was written for a piece that the table never held. */
   void discard(Rewritten piece) throws IOException;
 

@@ -60,7 +60,8 @@ final class Open extends PTransform<PCollection<byte[]>, PCollection<OpenTable>>
     private static void list(TableRef given, Map<TableRef, OpenTable> listed) {
       Problem.guard(
           () -> {
-            Members members = TableKinds.members(given);
+            Members members =
+                Retries.brief(RunControl.NONE).call(() -> TableKinds.members(given), () -> {});
             List<TableRef> refs =
                 members.tables().stream()
                     .sorted()

@@ -1,16 +1,19 @@
 package dev.screed.transforms;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 
 import dev.screed.report.Report;
+import dev.screed.table.DataFormat;
+import dev.screed.table.LiveFile;
 import dev.screed.table.Outcome;
 import dev.screed.table.Piece;
-import dev.screed.table.Task;
 import dev.screed.table.Verdict;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
@@ -39,47 +42,63 @@ final class Preview extends PTransform<PCollection<KV<Integer, Piece>>, PCollect
 
     private final Map<Integer, Tally> tallies = new HashMap<>();
 
-DescribeFn(PCollectionView<Iterable<OpenTable>> tables) {
-  this.tables = tables;
-}
+    DescribeFn(PCollectionView<Iterable<OpenTable>> tables) {
+      this.tables = tables;
+    }
 
-@ProcessElement
-public void process(ProcessContext context) {
-  Piece piece = context.element().getValue();
-  tallies.computeIfAbsent(piece.group().table(), table -> new Tally(OpenTable.find(context.sideInput(tables), table))).add(piece);
-}
+    @ProcessElement
+    public void process(ProcessContext context) {
+      Piece piece = context.element().getValue();
+      tallies
+          .computeIfAbsent(
+              piece.group().table(),
+              table -> new Tally(OpenTable.find(context.sideInput(tables), table)))
+          .add(piece);
+    }
 
-/** One result for a whole bundle, because runners charge by the element. */
-@FinishBundle
-public void finish(FinishBundleContext context) {
-  for (Tally tally : tallies.values()) {
-    context.output(tally.result(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
-  }
-  tallies.clear();
-}
-}
-
-private static final class Tally {
-  /** A task comes to about one file. */
-  private record Expected(DataFormat format, long bytes) {}
-
-  private final List<TableResult.Row> rows = new ArrayList<>();
-  private final List<LiveFile> inputs = new ArrayList<>();
-  private final List<Expected> outputs = new ArrayList<>();
-  private final OpenTable table;
-
-  Tally(OpenTable table) {
-    this.table = table;
+    /** One result for a whole bundle, because runners charge by the element. */
+    @FinishBundle
+    public void finish(FinishBundleContext context) {
+      for (Tally tally : tallies.values()) {
+        context.output(tally.result(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+      }
+      tallies.clear();
+    }
   }
 
-  void add(Piece piece) {
-    rows.add(new PieceResult(piece, null, null, null).toRow(table.ref(), new Verdict(piece.group(), Outcome.PLANNED, null)));
-    inputs.addAll(piece.files());
-    piece.tasks().forEach(task -> outputs.add(new Expected(piece.group().outputFormat(), task.outputBytes())));
-  }
+  private static final class Tally {
+    /** A task comes to about one file. */
+    private record Expected(DataFormat format, long bytes) {}
 
-  TableResult result() {
-    return new TableResult(table.index(), rows, Report.Totals.NONE, Survey.count(inputs), Report.Files.of(outputs, Expected::format, Expected::bytes), List.of(), List.of());
+    private final List<TableResult.Row> rows = new ArrayList<>();
+    private final List<LiveFile> inputs = new ArrayList<>();
+    private final List<Expected> outputs = new ArrayList<>();
+    private final OpenTable table;
+
+    Tally(OpenTable table) {
+      this.table = table;
+    }
+
+    void add(Piece piece) {
+      rows.add(
+          new PieceResult(piece, null, null, null)
+              .toRow(table.ref(), new Verdict(piece.group(), Outcome.PLANNED, null)));
+      inputs.addAll(piece.files());
+      piece
+          .tasks()
+          .forEach(
+              task -> outputs.add(new Expected(piece.group().outputFormat(), task.outputBytes())));
+    }
+
+    TableResult result() {
+      return new TableResult(
+          table.index(),
+          rows,
+          Report.Totals.NONE,
+          Survey.count(inputs),
+          Report.Files.of(outputs, Expected::format, Expected::bytes),
+          List.of(),
+          List.of());
+    }
   }
-}
 }

@@ -1,9 +1,11 @@
 package dev.screed.transforms;
 
+import dev.screed.table.Leftovers;
 import dev.screed.table.Memory;
 import dev.screed.table.Meter;
 import dev.screed.table.Piece;
 import dev.screed.table.Rewritten;
+import dev.screed.table.Secrets;
 import dev.screed.table.TableSession;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -15,9 +17,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Rewrites one shard's pieces, heaviest first. A piece that fails does not stop the others. */
 final class ShardWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(ShardWriter.class);
+
   private final Run run;
   private final Iterable<OpenTable> tables;
   private final Sessions sessions;
@@ -43,7 +50,10 @@ final class ShardWriter {
       pieces.forEach(piece -> results.add(write(piece)));
       results.forEach(out);
     } catch (RuntimeException | Error e) {
-      results.forEach(result -> discard(result, e));
+      results.forEach(
+          result ->
+              Stream.ofNullable(result.rewritten())
+                  .forEach(outputs -> discard(result.piece(), outputs)));
       throw e;
     }
   }
@@ -63,41 +73,44 @@ final class ShardWriter {
               (threads.getCurrentThreadCpuTime() - startCpu) / 1000);
         };
     PieceMeter meter = new PieceMeter(run.control(), piece);
-    PieceResult result =
-        Problem.guard(
-            () ->
-                new PieceResult(
-                    piece,
-                    retries.call(() -> rewrite(piece, meter), sessions::close),
-                    null,
-                    effort.get()),
-            problem -> new PieceResult(piece, null, problem.message(), effort.get()));
-    meter.finish();
-    return result;
+    List<Rewritten> unwanted = new ArrayList<>();
+    try {
+      return Problem.guard(
+          () ->
+              new PieceResult(
+                  piece,
+                  retries.call(() -> rewrite(piece, meter, unwanted), sessions::close),
+                  null,
+                  effort.get()),
+          problem -> new PieceResult(piece, null, problem.message(), effort.get()));
+    } finally {
+      // By now a store that was down is back, or will not be.
+      unwanted.forEach(outputs -> discard(piece, outputs));
+      meter.finish();
+    }
   }
 
-  private Rewritten rewrite(Piece piece, Meter meter) throws IOException {
+  private Rewritten rewrite(Piece piece, Meter meter, List<Rewritten> unwanted) throws IOException {
     run.control().checkRunning();
     TableSession session = sessionOf(piece);
-    Rewritten rewritten = session.rewrite(piece, meter);
-    if (run.settings().verify()) {
-      try {
+    Rewritten rewritten = null;
+    try {
+      rewritten = session.rewrite(piece, meter);
+      if (run.settings().verify()) {
         session.checksums(piece, rewritten, rows -> run.control().checkRunning()).checkEqual();
-      } catch (IOException | RuntimeException | Error e) {
-        discard(new PieceResult(piece, rewritten, null, null), e);
-        throw e;
       }
+      return rewritten;
+    } catch (IOException | RuntimeException | Error e) {
+      unwanted.addAll(rewritten == null ? Leftovers.of(e) : List.of(rewritten));
+      throw e;
     }
-    return rewritten;
   }
 
-  private void discard(PieceResult result, Throwable cause) {
+  private void discard(Piece piece, Rewritten outputs) {
     try {
-      if (result.rewritten() != null) {
-        sessionOf(result.piece()).discard(result.rewritten());
-      }
+      sessionOf(piece).discard(outputs);
     } catch (IOException | RuntimeException e) {
-      cause.addSuppressed(e);
+      LOG.warn("Outputs for {} were left behind", piece.group().label(), Secrets.hide(e));
     }
   }
 

@@ -61,12 +61,42 @@ final class TableCommit {
                 .ifPresentOrElse(
                     error -> verdicts.put(group, new Verdict(group, Outcome.FAILED, error)),
                     () -> sound.add(replacement(group, pieces))));
-    Committed committed = commit(sound);
+    Committed committed = findEarlierCommits().plus(commit(sound));
     // A commit is idempotent, and handing it in again is the only way to learn its outcome.
     committed =
         committed.plus(
             commit(sound.stream().filter(group -> ended(group.group(), Outcome.UNKNOWN)).toList()));
     return sumUp(committed.plus(discardFailed()));
+  }
+
+  /** A runner may redo one piece of a committed group, and keep the others' live outputs. */
+  private Committed findEarlierCommits() {
+    List<Replacement> divided =
+        groups.entrySet().stream()
+            .filter(
+                group ->
+                    group.getValue().get(0).piece().count() > 1
+                        && fault(group.getKey(), group.getValue()).isPresent())
+            .map(group -> replacement(group.getKey(), group.getValue()))
+            .filter(group -> !group.pieces().isEmpty())
+            .toList();
+    if (divided.isEmpty()) {
+      return Committed.NOTHING;
+    }
+    Committed found =
+        Problem.guard(
+            () ->
+                retries.call(() -> sessions.of(table).findEarlierCommits(divided), sessions::close),
+            problem -> allUnknown(divided, problem));
+    found.verdicts().forEach(verdict -> verdicts.put(verdict.group(), verdict));
+    return found;
+  }
+
+  private static Committed allUnknown(List<Replacement> handed, Problem problem) {
+    return new Committed(
+        handed.stream().map(group -> unknown(group.group(), problem.message())).toList(),
+        List.of(),
+        List.of());
   }
 
   private Committed commit(List<Replacement> handed) {
@@ -82,13 +112,7 @@ final class TableCommit {
                       doubt(handed);
                       sessions.close();
                     }),
-            problem ->
-                new Committed(
-                    handed.stream()
-                        .map(group -> unknown(group.group(), problem.message()))
-                        .toList(),
-                    List.of(),
-                    List.of()));
+            problem -> allUnknown(handed, problem));
     for (Verdict verdict : committed.verdicts()) {
       boolean mayYetLand = verdict.outcome() == Outcome.FAILED && inDoubt.contains(verdict.group());
       verdicts.put(

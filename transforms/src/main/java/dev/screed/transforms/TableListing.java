@@ -7,7 +7,7 @@ import dev.screed.table.LiveFile;
 import dev.screed.table.TableSession;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -17,8 +17,11 @@ final class TableListing {
   private static final int MOST_BUFFERED = 50_000;
   private static final int FILES_BETWEEN_CHECKS = 1000;
 
-  /** A kind gives all files of a group the same instance, which is quicker to find than its value. */
-private final IdentityHashMap<Group, List<LiveFile>> buffered = new IdentityHashMap<>();
+  /**
+   * A kind gives all files of a group the same instance, which is quicker to find than its value.
+   */
+  private final IdentityHashMap<Group, List<LiveFile>> buffered = new IdentityHashMap<>();
+
   private final Run run;
   private final Consumer<Map<Group, List<LiveFile>>> out;
   private long count;

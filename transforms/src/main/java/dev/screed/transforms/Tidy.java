@@ -107,8 +107,12 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
   /** A step that fails stops the table, and what the earlier ones did is still reported. */
   private static FinishedTable step(
       Run run, Sessions sessions, FinishedTable done, String name, Step step) {
-    if (done.table().usable().isEmpty() || run.control().isStopped()) {
+    if (done.table().usable().isEmpty()) {
       return done;
+    } else if (run.control().isStopped()) {
+      return done.stoppedBy(
+          new Problem(
+              false, name + " was left out, because the run was stopped. Run again to finish."));
     }
     return Problem.guard(
         () ->

@@ -1,6 +1,7 @@
 package dev.screed.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.screed.table.DataFormat;
 import dev.screed.table.Outcome;
@@ -10,9 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,6 +58,23 @@ public abstract class DamageContract {
       Files.delete(file);
       expectFailure("missing", file, fastPaths, saved);
     }
+  }
+
+  @Test
+  protected void pieceThatFailsWhenItIsRedoneDoesNotCostItsCommittedSiblingItsFiles()
+      throws Exception {
+    assumeTrue(dividesGroups());
+    table.append("a", DataFormat.PARQUET, 5);
+    table.append("a", DataFormat.PARQUET, 5);
+    List<String> before = table.rows();
+
+    assertThat(InlineRun.recommitAfterOnePieceFails(table.compact())).isEqualTo(Outcome.COMMITTED);
+
+    assertThat(table.rows()).isEqualTo(before);
+  }
+
+  protected boolean dividesGroups() {
+    return true;
   }
 
   /** A directory has only the files that are there. */

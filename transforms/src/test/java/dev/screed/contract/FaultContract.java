@@ -13,6 +13,7 @@ import dev.screed.transforms.InlineRun;
 import dev.screed.transforms.RunControl;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for every kind of table when its store or its catalog fails. */
 public abstract class FaultContract {
@@ -96,6 +98,24 @@ public abstract class FaultContract {
     assertThat(reopen().rows()).isEqualTo(rows);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"before close", "before (link|commit)"})
+  protected void outageThatAlsoFailsTheCleanUpLeavesNothing(String first) throws Exception {
+    AtomicInteger failures = new AtomicInteger();
+    saboteur.failWhen(
+        operation ->
+            (failures.get() > 0 || operation.matches(first + ".*"))
+                && failures.incrementAndGet() <= 4,
+        () -> new ConnectException("Connection refused"));
+
+    InlineRun.Ending ending = InlineRun.of(compact);
+
+    assertThat(saboteur.standDown()).isPresent();
+    assertThat(ending.status()).as("%s", ending).isEqualTo(Status.COMPACTED);
+    assertThat(strays()).isEmpty();
+    assertThat(reopen().rows()).isEqualTo(rows);
+  }
+
   @Test
   protected void stopRemovesWhatWasWritten() throws Exception {
     try (RunControl control = RunControl.open()) {
@@ -104,7 +124,8 @@ public abstract class FaultContract {
       InlineRun.Ending ending = InlineRun.of(compact.withControl(control));
 
       assertThat(control.isStopped()).isTrue();
-      assertThat(ending.errors()).singleElement().asString().contains("was stopped");
+      assertThat(ending.outcomes()).containsExactly(Outcome.FAILED);
+      assertThat(ending.errors()).isNotEmpty().allMatch(error -> error.contains("was stopped"));
       assertThat(saved.added()).isEmpty();
       assertThat(reopen().rows()).isEqualTo(rows);
     }

@@ -250,6 +250,7 @@ class CommitTest {
             false,
             Outcome.UNKNOWN),
         Arguments.of(new IllegalStateException("worker trouble"), false, Outcome.UNKNOWN),
+        Arguments.of(new CommitFailedException("cannot take the lock"), false, Outcome.FAILED),
         Arguments.of(new ForbiddenException("no right to write"), false, Outcome.FAILED));
   }
 
@@ -274,7 +275,7 @@ class CommitTest {
               throw fault;
             });
 
-    assertThat(fired).hasValue(1);
+    assertThat(fired).hasPositiveValue();
     assertThat(outcomes(committed)).containsOnly(outcome);
     assertThat(exist(groups)).containsOnly(true);
     assertThat(outcomes(steps.commit(groups)))

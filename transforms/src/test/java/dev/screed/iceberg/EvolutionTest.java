@@ -374,4 +374,16 @@ class EvolutionTest {
     assertThat(report.groups().get(0).error())
         .contains("1969-12-31T23:59:59.500", "--outputFormat=parquet");
   }
+
+  @Test
+  void verifyComparesRowLineageBesideRowsThatHaveNoneYet() throws IOException {
+    TestTable upgraded = TestTable.partitioned(folder, 2);
+    upgraded.add("a", DataFormat.PARQUET, 2);
+    upgraded.add("a", DataFormat.AVRO, 2);
+    upgraded.table().updateProperties().set(TableProperties.FORMAT_VERSION, "3").commit();
+    assertThat(Steps.compact(upgraded.ref(), Settings.builder().verify(true))).hasSize(1);
+    upgraded.add("a", DataFormat.PARQUET, 2);
+
+    assertThat(Steps.compact(upgraded.ref(), Settings.builder().verify(true))).hasSize(1);
+  }
 }

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.screed.contract.DamageContract;
 import dev.screed.contract.TableFixture;
 import dev.screed.table.Limits;
+import dev.screed.table.Outcome;
 import dev.screed.testing.Runs;
+import dev.screed.transforms.InlineRun;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.types.DataType;
@@ -31,6 +34,11 @@ class PaimonDamageTest {
     protected TableFixture create(Path folder) throws Exception {
       return PaimonTable.create(folder, PaimonTable.Kind.FIXED_KEY);
     }
+
+    @Override
+    protected boolean dividesGroups() {
+      return false;
+    }
   }
 
   @Test
@@ -44,6 +52,20 @@ class PaimonDamageTest {
             Runs.refusal(
                 PaimonTable.create(own, Schema.newBuilder().column("deep", type)).compact()))
         .contains("nested more than 100 deep");
+  }
+
+  @Test
+  void missingFileThatWouldOnlyChangeLevelFailsOnlyItsBucket() throws Exception {
+    PaimonTable table = PaimonTable.create(own, PaimonTable.Kind.FIXED_KEY);
+    table.append("a", 5);
+    Path missing = table.liveFiles().get(0).path();
+    table.append("b", 5);
+    Files.delete(missing);
+
+    InlineRun.Ending ending = InlineRun.of(table.compact());
+
+    assertThat(ending.outcomes()).containsExactly(Outcome.FAILED, Outcome.COMMITTED);
+    assertThat(ending.errors()).singleElement().asString().contains(missing.toString());
   }
 
   @Test

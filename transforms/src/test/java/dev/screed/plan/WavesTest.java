@@ -71,4 +71,13 @@ class WavesTest {
         .extracting(List::size)
         .containsExactly(4, 4);
   }
+
+  @Test
+  void groupsThatArePlacedWholeCountOnce() {
+    assertThat(
+            Waves.of(
+                groups(6, Layout.UNORDERED, new Random(1)), 10, 3, Distribution.SIZE_AWARE_BATCH))
+        .extracting(List::size)
+        .containsExactly(3, 3);
+  }
 }

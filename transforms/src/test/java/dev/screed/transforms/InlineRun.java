@@ -1,16 +1,22 @@
 package dev.screed.transforms;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.Group;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Outcome;
 import dev.screed.table.Piece;
+import dev.screed.table.Reason;
+import dev.screed.table.Task;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +37,47 @@ public final class InlineRun {
   }
 
   private InlineRun() {}
+
+  /**
+   * Commits the first group in two pieces. Then it does what a runner does that has lost the first
+   * piece's result and the commit's, if that piece now fails.
+   */
+  public static Outcome recommitAfterOnePieceFails(Compact compact) throws IOException {
+    Run run = compact.run().started();
+    OpenTable table = Open.pin(OpenTable.named(0, run.tables().get(0)), run.settings());
+    TreeMap<Group, List<LiveFile>> files = new TreeMap<>();
+    new TableListing(run, files::putAll).list(table);
+    List<Piece> pieces =
+        IntStream.range(0, 2)
+            .mapToObj(
+                i ->
+                    new Piece(
+                        files.firstKey(),
+                        Reason.SMALL_FILES,
+                        i,
+                        2,
+                        0,
+                        0,
+                        List.of(Task.of(files.firstEntry().getValue().subList(i, i + 1)))))
+            .toList();
+    List<PieceResult> written = new ArrayList<>();
+    try (Sessions sessions = new Sessions(run.settings())) {
+      new ShardWriter(run, List.of(table), sessions).write(pieces, written::add);
+      assertThat(
+              new TableCommit(table, sessions, run.control(), written)
+                  .commit()
+                  .totals()
+                  .filesAdded())
+          .isEqualTo(2);
+      written.set(0, new PieceResult(written.get(0).piece(), null, "The disk is full.", null));
+      return new TableCommit(table, sessions, run.control(), written)
+          .commit()
+          .rows()
+          .get(0)
+          .piece()
+          .outcome();
+    }
+  }
 
   public static Ending of(Compact compact) {
     Run run = compact.run().started();
