@@ -8,6 +8,7 @@ import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
+import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -25,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 record LoadedTable(Table table, @Nullable Catalog catalog, @Nullable ReadAhead ahead)
     implements Closeable {
-  static LoadedTable load(TableRef ref) {
+  static LoadedTable load(TableRef ref) throws IOException {
     if (ref.catalog() == null) {
-      return of(new HadoopTables(Stores.configuration()).load(ref.name()), null);
+      return of(byPath(ref.name()), null);
     }
     CatalogFile file = CatalogFile.read(ref.catalog());
     return file.ask(() -> load(file, TableIdentifier.parse(ref.name())));
@@ -46,6 +47,19 @@ record LoadedTable(Table table, @Nullable Catalog catalog, @Nullable ReadAhead a
       ahead.close();
     }
     Catalogs.close(catalog);
+  }
+
+  private static Table byPath(String location) throws IOException {
+    HadoopTables tables = new HadoopTables(Stores.configuration());
+    try {
+      return tables.load(location);
+    } catch (NoSuchTableException e) {
+      // Iceberg takes a store's failure for a missing table. A listing shows that, if it lasts.
+      if (Stores.list(new Path(location, "metadata")).isEmpty()) {
+        throw e;
+      }
+      return tables.load(location);
+    }
   }
 
   private static LoadedTable load(CatalogFile file, TableIdentifier name) throws IOException {
