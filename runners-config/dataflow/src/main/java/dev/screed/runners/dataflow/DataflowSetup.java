@@ -26,7 +26,8 @@ public final class DataflowSetup implements RunnerSupport {
     }
     DataflowPipelineOptions options = given.as(DataflowPipelineOptions.class);
     if (options.getNumWorkers() < 1) {
-      options.setNumWorkers(options.getMaxNumWorkers() < 1 ? DEFAULT_WORKERS : options.getMaxNumWorkers());
+      options.setNumWorkers(
+          options.getMaxNumWorkers() < 1 ? DEFAULT_WORKERS : options.getMaxNumWorkers());
     }
     if (options.getAutoscalingAlgorithm() == null) {
       options.setAutoscalingAlgorithm(AutoscalingAlgorithmType.NONE);

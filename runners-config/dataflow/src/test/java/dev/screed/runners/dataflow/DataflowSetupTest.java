@@ -17,9 +17,11 @@ class DataflowSetupTest {
   @CsvSource({
     "--workerMachineType=e2-medium, 3, true",
     "--maxNumWorkers=5 --workerMachineType=n2-custom-8-32768, 40, true",
-    "--numWorkers=2 --maxNumWorkers=9 --workerMachineType=n2-standard-16 --templateLocation=job, 32, false"
+    "--numWorkers=2 --maxNumWorkers=9 --workerMachineType=n2-standard-16 --templateLocation=job,"
+        + " 32, false"
   })
-  void shardsComeFromTheWorkersAndATemplateIsNotAwaited(String flags, int slots, boolean waits) throws IOException {
+  void shardsComeFromTheWorkersAndATemplateIsNotAwaited(String flags, int slots, boolean waits)
+      throws IOException {
     String[] args = ("--runner=DataflowRunner " + flags).split(" ");
 
     RunnerSetup setup = RunnerSetup.prepare(PipelineOptionsFactory.fromArgs(args).create(), folder);

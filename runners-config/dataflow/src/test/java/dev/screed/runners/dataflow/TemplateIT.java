@@ -24,9 +24,13 @@ class TemplateIT {
 
   @Test
   void launchWritesAJobFileWithNoSecretAndExits() throws Exception {
-    Path catalog = Files.writeString(folder.resolve("catalog"), "format=iceberg\ntoken=${env:NOT_ON_THE_LAUNCHER}");
-    List<String> parameters = new ArrayList<>(List.of("--table=db.*", "--catalog=" + catalog, "--mode=major"));
-    for (String name : JSON.readTree(TEMPLATE.resolve("metadata.json").toFile()).findValuesAsText("name")) {
+    Path catalog =
+        Files.writeString(
+            folder.resolve("catalog"), "format=iceberg\ntoken=${env:NOT_ON_THE_LAUNCHER}");
+    List<String> parameters =
+        new ArrayList<>(List.of("--table=db.*", "--catalog=" + catalog, "--mode=major"));
+    for (String name :
+        JSON.readTree(TEMPLATE.resolve("metadata.json").toFile()).findValuesAsText("name")) {
       if (!List.of("Screed", "table", "catalog", "mode").contains(name)) {
         parameters.add("--" + name + "=");
       }
@@ -59,18 +63,34 @@ class TemplateIT {
       List<String> command =
           new ArrayList<>(
               List.of(
-                  ProcessHandle.current().info().command().orElseThrow(), "-XX:TieredStopAtLevel=1",
-                  "-cp", setting("CLASSPATH").replace("/template", TEMPLATE.toString()), setting("MAIN_CLASS"),
-                  "--runner=DataflowRunner", "--project=offline", "--region=us-central1", "--jobName=screed-1",
-                  "--templateLocation=" + folder.resolve("job.json"), "--stagingLocation=" + folder.resolve("staging"),
-                  "--tempLocation=" + folder.resolve("temp"), "--gcpTempLocation=" + folder.resolve("temp"),
-                  "--labels={\"goog-dataflow-provided-template-type\":\"flex\"}", "--maxNumWorkers=4",
-                  "--serviceAccount=worker@offline.invalid", "--workerMachineType=n2-standard-4",
+                  ProcessHandle.current().info().command().orElseThrow(),
+                  "-XX:TieredStopAtLevel=1",
+                  "-cp",
+                  setting("CLASSPATH").replace("/template", TEMPLATE.toString()),
+                  setting("MAIN_CLASS"),
+                  "--runner=DataflowRunner",
+                  "--project=offline",
+                  "--region=us-central1",
+                  "--jobName=screed-1",
+                  "--templateLocation=" + folder.resolve("job.json"),
+                  "--stagingLocation=" + folder.resolve("staging"),
+                  "--tempLocation=" + folder.resolve("temp"),
+                  "--gcpTempLocation=" + folder.resolve("temp"),
+                  "--labels={\"goog-dataflow-provided-template-type\":\"flex\"}",
+                  "--maxNumWorkers=4",
+                  "--serviceAccount=worker@offline.invalid",
+                  "--workerMachineType=n2-standard-4",
                   "--credentialFactoryClass=" + gcp + "auth.NoopCredentialFactory",
                   "--pathValidatorClass=" + gcp + "storage.NoopPathValidator",
-                  "--dataflowEndpoint=" + endpoint, "--apiRootUrl=" + endpoint, "--gcsEndpoint=" + endpoint));
+                  "--dataflowEndpoint=" + endpoint,
+                  "--apiRootUrl=" + endpoint,
+                  "--gcsEndpoint=" + endpoint));
       command.addAll(parameters);
-      Process process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(folder.resolve("output").toFile()).start();
+      Process process =
+          new ProcessBuilder(command)
+              .redirectErrorStream(true)
+              .redirectOutput(folder.resolve("output").toFile())
+              .start();
       try {
         assertThat(process.waitFor(3, TimeUnit.MINUTES)).as("the launcher exits").isTrue();
         return process.exitValue();
