@@ -116,6 +116,12 @@ final class Flink implements AutoCloseable {
         "the job's state", () -> List.of(states).contains(newestJob().path("state").asText()));
   }
 
+  String retriesOfNewestJob() throws Exception {
+    return get("/jobs/" + newestJob().path("jid").asText() + "/config")
+        .at("/execution-config/restart-strategy")
+        .asText();
+  }
+
   String logs() throws IOException {
     StringBuilder logs = new StringBuilder(manager.output());
     for (Server worker : workers) {

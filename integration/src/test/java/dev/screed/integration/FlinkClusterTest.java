@@ -89,6 +89,7 @@ class FlinkClusterTest {
     assertThat(run.exitCode()).as(run.output()).isZero();
     assertThat(table.rows()).isEqualTo(rows);
     assertThat(table.liveFiles()).hasSize(SLOTS);
+    assertThat(flink.retriesOfNewestJob()).contains("10 restart attempts");
     List<String> slots = report().shards().stream().map(Report.ShardRow::worker).toList();
     assertThat(slots).hasSize(SLOTS).doesNotHaveDuplicates();
     for (Server worker : workers) {

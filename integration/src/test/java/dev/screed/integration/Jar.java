@@ -49,7 +49,9 @@ final class Jar {
     try (program) {
       boolean ended = program.process().waitFor(4, TimeUnit.MINUTES);
       assertThat(ended).as("ends, after: %s", program.output()).isTrue();
-      return new Run(program.process().exitValue(), program.output());
+      return new Run(
+          program.process().exitValue(),
+          program.output().replaceAll("(?m)^\\[main] INFO org.apache.flink.*\\n", ""));
     }
   }
 }

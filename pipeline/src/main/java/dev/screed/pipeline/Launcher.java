@@ -22,6 +22,7 @@ import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.metrics.MetricNameFilter;
 import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.metrics.MetricsFilter;
+import org.apache.beam.sdk.options.ApplicationNameOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -57,6 +58,11 @@ final class Launcher {
   Ending run(Compact tables, Function<Compact, Compact> settings) throws IOException {
     java.nio.file.Path scratch = Files.createTempDirectory("screed-");
     try {
+      ApplicationNameOptions names = options.as(ApplicationNameOptions.class);
+      if (BeamFlags.class.getSimpleName().equals(names.getAppName())) {
+        // Beam names a job after the class that parsed its options.
+        names.setAppName("screed");
+      }
       RunnerSetup runner = RunnerSetup.prepare(options, scratch);
       String report =
           reportFile == null && runner.local()

@@ -2,10 +2,12 @@ package dev.screed.runners;
 
 import dev.screed.table.Failure;
 import dev.screed.table.Refusal;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.java.ExecutionEnvironment;
 import org.apache.flink.client.deployment.StandaloneClusterId;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
@@ -73,6 +75,18 @@ record FlinkCluster(String master, Configuration client, JobID job) {
     } catch (Exception e) {
       LoggerFactory.getLogger(FlinkCluster.class).warn("Cannot cancel the job {}", job, e);
     }
+  }
+
+  /** Makes this cluster the one that Beam's next batch job goes to, with these jars. */
+  @SuppressWarnings("deprecation") // Beam's runner translates batch jobs to this API.
+  void offerEnvironment(Configuration configuration, List<String> jars) {
+    FlinkContext.offer(
+        ExecutionEnvironment.createRemoteEnvironment(
+            client.get(RestOptions.ADDRESS),
+            client.get(RestOptions.PORT),
+            configuration,
+            jars.toArray(String[]::new)),
+        configuration);
   }
 
   private RestClusterClient<StandaloneClusterId> connect() throws Exception {

@@ -40,7 +40,7 @@ final class FlinkHost implements JobListener {
   void adopt(Configuration added) {
     environment.configure(added, FlinkHost.class.getClassLoader());
     environment.registerJobListener(this);
-    Context.set(environment);
+    FlinkContext.offer(environment, configuration());
   }
 
   /** Cancels the job now, or as soon as it is submitted. */
@@ -58,11 +58,4 @@ final class FlinkHost implements JobListener {
 
   @Override
   public void onJobExecuted(@Nullable JobExecutionResult result, @Nullable Throwable failure) {}
-
-  /** Only a subclass may set the context. The host resets it when {@code main} returns. */
-  private static final class Context extends ExecutionEnvironment {
-    static void set(ExecutionEnvironment environment) {
-      initializeContextEnvironment(() -> environment);
-    }
-  }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.construction.resources.PipelineResources;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.GlobalConfiguration;
@@ -19,12 +20,14 @@ final class FlinkSetup {
           // Otherwise Flink sees a few kilobytes of metadata and runs the rewrite on one slot.
           "execution.batch.adaptive.auto-parallelism.enabled", "false");
 
-  /** Without checkpoints Flink would not retry at all. */
+  /**
+   * Without checkpoints Flink would not retry. These outlast its noticing that a worker is gone.
+   */
   private static final Map<String, String> RETRIES =
       Map.of(
           "restart-strategy.type", "fixed-delay",
           "restart-strategy.fixed-delay.attempts", "10",
-          "restart-strategy.fixed-delay.delay", "1 s");
+          "restart-strategy.fixed-delay.delay", "5 s");
 
   private static final Map<String, String> EMBEDDED =
       Map.of(
@@ -55,7 +58,9 @@ final class FlinkSetup {
 
   private static RunnerSetup embedded(FlinkPipelineOptions options, Path scratch)
       throws IOException {
-    Configuration configuration = withDefaults(load(options.getFlinkConfDir()));
+    Configuration configuration = load(options.getFlinkConfDir());
+    addMissing(configuration, Map.of("restart-strategy.fixed-delay.delay", "1 s"));
+    withDefaults(configuration);
     addMissing(configuration, EMBEDDED);
     // With no class path of its own a job gets the system class loader, which under Maven's
     // exec:java knows neither Flink nor Screed. Any entry makes it use the launcher's.
@@ -76,7 +81,13 @@ final class FlinkSetup {
         withDefaults(load(folder == null ? System.getenv("FLINK_CONF_DIR") : folder));
     FlinkCluster cluster = FlinkCluster.at(options.getFlinkMaster(), configuration);
     hand(configuration, options, scratch);
-    return setup(options, cluster.slots(), false, cluster::cancelJob);
+    int slots = cluster.slots();
+    if (!options.isStreaming() && !options.getUseDataStreamForBatch()) {
+      PipelineResources.prepareFilesForStaging(options);
+      cluster.offerEnvironment(configuration, options.getFilesToStage());
+      options.setFlinkMaster("[auto]");
+    }
+    return setup(options, slots, false, cluster::cancelJob);
   }
 
   private static RunnerSetup hosted(FlinkPipelineOptions options, Path scratch) throws IOException {

@@ -1,8 +1,18 @@
 package dev.screed.transforms;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.table.Settings;
+import dev.screed.table.TableKinds;
+import dev.screed.table.TableRef;
+import dev.screed.table.TableSession;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SessionsTest {
   @TempDir Path folder;

@@ -40,7 +40,8 @@ class TemplateIT {
 
     JsonNode job = JSON.readTree(folder.resolve("job.json").toFile());
     assertThat(job.path("type").asText()).isEqualTo("JOB_TYPE_BATCH");
-    assertThat(job.path("steps").findValuesAsText("user_name"))
+    assertThat(job.path("steps").findValues("user_name"))
+        .map(JsonNode::toString)
         .anyMatch(step -> step.contains("Rewrite"))
         .anyMatch(step -> step.contains("Commit"))
         .anyMatch(step -> step.contains("Report"));
