@@ -40,7 +40,9 @@ final class FlinkHost implements JobListener {
   void adopt(Configuration added) {
     environment.configure(added, FlinkHost.class.getClassLoader());
     environment.registerJobListener(this);
-    FlinkContext.offer(environment, configuration());
+    Configuration all = new Configuration(added);
+    all.addAll(configuration());
+    FlinkContext.offer(environment, all);
   }
 
   /** Cancels the job now, or as soon as it is submitted. */

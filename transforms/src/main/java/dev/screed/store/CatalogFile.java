@@ -24,7 +24,9 @@ public record CatalogFile(String location, String format, Map<String, String> pr
   private static final Pattern SPARK_KEY =
       Pattern.compile("spark\\.sql\\.catalog\\.([^.]+)(?:\\.(.+))?");
   private static final Pattern SECRET_KEY =
-      Pattern.compile("(?i)(.*[.-])?(password|token|credential|secret([.-]access)?([.-]key)?)");
+      Pattern.compile(
+          "(?i).*(password|token|credential|authorization|sse\\.key|secret([.-]access)?([.-]key)?"
+              + "|(account\\.key|sas-token)\\..+)");
   private static final Pattern PASSWORD_IN_URI =
       Pattern.compile("(?i)(?<=[?&;]password=)[^&;]+|(?<=://[^/:@]{1,99}:)[^/@]+(?=@)");
 
@@ -75,7 +77,7 @@ public record CatalogFile(String location, String format, Map<String, String> pr
       Map<String, String> properties, String key, String value, String location) {
     Matcher spark = SPARK_KEY.matcher(key);
     if (!spark.matches()) {
-      properties.put(key, resolve(key, value));
+      properties.put(key.replaceFirst("^spark\\.(?=hadoop\\.)", ""), resolve(key, value));
       return;
     }
     String other = properties.put("name", spark.group(1));

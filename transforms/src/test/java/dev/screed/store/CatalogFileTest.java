@@ -134,7 +134,7 @@ class CatalogFileTest {
         read(
                 "s3.access-key-id=id",
                 "s3.endpoint=one",
-                "hadoop.fs.s3a.endpoint=two",
+                "spark.hadoop.fs.s3a.endpoint=two",
                 "dfs.replication=1")
             .hadoop();
 
