@@ -55,7 +55,9 @@ final class Catalogs {
   /** Whether it commits by renaming a file, with no lock that other processes would see. */
   static boolean commitsByRename(CatalogFile file) {
     return is(file, CatalogUtil.ICEBERG_CATALOG_TYPE_HADOOP, CatalogUtil.ICEBERG_CATALOG_HADOOP)
-        && file.properties().getOrDefault(CatalogProperties.LOCK_IMPL, "").matches("|.*InMemoryLockManager");
+        && file.properties()
+            .getOrDefault(CatalogProperties.LOCK_IMPL, "")
+            .matches("|.*InMemoryLockManager");
   }
 
   static Members members(CatalogFile file, String database) throws IOException {
