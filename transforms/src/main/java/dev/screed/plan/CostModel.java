@@ -48,7 +48,7 @@ public final class CostModel {
   private static final int PAGE_ROWS = 20_000;
 
   /** What it adds to pack a row, find its place, and unpack it. */
-  private static final double SORT_ROW_MICROS = 0.5;
+  private static final double SORT_ROW_MICROS = 0.9;
 
   private static final double SORT_BYTE_MICROS = 0.004;
 

@@ -1,8 +1,12 @@
 package dev.screed.sort;
 
+import dev.screed.table.Failure;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** An external merge sort: each memory's worth becomes a run on disk, and the runs are merged. */
@@ -16,6 +20,7 @@ final class MergeSorter implements Sorter {
   private long descents;
   private long longestEntry;
   private boolean ended;
+  private @Nullable FutureTask<Void> spilling;
 
   MergeSorter(Path spillFolder, long memoryBytes) {
     this.spillFolder = spillFolder;
@@ -36,7 +41,8 @@ final class MergeSorter implements Sorter {
   void add(byte[] key, int keyLength, byte[] row, int offset, int length) throws IOException {
     buffer.add(key, keyLength, row, offset, length);
     longestEntry = Math.max(longestEntry, (long) keyLength + length);
-    if (buffer.exceeds(memoryBytes)) {
+    // One buffer fills while the one before it is spilled.
+    if (buffer.exceeds(memoryBytes / 2)) {
       spill();
     }
   }
@@ -55,6 +61,7 @@ final class MergeSorter implements Sorter {
       } else if (!buffer.isEmpty()) {
         spill();
       }
+      awaitSpill();
     }
     if (spilled == null) {
       return buffer.cursor();
@@ -74,17 +81,43 @@ final class MergeSorter implements Sorter {
 
   @Override
   public void close() throws IOException {
+    // A spill that is under way fails at its next write, and nobody asks for its result.
     if (spilled != null) {
       spilled.close();
     }
   }
 
+  /** On a thread of its own: a sorted group has one writer, which may leave other cores idle. */
   private void spill() throws IOException {
+    awaitSpill();
     if (spilled == null) {
       spilled = new SpillFile(spillFolder);
     }
-    buffer.sort();
-    spilled.addRun(buffer.cursor());
+    SpillFile file = spilled;
+    SortBuffer full = buffer;
     buffer = new SortBuffer();
+    spilling =
+        new FutureTask<>(
+            () -> {
+              full.sort();
+              file.addRun(full.cursor());
+              return null;
+            });
+    Thread thread = new Thread(spilling, "screed-spill");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void awaitSpill() throws IOException {
+    try {
+      if (spilling != null) {
+        spilling.get();
+      }
+    } catch (ExecutionException e) {
+      throw new Failure(Failure.describe(e), e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("The sort was interrupted.");
+    }
   }
 }
