@@ -114,7 +114,7 @@ final class MergeSorter implements Sorter {
         spilling.get();
       }
     } catch (ExecutionException e) {
-      throw new Failure(Failure.describe(e), e.getCause());
+      throw new Failure(Failure.describe(e), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("The sort was interrupted.");
