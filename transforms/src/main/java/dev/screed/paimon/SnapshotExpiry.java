@@ -95,6 +95,7 @@ final class SnapshotExpiry {
             snapshot,
             ids.contains(snapshot.id() - 1) ? ScanMode.DELTA : ScanMode.ALL,
             names);
+        addChangelog(table, snapshot, names);
       }
       for (Snapshot tagged : table.tagManager().taggedSnapshots()) {
         addDataFiles(table, tagged, ScanMode.ALL, names);
@@ -103,6 +104,23 @@ final class SnapshotExpiry {
       names.addAll(table.store().newSnapshotDeletion().manifestSkippingSet(snapshots));
     }
     return names;
+  }
+
+  /** A branch's first snapshot shares its changelog, unless that had expired before the fork. */
+  private static void addChangelog(FileStoreTable table, Snapshot snapshot, Set<String> names)
+      throws IOException {
+    String list = snapshot.changelogManifestList();
+    if (list != null
+        && table.fileIO().exists(table.store().pathFactory().toManifestListPath(list))) {
+      names.add(list);
+      table
+          .store()
+          .manifestListFactory()
+          .create()
+          .readChangelogManifests(snapshot)
+          .forEach(manifest -> names.add(manifest.fileName()));
+      addDataFiles(table, snapshot, ScanMode.CHANGELOG, names);
+    }
   }
 
   private static void addDataFiles(

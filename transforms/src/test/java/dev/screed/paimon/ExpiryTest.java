@@ -26,6 +26,7 @@ import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.StreamTableCommit;
 import org.apache.paimon.table.sink.StreamTableWrite;
 import org.apache.paimon.table.sink.StreamWriteBuilder;
+import org.apache.paimon.table.source.ScanMode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -170,6 +171,36 @@ class ExpiryTest {
     assertThat(snapshotIds(table)).containsExactly(1L, 2L, 3L);
     assertThat(table.rows()).isEqualTo(rows);
     assertThat(audit.rows()).hasSize(7);
+  }
+
+  @Test
+  void changelogThatAnotherBranchStillStreamsIsSpared() throws Exception {
+    PaimonTable table =
+        PaimonTable.create(
+            folder,
+            PaimonTable.Kind.FIXED_KEY,
+            "changelog-producer=input",
+            "snapshot.num-retained.min=1",
+            "snapshot.num-retained.max=1");
+    table.append("a", 1);
+    table.append("a", 2);
+    table.load().createTag("fork", 2);
+    table.load().createBranch("audit", "fork");
+    PaimonTable audit = table.onBranch("audit");
+    audit.append("b", 1);
+
+    assertThat(expire(audit, audit.settings().branch("audit")).snapshots()).isOne();
+
+    FileStoreTable main = table.load();
+    assertThat(
+            PaimonTable.read(
+                main,
+                main.newSnapshotReader()
+                    .withSnapshot(2)
+                    .withMode(ScanMode.CHANGELOG)
+                    .read()
+                    .splits()))
+        .hasSize(2);
   }
 
   private PaimonTable withCommits(int commits) throws Exception {
