@@ -35,7 +35,7 @@ record Problem(boolean refusal, String message) {
       return work.call();
     } catch (Exception | LinkageError | OutOfMemoryError | StackOverflowError e) {
       if (Thread.interrupted() || Causes.areInterrupt(e)) {
-        throw new Failure(STOPPED, e);
+        throw new Failure(STOPPED, Secrets.hide(e));
       }
       LOG.warn("A step stopped", Secrets.hide(e));
       return otherwise.apply(new Problem(e instanceof Refusal, Failure.describe(e)));
