@@ -139,6 +139,14 @@
       </resource>
     </resources>
     <plugins>
+      <!-- Most tests use one thread and are over before the optimizing compiler would pay. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <argLine>-Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
       </plugin>

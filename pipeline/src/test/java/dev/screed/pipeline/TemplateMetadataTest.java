@@ -82,7 +82,7 @@ class TemplateMetadataTest {
       List<String> values =
           switch (flag.value().kind()) {
             case SWITCH -> List.of("true", "false", "");
-            case NUMBER -> List.of("1", "120", "");
+            case NUMBER -> List.of("1", "100", "");
             case SIZE -> List.of("512MB", "1.5 GB", "");
             case TIME -> List.of("90m", "2 days", "");
             case CHOICE -> parameter.get("enumOptions").findValuesAsText("value");
@@ -90,10 +90,11 @@ class TemplateMetadataTest {
           };
       for (String value : values) {
         parameter.path("regexes").forEach(regex -> assertThat(value).matches(regex.asText()));
-        assertThat(
-                CompactFlags.settings(
-                    new Arguments(List.of(flag + "=" + value, "--templateLocation=job"))))
-            .isNotNull();
+        List<String> words = new ArrayList<>(List.of(flag + "=" + value, "--templateLocation=job"));
+        if (flag == Flag.MAX_COMMITS) {
+          words.add("--partialProgress");
+        }
+        assertThat(CompactFlags.settings(new Arguments(words))).isNotNull();
       }
       parameter.path("regexes").forEach(regex -> assertThat("many").doesNotMatch(regex.asText()));
     }

@@ -2,11 +2,12 @@ package dev.screed.paimon;
 
 import dev.screed.store.CatalogFile;
 import dev.screed.store.Stores;
-import dev.screed.table.Piece;
+import dev.screed.table.FilePart;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.Identifier;
@@ -78,10 +79,12 @@ record LoadedTable(
     return Stores.hasAtomicRename(new org.apache.hadoop.fs.Path(location.toUri()));
   }
 
-  /** Begins to fetch the piece's small files, which the table's own reads then find in memory. */
-  void readAhead(Piece piece) {
+  /**
+   * Begins to fetch the small files among these, which the table's own reads then find in memory.
+   */
+  void readAhead(List<FilePart> parts) {
     if (io instanceof ReadAheadFiles files) {
-      files.ahead().start(piece.parts());
+      files.ahead().start(parts);
     }
   }
 

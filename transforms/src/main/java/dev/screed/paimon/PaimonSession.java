@@ -57,6 +57,7 @@ final class PaimonSession implements TableSession {
     if (!FastRewrite.suits(view.table())) {
       return part.bytes();
     }
+    loaded.readAhead(List.of(part));
     Bucket bucket = Bucket.of(group);
     AppendOutputs unused =
         new AppendOutputs(view, bucket, new CreatedFiles(loaded.io()), List.of(part));
@@ -70,7 +71,7 @@ final class PaimonSession implements TableSession {
 
   @Override
   public Rewritten rewrite(Piece piece, Meter meter) throws IOException {
-    loaded.readAhead(piece);
+    loaded.readAhead(piece.parts());
     piece.files().forEach(file -> view.checkSchemaOf(FileHandle.metaOf(file)));
     CreatedFiles created = new CreatedFiles(loaded.io());
     try {

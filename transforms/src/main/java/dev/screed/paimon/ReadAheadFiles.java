@@ -4,7 +4,6 @@ import dev.screed.store.ReadAhead;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.fs.ByteArraySeekableStream;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.FileStatus;
@@ -13,7 +12,7 @@ import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.fs.SeekableInputStream;
 
 /** A table's file access, which takes a data file from memory if it was read ahead. */
-final class ReadAheadFiles implements FileIO {
+final class ReadAheadFiles extends ForwardingFiles {
   private static final long serialVersionUID = 1L;
 
   /** What the table records of a file. Fetching it checks the length. */
@@ -29,11 +28,10 @@ final class ReadAheadFiles implements FileIO {
     }
   }
 
-  private final FileIO io;
   private final transient ReadAhead ahead;
 
   private ReadAheadFiles(FileIO io) {
-    this.io = io;
+    super(io);
     this.ahead = new ReadAhead(file -> new DataSource(io, file).readAllAndClose());
   }
 
@@ -75,11 +73,6 @@ final class ReadAheadFiles implements FileIO {
   }
 
   @Override
-  public FileStatus[] listStatus(Path path) throws IOException {
-    return io.listStatus(path);
-  }
-
-  @Override
   public boolean exists(Path path) throws IOException {
     return ahead.length(path.toString()).isPresent() || io.exists(path);
   }
@@ -97,15 +90,5 @@ final class ReadAheadFiles implements FileIO {
   @Override
   public boolean rename(Path from, Path to) throws IOException {
     return io.rename(from, to);
-  }
-
-  @Override
-  public boolean isObjectStore() {
-    return io.isObjectStore();
-  }
-
-  @Override
-  public void configure(CatalogContext context) {
-    io.configure(context);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.directory.swap.Folder;
+import dev.screed.directory.swap.Stamp;
 import dev.screed.directory.swap.Swap;
 import dev.screed.directory.swap.Swaps;
 import dev.screed.report.Report;
@@ -289,9 +290,9 @@ class SwapTest {
       delimiter = '|',
       value = {
         "\"version\":1|\"version\":2|version 2",
-        "b.parquet|../b.parquet|damaged",
+        "b.parquet|d.parquet|damaged",
         "remove|rem|damaged",
-        "}]}|}|damaged"
+        "}],|}|damaged"
       })
   void recordThatCannotBeTrustedIsRefused(String part, String replacement, String cause)
       throws IOException {
@@ -306,6 +307,16 @@ class SwapTest {
     assertThatThrownBy(() -> new Steps(TableRef.path(trial.input.toString()), original.settings()))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining(cause);
+  }
+
+  @Test
+  void recordThatNamesAFileInAnotherFolderIsRefused() throws IOException {
+    Directory.folder(original.root().toString())
+        .write(
+            ".screed-" + "0".repeat(32) + ".swap",
+            new Swap(List.of(), List.of(new Stamp("../a.parquet", 1, 1))));
+
+    assertThat(Runs.refusal(original.compact())).contains("damaged");
   }
 
   @Test

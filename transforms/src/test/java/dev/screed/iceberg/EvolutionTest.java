@@ -10,6 +10,7 @@ import dev.screed.table.Settings;
 import dev.screed.testing.DuckDb;
 import dev.screed.testing.Runs;
 import dev.screed.testing.Steps;
+import dev.screed.transforms.InlineRun;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -326,8 +327,9 @@ class EvolutionTest {
       table.add("a", DataFormat.PARQUET, 2);
       table.add("a", DataFormat.PARQUET, 2);
 
-      Steps.compact(table.ref(), Settings.builder().fastPaths(fastPaths));
+      InlineRun.of(table.compact().withSortBy(List.of("none")).withFastPaths(fastPaths));
 
+      assertThat(table.dataFiles()).hasSize(1);
       assertThat(table.dataFiles().get(0).sortOrderId()).isIn(null, 0);
     }
   }
