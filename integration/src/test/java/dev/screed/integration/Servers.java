@@ -60,6 +60,10 @@ final class Servers {
   }
 
   static String newPlaceOnHdfs() throws Exception {
+    // By default a client sleeps 400 ms on closing each file, for a report that comes within 10.
+    Stores.configuration()
+        .set("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "10");
+    Stores.configuration().set("dfs.client.block.write.locateFollowingBlock.retries", "12");
     MiniDFSCluster hdfs =
         once(
             "hdfs",
