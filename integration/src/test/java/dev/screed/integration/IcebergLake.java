@@ -15,7 +15,10 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 
 record IcebergLake(Path file, String database, String location, Catalog catalog) implements Lake {
   static IcebergLake rest(Path folder) throws Exception {
-    return of(folder, Servers.newPlaceOnS3("s3"), Servers.rest().keys());
+    IcebergLake lake = of(folder, Servers.newPlaceOnS3("s3"), Servers.rest().keys());
+    // The server puts tables in its warehouse, whatever the database's location.
+    String place = Servers.rest().warehouse() + "/" + lake.database;
+    return new IcebergLake(lake.file, lake.database, place, lake.catalog);
   }
 
   static IcebergLake hive(Path folder) throws Exception {

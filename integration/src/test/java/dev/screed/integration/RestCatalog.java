@@ -22,11 +22,13 @@ import org.eclipse.jetty.server.ServerConnector;
 final class RestCatalog {
   static final String TOKEN = "planted-catalog-token-5d81e2";
 
+  private final String warehouse;
   private final Map<String, String> storeKeys;
   private final String uri;
   private volatile String token = TOKEN;
 
   RestCatalog(Path folder, String warehouse, Map<String, String> storeKeys) throws Exception {
+    this.warehouse = warehouse;
     this.storeKeys = storeKeys;
     Map<String, String> keys = new HashMap<>(storeKeys);
     keys.putAll(
@@ -55,6 +57,10 @@ final class RestCatalog {
   }
 
   /** What a client needs, which the caller may change. */
+  String warehouse() {
+    return warehouse;
+  }
+
   Map<String, String> keys() {
     Map<String, String> keys = new HashMap<>(storeKeys);
     keys.putAll(Map.of("type", "rest", "uri", uri, "token", TOKEN));
