@@ -1,6 +1,7 @@
 package dev.screed.benchmarks;
 
 import dev.screed.table.TableRef;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.apache.hadoop.fs.FileUtil;
@@ -16,8 +17,7 @@ final class Data {
 
   /** The table of this name, which is made first unless an earlier run finished it. */
   static TableRef table(String name, Maker maker) throws Exception {
-    java.nio.file.Path location =
-        java.nio.file.Path.of(System.getProperty("screed.data"), name).toAbsolutePath();
+    java.nio.file.Path location = path(name);
     java.nio.file.Path done = location.resolveSibling(name + ".done");
     if (!Files.exists(done)) {
       System.err.println("Making " + location);
@@ -27,6 +27,16 @@ final class Data {
       Files.createFile(done);
     }
     return TableRef.path(location.toString());
+  }
+
+  static java.nio.file.Path path(String name) {
+    return java.nio.file.Path.of(System.getProperty("screed.data"), name).toAbsolutePath();
+  }
+
+  /** A folder of this name, with nothing in it. */
+  static java.nio.file.Path emptyFolder(String name) throws IOException {
+    FileUtil.fullyDelete(path(name).toFile());
+    return Files.createDirectories(path(name));
   }
 
   /** Whether the program was asked only to make its tables. */

@@ -9,6 +9,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.AppendFiles;
@@ -90,8 +91,13 @@ final class IcebergEvents {
   }
 
   static Table create(Path location) {
+    return create(location, SCHEMA);
+  }
+
+  /** The schema starts with the columns of {@link #SCHEMA}. */
+  static Table create(Path location, Schema schema) {
     PartitionSpec spec =
-        PartitionSpec.builderFor(SCHEMA)
+        PartitionSpec.builderFor(schema)
             .identity("day")
             .bucket("user_id", FileShape.BUCKETS)
             .build();
@@ -102,7 +108,7 @@ final class IcebergEvents {
             TableProperties.AVRO_COMPRESSION, "zstd",
             TableProperties.AVRO_COMPRESSION_LEVEL, "3");
     return new HadoopTables(Stores.configuration())
-        .create(SCHEMA, spec, properties, location.toString());
+        .create(schema, spec, properties, location.toString());
   }
 
   static Table load(TableRef table) {
@@ -147,12 +153,25 @@ final class IcebergEvents {
 
   static DataFile write(
       Table table, FileShape shape, FileFormat format, UnaryOperator<Event> change) {
+    return write(table, shape, format, change, row -> {});
+  }
+
+  static DataFile write(
+      Table table,
+      FileShape shape,
+      FileFormat format,
+      UnaryOperator<Event> change,
+      Consumer<Record> fillMore) {
     DataWriter<Record> writer =
         writer(table, format, partition(table, shape.day(), shape.bucket()));
-    Record row = GenericRecord.create(SCHEMA);
+    Record row = GenericRecord.create(table.schema());
     try (writer) {
       Event.of(shape, user -> BUCKET.apply(user) == shape.bucket())
-          .forEach(event -> writer.write(fill(row, change.apply(event))));
+          .forEach(
+              event -> {
+                fillMore.accept(row);
+                writer.write(fill(row, change.apply(event)));
+              });
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

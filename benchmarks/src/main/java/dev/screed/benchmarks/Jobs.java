@@ -21,8 +21,7 @@ import org.apache.hadoop.fs.FileUtil;
 
 /** Runs the whole pipeline on the direct runner, as the program does, and then undoes it. */
 final class Jobs {
-  /** The files that say which of a table's snapshots is the current one. */
-  private static final Set<String> HINTS = Set.of("version-hint.text", "LATEST", "EARLIEST");
+  
 
   record Job(Report report, double seconds) {}
 
@@ -33,16 +32,8 @@ final class Jobs {
   }
 
   static Job run(TableRef table, int slots, UnaryOperator<Compact> settings) throws IOException {
-    java.nio.file.Path root = java.nio.file.Path.of(table.name());
-    Set<java.nio.file.Path> before = files(root);
-    Map<java.nio.file.Path, byte[]> hints = new HashMap<>();
-    for (java.nio.file.Path file : before) {
-      if (HINTS.contains(file.getFileName().toString())) {
-        hints.put(file, Files.readAllBytes(file));
-      }
-    }
     java.nio.file.Path scratch = Files.createTempDirectory("screed-benchmark-");
-    try {
+try (Checkpoint unused = new Checkpoint(table)) {
       java.nio.file.Path reportFile = scratch.resolve("report.json");
       long start = System.nanoTime();
       PipelineOptions options =
@@ -63,20 +54,5 @@ final class Jobs {
       return new Job(report, seconds);
     } finally {
       FileUtil.fullyDelete(scratch.toFile());
-      for (java.nio.file.Path file : files(root)) {
-        if (!before.contains(file)) {
-          Files.delete(file);
-        }
-      }
-      for (Map.Entry<java.nio.file.Path, byte[]> hint : hints.entrySet()) {
-        Files.write(hint.getKey(), hint.getValue());
-      }
-    }
-  }
-
-  private static Set<java.nio.file.Path> files(java.nio.file.Path root) throws IOException {
-    try (Stream<java.nio.file.Path> files = Files.walk(root)) {
-      return files.filter(Files::isRegularFile).collect(Collectors.toSet());
-    }
-  }
+}}
 }

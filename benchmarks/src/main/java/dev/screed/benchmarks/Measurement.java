@@ -3,6 +3,7 @@ package dev.screed.benchmarks;
 import com.sun.management.OperatingSystemMXBean;
 import dev.screed.table.Sizes;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 
@@ -18,6 +19,10 @@ record Measurement(double cpuSeconds, double wallSeconds, long outputBytes) {
     long bytes = work.call();
     return new Measurement(
         (system.getProcessCpuTime() - cpu) / 1e9, (System.nanoTime() - wall) / 1e9, bytes);
+  }
+
+  static double median(double[] values) {
+    return Arrays.stream(values).sorted().toArray()[values.length / 2];
   }
 
   Measurement plus(Measurement more) {

@@ -14,10 +14,7 @@ public final class PaimonBalance {
                 PaimonEvents.write(
                     PaimonEvents.create(
                         location,
-                        PaimonEvents.schema()
-                            .primaryKey("day", "user_id", "id")
-                            .option("bucket-key", "user_id")
-                            .option("file.format.per.level", "0:avro")),
+                        PaimonEvents.keyedSchema()),
                     FileShape.zipf(2_000_000, 6, FileShape.BUCKETS, 5)));
     if (!Data.onlyMake(args)) {
       Balance.print(table, compact -> compact.withRewriteAllAvro(true));

@@ -4,12 +4,14 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.TableRef;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Decimal;
 import org.apache.paimon.data.GenericRow;
@@ -25,11 +27,15 @@ import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
 /** Writes {@link Event}s into Paimon tables with Paimon's own writers, in zstd at level 3. */
 final class PaimonEvents {
   private static final Map<String, String> OPTIONS =
       Map.of("write-only", "true", "file.compression", "zstd", "file.compression.zstd-level", "3");
+
+  static final List<FileShape> APPENDED = FileShape.zipf(20_000_000, 6, FileShape.BUCKETS, 10);
+  static final List<FileShape> KEYED = FileShape.zipf(10_000_000, 6, FileShape.BUCKETS, 20);
 
   private PaimonEvents() {}
 
@@ -41,7 +47,30 @@ final class PaimonEvents {
             write(
                 create(location, schema().option("bucket-key", "user_id"))
                     .copy(Map.of("file.format", format.label())),
-                FileShape.zipf(20_000_000, 6, FileShape.BUCKETS, 10)));
+                APPENDED));
+  }
+
+  /**
+   * Ten million keys in 48 buckets of 20 Avro files. Each commit also updates a tenth of the keys
+   * of the one before.
+   */
+  static TableRef keyed() throws Exception {
+    int groups = 6 * FileShape.BUCKETS;
+    Map<FileShape, FileShape> updates = new HashMap<>();
+    for (int i = groups; i < KEYED.size(); i++) {
+      FileShape before = KEYED.get(i - groups);
+      updates.put(KEYED.get(i), before.head(before.rows() / 10));
+    }
+    return Data.table(
+        "paimon-keys", location -> write(create(location, keyedSchema()), KEYED, updates));
+  }
+
+  /** With Avro at level 0. */
+  static Schema.Builder keyedSchema() {
+    return schema()
+        .primaryKey("day", "user_id", "id")
+        .option("bucket-key", "user_id")
+        .option("file.format.per.level", "0:avro");
   }
 
   /** Partitioned by day, with fixed buckets and no key yet. */
@@ -77,6 +106,12 @@ final class PaimonEvents {
 
   /** One snapshot for each commit of the shapes. The table's bucket key must be user_id. */
   static void write(FileStoreTable table, List<FileShape> shapes) throws Exception {
+    write(table, shapes, Map.of());
+  }
+
+  private static void write(
+      FileStoreTable table, List<FileShape> shapes, Map<FileShape, FileShape> updates)
+      throws Exception {
     for (List<FileShape> files :
         shapes.stream()
             .collect(Collectors.groupingBy(FileShape::commit, TreeMap::new, Collectors.toList()))
@@ -84,12 +119,15 @@ final class PaimonEvents {
       BatchWriteBuilder builder = table.newBatchWriteBuilder();
       try (BatchTableCommit commit = builder.newCommit()) {
         commit.commit(
-            files.parallelStream().flatMap(shape -> write(builder, shape).stream()).toList());
+            files.parallelStream()
+                .flatMap(shape -> write(builder, shape, updates.get(shape)).stream())
+                .toList());
       }
     }
   }
 
-  private static List<CommitMessage> write(BatchWriteBuilder builder, FileShape shape) {
+  private static List<CommitMessage> write(
+      BatchWriteBuilder builder, FileShape shape, @Nullable FileShape updated) {
     try (BatchTableWrite write = builder.newWrite()) {
       GenericRow probe = new GenericRow(builder.rowType().getFieldCount());
       LongPredicate inBucket =
@@ -97,7 +135,10 @@ final class PaimonEvents {
             probe.setField(1, user);
             return write.getBucket(probe) == shape.bucket();
           };
-      for (Iterator<Event> events = Event.of(shape, inBucket).iterator(); events.hasNext(); ) {
+      Stream<Event> updates =
+          Stream.ofNullable(updated).flatMap(file -> Event.of(file, inBucket)).map(Event::updated);
+      for (Iterator<Event> events = Stream.concat(updates, Event.of(shape, inBucket)).iterator();
+          events.hasNext(); ) {
         write.write(row(events.next()));
       }
       return write.prepareCommit();

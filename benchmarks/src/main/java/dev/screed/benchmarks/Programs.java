@@ -7,64 +7,82 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Runs Screed's jar, or Spark, as a whole process with the JVM's default collector. */
+/** Runs Screed's jar, or a peer, as a whole process under GNU time. JVMs get only a heap size. */
 final class Programs {
+  static final String HEAP = "2g";
+
   /** A process that ended well, and its standard output. */
-  record Ended(double seconds, List<String> lines) {
-    /** What Spark's statements took, without its start and its end. */
-    double statementSeconds() {
+  record Ended(double seconds, double cpuSeconds, long peakBytes, List<String> lines) {
+    /** What each of Spark's statements took. */
+    List<Double> statementSeconds() {
       return lines.stream()
           .filter(line -> line.startsWith("seconds "))
-          .mapToDouble(line -> Double.parseDouble(line.substring("seconds ".length())))
-          .sum();
+          .map(line -> Double.parseDouble(line.substring("seconds ".length())))
+          .toList();
     }
   }
 
   private Programs() {}
 
-  static Ended screed(String heap, String... flags) throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "java",
-                "-Xmx" + heap,
-                "-jar",
-                root().resolve("pipeline/target/screed.jar").toString()));
-    command.addAll(List.of(flags));
-    return run(new ProcessBuilder(command));
+  static Ended screed(String... flags) throws IOException, InterruptedException {
+    return run(List.of("java", "-Xmx" + HEAP, "-jar", inRoot("pipeline/target/screed.jar")), flags);
   }
 
   /** The table that {@link Data} calls {@code name} is {@code lake.name}. */
-  static Ended spark(String heap, String... statements) throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                root().resolve("benchmarks/peers/spark/sql").toString(),
-                System.getProperty("screed.data")));
-    command.addAll(List.of(statements));
-    ProcessBuilder spark = new ProcessBuilder(command);
-    spark.environment().put("HEAP", heap);
-    return run(spark);
+  static Ended spark(String... statements) throws IOException, InterruptedException {
+    return run(
+        List.of(inRoot("benchmarks/peers/spark/sql"), System.getProperty("screed.data")),
+        statements);
+  }
+
+  static Ended paimonOnFlink(String table) throws IOException, InterruptedException {
+    return run(List.of(inRoot("benchmarks/peers/flink/compact")), table);
+  }
+
+  static Ended duckDb(String statements) throws IOException, InterruptedException {
+    Path script = Files.writeString(Files.createTempFile("screed-benchmark-", ".sql"), statements);
+    try {
+      return run(List.of(inRoot("benchmarks/peers/duckdb/sql")), script.toString());
+    } finally {
+      Files.delete(script);
+    }
+  }
+
+  /** So that no download is timed. */
+  static void fetchPeers() throws IOException, InterruptedException {
+    for (String peer : List.of("spark/sql", "flink/compact", "duckdb/sql")) {
+      run(List.of(inRoot("benchmarks/peers/" + peer)));
+    }
   }
 
   /** The class path starts with benchmarks/target/classes. */
-  private static Path root() {
+  private static String inRoot(String file) {
     String classes = System.getProperty("java.class.path").split(java.io.File.pathSeparator, 2)[0];
-    return Path.of(classes, "../../..").normalize();
+    return Path.of(classes, "../../..", file).normalize().toString();
   }
 
-  private static Ended run(ProcessBuilder builder) throws IOException, InterruptedException {
+  private static Ended run(List<String> program, String... arguments)
+      throws IOException, InterruptedException {
     Path errors = Files.createTempFile("screed-benchmark-", ".log");
     try {
-      long start = System.nanoTime();
-      Process process = builder.redirectError(errors.toFile()).start();
+      List<String> command = new ArrayList<>(List.of("time", "-f", "\n%e %U %S %M"));
+      command.addAll(program);
+      command.addAll(List.of(arguments));
+      ProcessBuilder builder = new ProcessBuilder(command).redirectError(errors.toFile());
+      builder.environment().put("HEAP", HEAP);
+      // Or this process would pay for writing out what the one before it left in the page cache.
+      new ProcessBuilder("sync").start().waitFor();
+      Process process = builder.start();
       List<String> lines = process.inputReader(UTF_8).lines().toList();
       if (process.waitFor() != 0) {
-        throw new IllegalStateException(
-            builder.command() + " failed: " + lines + Files.readString(errors));
+        throw new IllegalStateException(command + " failed: " + lines + Files.readString(errors));
       }
-      return new Ended((System.nanoTime() - start) / 1e9, lines);
+      List<String> log = Files.readAllLines(errors);
+      double[] used =
+          Stream.of(log.get(log.size() - 1).split(" ")).mapToDouble(Double::parseDouble).toArray();
+      return new Ended(used[0], used[1] + used[2], 1024 * (long) used[3], lines);
     } finally {
       Files.delete(errors);
     }

@@ -52,10 +52,10 @@ final class Scale {
           "%,9d files, heap %s: listing %.2f s, dry run %.2f s, of which start-up %.2f s (%.2f)%n",
           files,
           Sizes.format(Runtime.getRuntime().maxMemory()),
-          median(listing),
-          median(dryRun),
-          median(startUp),
-          (median(dryRun) - median(startUp)) / median(listing));
+          Measurement.median(listing),
+          Measurement.median(dryRun),
+          Measurement.median(startUp),
+          (Measurement.median(dryRun) - Measurement.median(startUp)) / Measurement.median(listing));
     }
   }
 
@@ -63,7 +63,5 @@ final class Scale {
     return Jobs.run(table, compact -> compact.withDryRun(true).withShards(256));
   }
 
-  private static double median(double[] values) {
-    return Arrays.stream(values).sorted().toArray()[values.length / 2];
-  }
+  
 }

@@ -8,7 +8,7 @@ import java.util.Locale;
  * case: it has one writer, and Spark spreads it over both cores.
  */
 public final class SortRace {
-  private static final String HEAP = "2g";
+  
 
   private SortRace() {}
 
@@ -19,21 +19,19 @@ public final class SortRace {
     if (Data.onlyMake(args)) {
       return;
     }
-    // Fetches Spark, if need be, and brings its jars into the page cache.
-    Programs.spark(HEAP);
+    Programs.fetchPeers();
     for (int round = Integer.parseInt(args[1]); round > 0; round--) {
       Programs.Ended spark =
           Programs.spark(
-              HEAP,
               "CALL lake.system.rewrite_data_files(table => 'lake.sort_%s', strategy => 'sort')"
                   .formatted(name));
       SortedEvents.Result bySpark = table.checkAndUndo();
-      Programs.Ended screed = Programs.screed(HEAP, "--table=" + table.ref().name());
+      Programs.Ended screed = Programs.screed( "--table=" + table.ref().name());
       System.out.printf(
           Locale.ROOT,
           "Spark %.1f s (%.0f%% outside the call), %s; Screed %.1f s, %s; ratio %.2f%n",
           spark.seconds(),
-          100 * (1 - spark.statementSeconds() / spark.seconds()),
+          100 * (1 - spark.statementSeconds().get(0) / spark.seconds()),
           bySpark,
           screed.seconds(),
           table.checkAndUndo(),

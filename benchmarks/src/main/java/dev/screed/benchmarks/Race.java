@@ -1,0 +1,161 @@
+package dev.screed.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.table.TableRef;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Screed and its peers compact the same tables in turn, each as a whole process. Arguments choose
+ * among the {@link Course}s. {@code --rounds=N} and {@code --flinkRounds=N} default to three.
+ */
+public final class Race {
+  /** The medians of one contender's runs. */
+  record Result(double seconds, double cpuSeconds, long peakBytes, long outputBytes, int files) {}
+
+  private final Map<Contender, List<Result>> runs = new EnumMap<>(Contender.class);
+  private final Course course;
+  private final TableRef table;
+  private @Nullable String expected;
+
+  private Race(Course course, TableRef table) throws Exception {
+    this.course = course;
+    this.table = table;
+    LiveFiles before = LiveFiles.of(table);
+    // DuckDB cannot read the other tables. There the peer, which reads with the format's own
+    // reader and goes first, says what the rows are.
+    this.expected = before.plain() ? before.digest() : null;
+  }
+
+  public static void main(String[] args) throws Exception {
+    List<String> names = Stream.of(args).filter(arg -> !arg.startsWith("--")).toList();
+    List<Course> courses =
+        Course.ALL.stream()
+            .filter(course -> names.isEmpty() || names.contains(course.name()))
+            .toList();
+    if (courses.size() < names.size()) {
+      throw new IllegalArgumentException(
+          "The tables are " + Course.ALL.stream().map(Course::name).toList());
+    }
+    Programs.fetchPeers();
+    int rounds = count(args, "--rounds=", 3);
+    RaceChart chart = new RaceChart();
+    for (Course course : courses) {
+      TableRef table = course.table().call();
+      if (!Data.onlyMake(args)) {
+        Map<Contender, Result> results =
+            new Race(course, table).run(rounds, count(args, "--flinkRounds=", rounds));
+        print(course, results);
+        chart.add(course, results);
+        Files.writeString(Data.path("race.svg"), chart.svg());
+      }
+    }
+  }
+
+  /** Where a contender's last outputs are kept, for {@link Scans}. */
+  static String outputsOf(String course, Contender contender) {
+    return "race-outputs/" + course + "/" + contender.name();
+  }
+
+  private Map<Contender, Result> run(int rounds, int flinkRounds) throws Exception {
+    for (int round = 0; round < rounds; round++) {
+      for (Contender peer : course.peers()) {
+        run(peer);
+      }
+      run(Contender.SCREED);
+      if (round < flinkRounds) {
+        run(Contender.SCREED_ON_FLINK);
+      }
+    }
+    Map<Contender, Result> medians = new EnumMap<>(Contender.class);
+    runs.forEach(
+        (contender, results) ->
+            medians.put(
+                contender,
+                new Result(
+                    median(results, Result::seconds),
+                    median(results, Result::cpuSeconds),
+                    (long) median(results, Result::peakBytes),
+                    (long) median(results, Result::outputBytes),
+                    (int) median(results, Result::files))));
+    return medians;
+  }
+
+  private void run(Contender contender) throws Exception {
+    try (Checkpoint unused = new Checkpoint(table)) {
+      Contender.Run run = contender.compact(table);
+      String digest = run.outputs().digest();
+      expected = expected == null ? digest : expected;
+      if (!digest.equals(expected) || !digest.startsWith(course.rows() + "|")) {
+        throw new IllegalStateException(
+            "%s changed the rows of %s: %s, and not %d rows as in %s"
+                .formatted(contender.label(), course.name(), digest, course.rows(), expected));
+      }
+      Path kept = Data.emptyFolder(outputsOf(course.name(), contender));
+      for (Path file : run.outputs().all()) {
+        Files.createLink(kept.resolve(UUID.randomUUID() + ".parquet"), file);
+      }
+      Programs.Ended used = run.process();
+      System.err.printf(
+          Locale.ROOT, "%s, %s: %.1f s%n", course.name(), contender.label(), used.seconds());
+      runs.computeIfAbsent(contender, key -> new ArrayList<>())
+          .add(
+              new Result(
+                  used.seconds(),
+                  used.cpuSeconds(),
+                  used.peakBytes(),
+                  run.outputs().bytes(),
+                  run.outputs().all().size()));
+    }
+  }
+
+  private static void print(Course course, Map<Contender, Result> results) {
+    Result screed = requireNonNull(results.get(Contender.SCREED));
+    results.forEach(
+        (contender, result) -> {
+          Double goal = course.goals().get(contender);
+          System.out.printf(
+              Locale.ROOT,
+              "%-14s %-16s %6.1f s wall %6.1f s CPU %5d MB peak %7.1f MB in %3d files%s%n",
+              course.name(),
+              contender.label(),
+              result.seconds,
+              result.cpuSeconds,
+              result.peakBytes >> 20,
+              result.outputBytes / (double) (1 << 20),
+              result.files,
+              goal == null
+                  ? ""
+                  : String.format(
+                      Locale.ROOT,
+                      "; Screed is %.2f times as fast (goal %.1f), with %.2f of the memory and %.3f"
+                          + " of the bytes",
+                      result.seconds / screed.seconds,
+                      goal,
+                      (double) screed.peakBytes / result.peakBytes,
+                      (double) screed.outputBytes / result.outputBytes));
+        });
+  }
+
+  private static double median(List<Result> results, ToDoubleFunction<Result> figure) {
+    return Measurement.median(results.stream().mapToDouble(figure).toArray());
+  }
+
+  private static int count(String[] args, String flag, int otherwise) {
+    return Stream.of(args)
+        .filter(arg -> arg.startsWith(flag))
+        .map(arg -> Integer.parseInt(arg.substring(flag.length())))
+        .findFirst()
+        .orElse(otherwise);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.screed.benchmarks;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * DuckDB and Spark query the outputs that {@link Race} has left of some tables, Screed's and the
+ * peer's in turn.
+ */
+public final class Scans {
+  private static final int ROUNDS = 5;
+
+  /** One reads every column, and the other two of them for a few rows. */
+  private static final Map<String, String> QUERIES =
+      new TreeMap<>(
+          Map.of(
+              "all columns",
+              "SELECT sum(id % 7), sum(user_id), max(day), count(time), sum(length(type)),"
+                  + " sum(length(country)), sum(length(url)), sum(length(session)), sum(price),"
+                  + " sum(quantity), sum(score), count_if(mobile) FROM FILES",
+              "a filter",
+              "SELECT country, count(*), max(url) FROM FILES WHERE type = 'share' AND quantity > 10"
+                  + " GROUP BY country"));
+
+  private Scans() {}
+
+  public static void main(String[] args) throws Exception {
+    for (Course course : Course.ALL) {
+      if (List.of(args).contains(course.name())) {
+        List<Path> outputs =
+            Stream.of(course.peers().get(0), Contender.SCREED)
+                .map(contender -> Data.path(Race.outputsOf(course.name(), contender)))
+                .toList();
+        print(course, "DuckDB", byDuckDb(statements(outputs, "'%s/*.parquet'")));
+        print(
+            course,
+            "Spark",
+            Programs.spark(statements(outputs, "parquet.`%s`").toArray(String[]::new))
+                .statementSeconds());
+      }
+    }
+  }
+
+  /**
+   * Round after round, each query on the peer's files and then on Screed's. The first round warms
+   * up.
+   */
+  private static List<String> statements(List<Path> outputs, String files) {
+    return IntStream.rangeClosed(0, ROUNDS)
+        .boxed()
+        .flatMap(round -> QUERIES.values().stream())
+        .flatMap(
+            query ->
+                outputs.stream().map(folder -> query.replace("FILES", files.formatted(folder))))
+        .toList();
+  }
+
+  private static List<Double> byDuckDb(List<String> statements) throws Exception {
+    return Programs.duckDb(
+            "SET enable_external_file_cache = false;\n.timer on\n"
+                + String.join(";\n", statements)
+                + ";\n")
+        .lines()
+        .stream()
+        .filter(line -> line.startsWith("Run Time"))
+        .map(line -> Double.parseDouble(line.replaceAll(".*real (\\S+).*", "$1")))
+        .toList();
+  }
+
+  private static void print(Course course, String engine, List<Double> seconds) {
+    int first = 0;
+    for (String query : QUERIES.keySet()) {
+      double peer = median(seconds, first++);
+      double screed = median(seconds, first++);
+      System.out.printf(
+          Locale.ROOT,
+          "%-14s %-7s %-12s the peer's files %.2f s, Screed's %.2f s (%.2f)%n",
+          course.name(),
+          engine,
+          query,
+          peer,
+          screed,
+          screed / peer);
+    }
+  }
+
+  private static double median(List<Double> seconds, int first) {
+    return Measurement.median(
+        IntStream.rangeClosed(1, ROUNDS)
+            .mapToDouble(round -> seconds.get(first + round * 2 * QUERIES.size()))
+            .toArray());
+  }
+}
