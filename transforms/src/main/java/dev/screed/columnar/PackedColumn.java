@@ -66,6 +66,10 @@ final class PackedColumn implements ColumnSink {
     }
   }
 
+  Values values() {
+    return batch.values();
+  }
+
   void clear() {
     batch.clear();
   }

@@ -119,6 +119,10 @@ final class ParquetOutput implements ColumnOutput, Closeable {
     }
   }
 
+  int finishedFiles() {
+    return finished.size();
+  }
+
   List<WrittenFile> finish() throws IOException {
     finishRowGroup();
     finishFile();

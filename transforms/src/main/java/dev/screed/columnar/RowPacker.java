@@ -80,9 +80,17 @@ final class RowPacker implements ColumnOutput {
     // Each batch has gone to the sorter already.
   }
 
-  /** Writes all the sorter's rows to an output. */
-  void unpack(ParquetOutput output) throws IOException {
-    Cursor sorted = sorter.sorted();
+  /** Hears that an output's columns have been given some rows, and must advance it. */
+  interface Unpacked {
+    void rows(int count) throws IOException;
+  }
+
+  /** A column of the rows that were unpacked last. */
+  Values unpacked(int leaf) {
+    return columns.get(leaf).values();
+  }
+
+  void unpack(Cursor sorted, ParquetOutput output, Unpacked after) throws IOException {
     for (boolean more = sorted.next(); more; ) {
       // Rows are seldom smaller here than in Parquet, so this many bytes will about fit.
       long room = Math.min(BATCH_BYTES, output.room());
@@ -97,7 +105,7 @@ final class RowPacker implements ColumnOutput {
             .get(leaf)
             .write(columns.get(leaf).unpack(rows.bytes(), positions, count), count);
       }
-      output.advance(count, 0);
+      after.rows(count);
     }
   }
 

@@ -53,6 +53,29 @@ public final class SortedRewrite {
       Supplier<Destination> destinations,
       Function<WrittenFile, NewFile> describe)
       throws IOException {
+    return byColumns(
+        layout,
+        key,
+        inputs,
+        destinations,
+        (sorted, packer, output) -> {
+          packer.unpack(sorted, output, count -> output.advance(count, 0));
+          return output.finish().stream().map(describe).toList();
+        });
+  }
+
+  /** Makes the outputs from the sorted rows. */
+  interface Writing {
+    List<NewFile> write(Cursor sorted, RowPacker packer, ParquetOutput output) throws IOException;
+  }
+
+  <R> Rewritten byColumns(
+      ParquetLayout layout,
+      List<KeyColumn> key,
+      ColumnarRewrite.Inputs<R> inputs,
+      Supplier<Destination> destinations,
+      Writing writing)
+      throws IOException {
     try (Sorter sorter = sorting.newSorter()) {
       RowPacker packer = new RowPacker(layout, key, sorting.newKey(), sorter, read);
       // A workspace each, so that the last input's bytes are let go before the writing.
@@ -63,8 +86,7 @@ public final class SortedRewrite {
           ParquetOutput output =
               new ParquetOutput(
                   layout, sizes, new Projection(kept(), meter), workspace, destinations)) {
-        packer.unpack(output);
-        return result(output.finish().stream().map(describe).toList(), sorter);
+        return result(writing.write(sorter.sorted(), packer, output), sorter);
       }
     }
   }

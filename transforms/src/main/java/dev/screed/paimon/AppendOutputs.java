@@ -9,8 +9,6 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.FilePart;
 import dev.screed.table.NewFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
@@ -122,20 +120,15 @@ final class AppendOutputs {
 
   /** A file for the fast paths. */
   Destination destination() {
-    Path path = paths.newPath();
-    try {
-      return new Destination(path.toString(), created.newOutputStream(path, false));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return created.destination(paths.newPath());
   }
 
   NewFile describe(WrittenFile file) {
     ColumnStatistics columns = new ColumnStatistics(file);
-    SimpleColStats[] fields = new SimpleColStats[statistics.length];
-    Arrays.setAll(fields, i -> statistics[i].create().convert(columns.of(type.getFields().get(i))));
+
     Pair<List<String>, SimpleStats> stored =
-        new SimpleStatsConverter(type, options.statsDenseStore()).toBinary(fields);
+        new SimpleStatsConverter(type, options.statsDenseStore())
+            .toBinary(columns.recorded(type, options));
     SimpleColStats sequences =
         options.rowTrackingEnabled()
             ? columns.of(SpecialFields.SEQUENCE_NUMBER)

@@ -6,6 +6,7 @@ import dev.screed.table.Bytes;
 import dev.screed.table.Failure;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Meter;
+import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
 import dev.screed.table.RecordCodec;
 import dev.screed.table.RewritePath;
@@ -13,12 +14,15 @@ import dev.screed.table.Rewritten;
 import dev.screed.table.Spill;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValueFileStore;
 import org.apache.paimon.compact.CompactResult;
@@ -38,16 +42,16 @@ import org.apache.paimon.table.FileStoreTable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out a {@link Merge} on this thread with Paimon's own rewriter, which knows the merge
- * engine, the changelog and the deletion vectors. It is given the planned files, and reads no
- * manifest.
+ * Carries out a {@link Merge} on this thread. Steps that {@link FastMerge} cannot take go to
+ * Paimon's own rewriter, which knows the merge engine, the changelog and the deletion vectors. It
+ * is given the planned files, and reads no manifest.
  */
 final class BucketMerge {
   private final Map<String, DataFileMeta> metas = new LinkedHashMap<>();
   private final TableView view;
   private final CreatedFiles created;
   private final Meter meter;
-  private final FileStoreTable table;
+
   private final Bucket bucket;
   private final List<LiveFile> inputs;
   private final Merge merge;
@@ -56,7 +60,7 @@ final class BucketMerge {
     this.view = view;
     this.created = created;
     this.meter = meter;
-    this.table = view.tableWith(Map.of(CoreOptions.WRITE_ONLY.key(), "false"), created);
+
     this.bucket = Bucket.of(piece.group());
     this.inputs = piece.files();
     this.merge = Merge.of(inputs);
@@ -66,6 +70,48 @@ final class BucketMerge {
   }
 
   Rewritten run() throws IOException {
+    List<NewFile> outputs = new ArrayList<>();
+    Set<String> deduplicated = new HashSet<>();
+    List<Merge.Step> others = new ArrayList<>();
+    for (Merge.Step step : merge.steps()) {
+      Optional<List<NewFile>> merged =
+          new FastMerge(view, bucket, step).run(inputs, created, meter);
+      if (merged.isPresent()) {
+        outputs.addAll(merged.get());
+        deduplicated.addAll(step.files());
+      } else {
+        others.add(step);
+      }
+    }
+
+    ByLibrary rest =
+        others.isEmpty() ? new ByLibrary(new CompactResult(), null) : byLibrary(others);
+    DataFilePathFactory paths = bucket.paths(view.table());
+    rest.result.after().forEach(file -> outputs.add(OutputHandle.describe(file, paths)));
+    return new Rewritten(
+        Stream.concat(deduplicated.stream().map(metas::get), rest.result.before().stream())
+            .mapToLong(DataFileMeta::rowCount)
+            .sum(),
+        0,
+        outputs,
+        inputs.stream()
+            .map(
+                file ->
+                    deduplicated.contains(FileHandle.nameOf(file))
+                        ? RewritePath.DEDUPLICATE
+                        : RewritePath.ROWS)
+            .toList(),
+        RecordCodec.encode(
+            new PieceHandle(
+                rest.result.changelog().stream().map(Packing::pack).toList(),
+                rest.vectors,
+                created.locations())));
+  }
+
+  private record ByLibrary(CompactResult result, @Nullable Bytes vectors) {}
+
+  private ByLibrary byLibrary(List<Merge.Step> steps) throws IOException {
+    FileStoreTable table = view.tableWith(Map.of(CoreOptions.WRITE_ONLY.key(), "false"), created);
     KeyValueFileStore store = (KeyValueFileStore) table.store();
     AtomicReference<CompactRewriter> rewriter = new AtomicReference<>();
 
@@ -85,6 +131,7 @@ final class BucketMerge {
       var writer = write.createWriterContainer(bucket.partition(), bucket.number());
       try (AutoCloseable unusedWriter = writer.writer::close) {
         return merge(
+            steps,
             requireNonNull(rewriter.get()),
             writer.deletionVectorsMaintainer,
             store.newKeyComparator());
@@ -96,7 +143,8 @@ final class BucketMerge {
     }
   }
 
-  private Rewritten merge(
+  private ByLibrary merge(
+      List<Merge.Step> steps,
       CompactRewriter rewriter,
       @Nullable BucketedDvMaintainer vectors,
       Comparator<InternalRow> keys)
@@ -107,11 +155,11 @@ final class BucketMerge {
             .ifPresent(vector -> vectors.notifyNewDeletion(FileHandle.nameOf(file), vector));
       }
     }
-    DataFilePathFactory paths = bucket.paths(table);
+    DataFilePathFactory paths = bucket.paths(view.table());
     CheckedReads.install(rewriter, view.table().fileIO(), paths, vectors, view.options(), meter);
 
     CompactResult result = new CompactResult();
-    for (Merge.Step step : merge.steps()) {
+    for (Merge.Step step : steps) {
       List<DataFileMeta> files =
           step.files().stream().map(name -> requireNonNull(metas.get(name))).toList();
       if (!step.rewrites()) {
@@ -128,16 +176,7 @@ final class BucketMerge {
         vectors == null || vectors.deletionVectors().isEmpty()
             ? null
             : Packing.pack(vectors.writeDeletionVectorsIndex().orElseThrow());
-    return new Rewritten(
-        result.before().stream().mapToLong(DataFileMeta::rowCount).sum(),
-        0,
-        result.after().stream().map(file -> OutputHandle.describe(file, paths)).toList(),
-        Collections.nCopies(inputs.size(), RewritePath.ROWS),
-        RecordCodec.encode(
-            new PieceHandle(
-                result.changelog().stream().map(Packing::pack).toList(),
-                index,
-                created.locations())));
+    return new ByLibrary(result, index);
   }
 
   private void checkPresent(Path file, long bytes) {

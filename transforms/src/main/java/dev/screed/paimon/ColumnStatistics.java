@@ -3,18 +3,23 @@ package dev.screed.paimon;
 import dev.screed.columnar.WrittenFile;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Decimal;
 import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.format.SimpleColStats;
+import org.apache.paimon.statistics.SimpleColStatsCollector;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.DataTypeRoot;
 import org.apache.paimon.types.DecimalType;
+import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.StatsCollectorFactories;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
@@ -23,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The statistics of a file from the fast paths, as Paimon's values. */
 final class ColumnStatistics {
   private static final int MILLIS = 3;
-  private static final int MICROS = 6;
+  static final int MICROS = 6;
 
   private final Map<String, WrittenFile.Column> topLevel = new HashMap<>();
 
@@ -35,6 +40,16 @@ final class ColumnStatistics {
         topLevel.put(path[0], file.columns().get(i));
       }
     }
+  }
+
+  /** As much of each field's statistics as the options ask for. */
+  SimpleColStats[] recorded(RowType type, CoreOptions options) {
+    SimpleColStatsCollector.Factory[] modes =
+        StatsCollectorFactories.createStatsFactories(
+            options.statsMode(), options, type.getFieldNames());
+    SimpleColStats[] fields = new SimpleColStats[modes.length];
+    Arrays.setAll(fields, i -> modes[i].create().convert(of(type.getFields().get(i))));
+    return fields;
   }
 
   /** Paimon records nothing of a nested column. */
@@ -59,7 +74,7 @@ final class ColumnStatistics {
         : new SimpleColStats(null, null, nulls);
   }
 
-  private static @Nullable Object value(DataType type, Object stored) {
+  static @Nullable Object value(DataType type, Object stored) {
     return switch (type.getTypeRoot()) {
       case CHAR, VARCHAR -> BinaryString.fromBytes(((Binary) stored).getBytes());
       case BINARY, VARBINARY -> ((Binary) stored).getBytes();

@@ -1,6 +1,8 @@
 package dev.screed.paimon;
 
+import dev.screed.columnar.Destination;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,6 +33,14 @@ final class CreatedFiles extends ForwardingFiles {
   /** Whether an atomic write, which is how a snapshot is published, has begun. */
   boolean mayHavePublished() {
     return published;
+  }
+
+  Destination destination(Path path) {
+    try {
+      return new Destination(path.toString(), newOutputStream(path, false));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Removes the files that came after the first {@code kept}. */

@@ -56,14 +56,17 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
     this.view = view;
     this.reader = reader;
     this.outputs = outputs;
-    this.layout = ParquetLayouts.of(view);
+    this.layout = ParquetLayouts.of(view.options(), view.writeType());
     this.bindings = new Bindings(view, bucket.partition());
   }
 
-  /** Whether the fast paths can write all that Paimon's writer would for this table. */
   static boolean suits(FileStoreTable table) {
-    return table.primaryKeys().isEmpty()
-        && table.coreOptions().indexColumnsOptions().isEmpty()
+    return table.primaryKeys().isEmpty() && canWrite(table);
+  }
+
+  /** Whether the columnar writer can write all that Paimon's would for this table. */
+  static boolean canWrite(FileStoreTable table) {
+    return table.coreOptions().indexColumnsOptions().isEmpty()
         && FieldTypes.allParts(table.rowType(), PLAIN_TYPES::contains)
         && ParquetLayouts.understands(table.coreOptions());
   }
@@ -108,7 +111,7 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
 
   @Override
   public ColumnarRewrite.MemoryFile<InternalRow> newMemoryFile() throws IOException {
-    ParquetInMemory file = new ParquetInMemory(view);
+    ParquetInMemory file = new ParquetInMemory(view.options(), view.writeType());
     return new ColumnarRewrite.MemoryFile<>(file, file::content);
   }
 }

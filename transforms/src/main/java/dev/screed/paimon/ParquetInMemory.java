@@ -10,6 +10,7 @@ import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.format.FileFormat;
 import org.apache.paimon.format.FormatWriter;
 import org.apache.paimon.fs.PositionOutputStream;
+import org.apache.paimon.types.RowType;
 
 /** Paimon's Parquet writer on an array. */
 final class ParquetInMemory extends MeasuredFile {
@@ -17,11 +18,10 @@ final class ParquetInMemory extends MeasuredFile {
   private final FormatWriter writer;
   private long rows;
 
-  ParquetInMemory(TableView view) throws IOException {
-    CoreOptions options = view.options();
+  ParquetInMemory(CoreOptions options, RowType type) throws IOException {
     this.writer =
         FileFormat.fileFormat(options)
-            .createWriterFactory(view.writeType())
+            .createWriterFactory(type)
             .create(new Sink(content), options.fileCompression());
   }
 

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.options.MemorySize;
 import org.apache.paimon.options.Options;
+import org.apache.paimon.types.RowType;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -42,8 +43,7 @@ final class ParquetLayouts {
     return options.keySet().stream().anyMatch(key -> key.endsWith("map.storage-layout"));
   }
 
-  static ParquetLayout of(TableView view) throws IOException {
-    CoreOptions options = view.options();
+  static ParquetLayout of(CoreOptions options, RowType type) throws IOException {
     Options parquet = parquetOptions(options);
     ParquetProperties.Builder builder =
         ParquetProperties.builder()
@@ -73,7 +73,7 @@ final class ParquetLayouts {
         .forEach((column, rate) -> builder.withBloomFilterFPP(column, Double.parseDouble(rate)));
     MemorySize blockSize = options.toConfiguration().get(CoreOptions.FILE_BLOCK_SIZE);
     return new ParquetLayout(
-        schema(view),
+        schema(options, type),
         builder.build(),
         Codec.of(codec(options), DataFormat.PARQUET),
         parquet.getInteger(
@@ -88,8 +88,8 @@ final class ParquetLayouts {
   /**
    * Paimon's Parquet classes are relocated, so its schema is read from an empty file of its own.
    */
-  private static MessageType schema(TableView view) throws IOException {
-    ParquetInMemory empty = new ParquetInMemory(view);
+  private static MessageType schema(CoreOptions options, RowType type) throws IOException {
+    ParquetInMemory empty = new ParquetInMemory(options, type);
     empty.finish();
     byte[] file = empty.content();
     int end = file.length - 2 * Integer.BYTES;

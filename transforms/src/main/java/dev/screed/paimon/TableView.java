@@ -40,7 +40,7 @@ final class TableView {
     this.fastPaths =
         settings.fastPaths()
             && state.outputFormat() == DataFormat.PARQUET
-            && FastRewrite.suits(table);
+            && (FastRewrite.suits(table) || FastMerge.suits(table));
   }
 
   FileStoreTable table() {
@@ -90,7 +90,12 @@ final class TableView {
   }
 
   RewritePath expectedPath(DataFormat format, boolean hasDeletes) {
-    return fastPaths ? RewritePath.toParquet(format, hasDeletes) : RewritePath.ROWS;
+    if (!fastPaths || format == DataFormat.ORC) {
+      return RewritePath.ROWS;
+    }
+    return layout() == Layout.SORTED_RUNS
+        ? RewritePath.DEDUPLICATE
+        : RewritePath.toParquet(format, hasDeletes);
   }
 
   /**

@@ -33,7 +33,9 @@ public final class CostModel {
     DELETE_ROW(0.18),
     /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
     KEYED_FILE(370),
-    KEYED_ROW(0.16);
+    KEYED_ROW(0.16),
+    /** What it adds to pack a row, find its place, and unpack it. */
+    SORT_ROW(0.9);
 
     private final double micros;
 
@@ -46,9 +48,6 @@ public final class CostModel {
 
   /** The rows of a Parquet page, by default. */
   private static final int PAGE_ROWS = 20_000;
-
-  /** What it adds to pack a row, find its place, and unpack it. */
-  private static final double SORT_ROW_MICROS = 0.9;
 
   private static final double SORT_BYTE_MICROS = 0.004;
 
@@ -65,7 +64,7 @@ public final class CostModel {
       }
       micros +=
           perByte * (double) part.bytes()
-              + SORT_ROW_MICROS * (double) part.shareOf(file.rows() - file.deletedRows());
+              + Term.SORT_ROW.micros * (double) part.shareOf(file.rows() - file.deletedRows());
     }
     return Math.round(micros);
   }
@@ -90,6 +89,7 @@ public final class CostModel {
     for (FilePart part : task.parts()) {
       LiveFile file = part.file();
       double rows = (double) part.shareOf(file.rows());
+      add.accept(Term.SORT_ROW, file.path() == RewritePath.DEDUPLICATE ? rows : 0);
       Terms terms = termsOf(file);
       double headRows = Math.min(rows, Math.max(0, PAGE_ROWS - taskRows));
       add.accept(Term.HEAD_BYTE, part.bytes() * headRows / Math.max(1, rows));
@@ -113,7 +113,9 @@ public final class CostModel {
   private record Terms(Term file, Term bytes, Term rows) {}
 
   private static Terms termsOf(LiveFile file) {
-    return switch (file.path()) {
+    return switch (file.path() == RewritePath.DEDUPLICATE
+        ? RewritePath.toParquet(file.format(), true)
+        : file.path()) {
       case SPLICE ->
           new Terms(
               Term.FAST_FILE,
@@ -121,7 +123,8 @@ public final class CostModel {
               Term.SPLICE_ROW);
       case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
       case RECODE -> new Terms(Term.FAST_FILE, Term.RECODE_BYTE, Term.RECODE_ROW);
-      case ROWS, SORT, MERGE -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
+      case ROWS, SORT, MERGE, DEDUPLICATE ->
+          new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
     };
   }
 }

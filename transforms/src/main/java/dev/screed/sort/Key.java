@@ -15,6 +15,9 @@ import java.util.List;
  * lengths.
  */
 public final class Key {
+  /** What {@link #addLong} adds to the length. */
+  static final int LONG_BYTES = 1 + Long.BYTES;
+
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final byte NULL_FIRST = 0;

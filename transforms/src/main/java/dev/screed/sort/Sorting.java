@@ -18,11 +18,14 @@ public record Sorting(
 
   /** The sorter takes as much of a writer's memory as the row group beside it may. */
   public static Sorting of(List<Ordering.Column> columns, Settings settings) {
-    return new Sorting(
+    return of(
         columns,
         settings.ordering().kind() == Ordering.Kind.Z_ORDER && columns.size() > 1,
-        Spill.folder(settings),
-        Memory.perWriter() * 2 / 5);
+        settings);
+  }
+
+  public static Sorting of(List<Ordering.Column> columns, boolean interleaved, Settings settings) {
+    return new Sorting(columns, interleaved, Spill.folder(settings), Memory.perWriter() * 2 / 5);
   }
 
   public Key newKey() {

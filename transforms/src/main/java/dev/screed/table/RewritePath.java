@@ -13,7 +13,9 @@ public enum RewritePath implements Labelled {
   /** The rows are sorted, and spill to disk if need be. */
   SORT,
   /** The files are each in order already, and their rows are merged. */
-  MERGE;
+  MERGE,
+  /** Each primary key's newest row is found by keys and sequence numbers, and moved by columns. */
+  DEDUPLICATE;
 
   /** The path that a file is expected to take into Parquet, where fast paths are allowed. */
   public static RewritePath toParquet(DataFormat input, boolean hasDeletes) {

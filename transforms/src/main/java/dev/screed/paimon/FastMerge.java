@@ -1,0 +1,203 @@
+package dev.screed.paimon;
+
+import dev.screed.columnar.Binding;
+import dev.screed.columnar.ColumnarRewrite;
+import dev.screed.columnar.Deduplication;
+import dev.screed.columnar.ParquetLayout;
+import dev.screed.columnar.RowSink;
+import dev.screed.columnar.Source;
+import dev.screed.table.DataFormat;
+import dev.screed.table.FilePart;
+import dev.screed.table.LiveFile;
+import dev.screed.table.Meter;
+import dev.screed.table.NewFile;
+import dev.screed.table.RewritePath;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.KeyValue;
+import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.KeyValueSerializer;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.PrimaryKeyTableUtils;
+import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypeChecks;
+import org.apache.paimon.types.RowType;
+
+/** Binds one step of a {@link Merge} to the columnar writer, for the {@code deduplicate} engine. */
+final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
+  private final TableView view;
+  private final Bucket bucket;
+  private final Merge.Step step;
+  private final CoreOptions options;
+  private final RowType keyType;
+  private final RowType fileType;
+  private final Bindings bindings;
+
+  FastMerge(TableView view, Bucket bucket, Merge.Step step) {
+    this.view = view;
+    this.bucket = bucket;
+    this.step = step;
+    this.options = atLevel(view.options(), step.level());
+    this.keyType =
+        new RowType(
+            PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(
+                view.table().schema()));
+    this.fileType = KeyValue.schema(keyType, view.table().rowType());
+    this.bindings = new Bindings(view, bucket.partition());
+  }
+
+  /** Whether a merge keeps the row with the highest sequence number, and does nothing else. */
+  static boolean suits(FileStoreTable table) {
+    CoreOptions options = table.coreOptions();
+    return !table.primaryKeys().isEmpty()
+        && FastRewrite.canWrite(table)
+        && options.mergeEngine() == CoreOptions.MergeEngine.DEDUPLICATE
+        && options.changelogProducer() != CoreOptions.ChangelogProducer.FULL_COMPACTION
+        && !options.needLookup()
+        && options.sequenceField().isEmpty()
+        && !options.ignoreDelete()
+        && options.recordLevelExpireTime() == null
+        && !options.dataFileThinMode()
+        && table.schema().trimmedPrimaryKeysFields().stream()
+            .allMatch(field -> sortsAsStored(field.type()));
+  }
+
+  /** Empty, with nothing left behind, if the step needs Paimon's rewriter after all. */
+  Optional<List<NewFile>> run(List<LiveFile> inputs, CreatedFiles created, Meter meter)
+      throws IOException {
+    Set<String> names = Set.copyOf(step.files());
+    List<FilePart> parts =
+        inputs.stream()
+            .filter(file -> names.contains(FileHandle.nameOf(file)))
+            .map(FilePart::whole)
+            .toList();
+    if (!step.rewrites()
+        || !options.fileFormatString().equalsIgnoreCase(DataFormat.PARQUET.label())
+        || !ParquetLayouts.understands(options)
+        || parts.stream()
+            .anyMatch(
+                part ->
+                    part.file().path() == RewritePath.ROWS
+                        || part.file().hasDeletes()
+                        || bind(part).isEmpty())) {
+      return Optional.empty();
+    }
+    ParquetLayout layout = ParquetLayouts.of(options, fileType);
+    List<String> leaves =
+        layout.schema().getColumns().stream().map(column -> column.getPath()[0]).toList();
+    // Paimon's reader too takes a key from the row's own columns, and not from their copies.
+    Deduplication.Columns columns =
+        new Deduplication.Columns(
+            view.table().schema().trimmedPrimaryKeys().stream().map(leaves::indexOf).toList(),
+            leaves.indexOf(SpecialFields.SEQUENCE_NUMBER.name()),
+            leaves.indexOf(SpecialFields.VALUE_KIND.name()));
+    MergeOutputs outputs = new MergeOutputs(view, bucket, options, keyType, step.level());
+    int createdBefore = created.locations().size();
+    Optional<List<NewFile>> merged =
+        new Deduplication(layout, columns, step.dropsDeletes())
+            .run(
+                view.settings(),
+                view.policy().sizes(),
+                parts,
+                this,
+                () -> created.destination(outputs.newPath()),
+                outputs::describe,
+                meter);
+    if (merged.isEmpty()) {
+      created.deleteAfter(createdBefore);
+    }
+    return merged;
+  }
+
+  @Override
+  public Source open(FilePart part) throws IOException {
+    return new DataSource(view.table().fileIO(), part.file());
+  }
+
+  @Override
+  public Optional<Binding> bind(FilePart part) {
+    return bindings.of(FileHandle.metaOf(part.file()));
+  }
+
+  @Override
+  public BitSet deletedRows(FilePart part) {
+    return new BitSet();
+  }
+
+  @Override
+  public void read(FilePart part, RowSink<InternalRow> sink) throws IOException {
+    DataSource.checkSize(
+        view.table().fileIO(), new Path(part.file().location()), part.file().bytes());
+    KeyValueSerializer stored = new KeyValueSerializer(keyType, view.table().rowType());
+    long rows = 0;
+    try (RecordReader<KeyValue> reader =
+        ((KeyValueFileStore) view.table().store())
+            .newReaderFactoryBuilder()
+            .build(bucket.partition(), bucket.number(), DeletionVector.emptyFactory())
+            .createRecordReader(FileHandle.metaOf(part.file()))) {
+      for (var batch = reader.readBatch(); batch != null; batch = reader.readBatch()) {
+        for (KeyValue row = batch.next(); row != null; row = batch.next(), rows++) {
+          sink.keep(stored.toRow(row));
+        }
+        batch.releaseBatch();
+      }
+    }
+    part.checkRows(rows);
+  }
+
+  @Override
+  public ColumnarRewrite.MemoryFile<InternalRow> newMemoryFile() throws IOException {
+    ParquetInMemory file = new ParquetInMemory(options, fileType);
+    return new ColumnarRewrite.MemoryFile<>(file, file::content);
+  }
+
+  /**
+   * Paimon has an order of its own for NaN and -0, and the finest timestamps have no statistics.
+   */
+  private static boolean sortsAsStored(DataType type) {
+    return !type.isNullable()
+        && switch (type.getTypeRoot()) {
+          case BOOLEAN,
+              TINYINT,
+              SMALLINT,
+              INTEGER,
+              BIGINT,
+              DECIMAL,
+              CHAR,
+              VARCHAR,
+              BINARY,
+              VARBINARY,
+              DATE,
+              TIME_WITHOUT_TIME_ZONE ->
+              true;
+          case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+              DataTypeChecks.getPrecision(type) <= ColumnStatistics.MICROS;
+          default -> false;
+        };
+  }
+
+  private static CoreOptions atLevel(CoreOptions table, int level) {
+    Map<String, String> options = new HashMap<>(table.toMap());
+    options.put(
+        CoreOptions.FILE_FORMAT.key(),
+        table.fileFormatPerLevel().getOrDefault(level, table.fileFormatString()));
+    options.put(
+        CoreOptions.FILE_COMPRESSION.key(),
+        table.fileCompressionPerLevel().getOrDefault(level, table.fileCompression()));
+    options.put(
+        CoreOptions.METADATA_STATS_MODE.key(),
+        table.statsModePerLevel().getOrDefault(level, table.statsMode()));
+    return new CoreOptions(options);
+  }
+}
