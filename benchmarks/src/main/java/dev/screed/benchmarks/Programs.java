@@ -2,7 +2,9 @@ package dev.screed.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.screed.table.TableRef;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,7 +13,8 @@ import java.util.stream.Stream;
 
 /** Runs Screed's jar, or a peer, as a whole process under GNU time. JVMs get only a heap size. */
 final class Programs {
-  static final String HEAP = "2g";
+  private static final String HEAP = "2g";
+  private static final String JAR = "pipeline/target/screed.jar";
 
   /** A process that ended well, and its standard output. */
   record Ended(double seconds, double cpuSeconds, long peakBytes, List<String> lines) {
@@ -27,7 +30,7 @@ final class Programs {
   private Programs() {}
 
   static Ended screed(String... flags) throws IOException, InterruptedException {
-    return run(List.of("java", "-Xmx" + HEAP, "-jar", inRoot("pipeline/target/screed.jar")), flags);
+    return run(List.of("java", "-Xmx" + HEAP, "-jar", inRoot(JAR)), flags);
   }
 
   /** The table that {@link Data} calls {@code name} is {@code lake.name}. */
@@ -54,6 +57,24 @@ final class Programs {
   static void fetchPeers() throws IOException, InterruptedException {
     for (String peer : List.of("spark/sql", "flink/compact", "duckdb/sql")) {
       run(List.of(inRoot("benchmarks/peers/" + peer)));
+    }
+  }
+
+  /** Brings a table and every contender's jars into the page cache, which drops what lies idle. */
+  static void warmUp(TableRef table) throws IOException {
+    List<Path> files = new ArrayList<>(List.of(Path.of(inRoot(JAR))));
+    for (String peer : List.of("spark", "flink")) {
+      Stream.of(
+              Files.readString(Path.of(inRoot("benchmarks/peers/" + peer + "/target/classpath")))
+                  .split(":"))
+          .map(Path::of)
+          .forEach(files::add);
+    }
+    try (Stream<Path> inTable = Files.walk(Path.of(table.name()))) {
+      inTable.filter(Files::isRegularFile).forEach(files::add);
+    }
+    for (Path file : files) {
+      Files.copy(file, OutputStream.nullOutputStream());
     }
   }
 

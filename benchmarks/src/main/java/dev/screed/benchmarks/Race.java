@@ -93,6 +93,7 @@ public final class Race {
 
   private void run(Contender contender) throws Exception {
     try (Checkpoint unused = new Checkpoint(table)) {
+      Programs.warmUp(table);
       Contender.Run run = contender.compact(table);
       String digest = run.outputs().digest();
       expected = expected == null ? digest : expected;

@@ -16,35 +16,60 @@ import org.slf4j.LoggerFactory;
  * jar cannot carry JVM flags, so this asks the running JVM.
  */
 final class CompilerFocus {
-  /** These still get the quick compiler, and are still inlined into other code. */
-  private static final List<String> START_UP_CODE =
+  /**
+   * Code that runs at the start, or once for a file or a page. It still gets the quick compiler,
+   * and is still inlined into the code that runs for each row.
+   */
+  private static final List<String> LUKEWARM =
       List.of(
           "java/io/Object*",
           "java/lang/ClassLoader",
+          "java/lang/invoke/MethodType*",
           "java/lang/reflect/*",
           "java/net/*",
-          "java/util/jar/*",
-          "java/util/concurrent/FutureTask",
+          "java/security/SecureClassLoader",
+          "java/util/Formatter*",
+          "java/util/TimSort",
+          "java/util/TreeMap",
           "java/util/concurrent/Executors*",
+          "java/util/concurrent/FutureTask",
           "java/util/concurrent/ThreadPoolExecutor",
-          "com/sun/beans/*",
+          "java/util/jar/*",
+          "java/util/regex/*",
+          "java/util/stream/*",
           "java/util/zip/Zip*",
           "jdk/internal/loader/*",
           "jdk/internal/org/objectweb/*",
+          "sun/net/*",
           "sun/reflect/*",
+          "com/sun/beans/*",
+          "com/fasterxml/*",
           "net/bytebuddy/*",
           "org/apache/beam/*",
           "org/apache/flink/*",
           "org/apache/hadoop/conf/*",
-          "org/apache/hadoop/shaded/com/ctc/*");
+          "org/apache/hadoop/fs/*",
+          "org/apache/hadoop/shaded/com/ctc/*",
+          "org/apache/avro/Schema*",
+          "org/apache/iceberg/types/Type*",
+          "org/apache/parquet/format/*",
+          "org/apache/parquet/hadoop/ParquetFile*",
+          "org/apache/parquet/hadoop/metadata/*",
+          "org/apache/parquet/internal/*",
+          "shaded/parquet/org/apache/thrift/*",
+          "dev/screed/columnar/Chunk*",
+          "dev/screed/columnar/ColumnFeed",
+          "dev/screed/columnar/InputChunk",
+          "dev/screed/columnar/AvroMatch",
+          "dev/screed/columnar/Page*",
+          "dev/screed/columnar/Parquet*",
+          "dev/screed/columnar/Splicer");
 
   private CompilerFocus() {}
 
   static void apply() {
     String methods =
-        START_UP_CODE.stream()
-            .map(classes -> "\"" + classes + ".*\"")
-            .collect(Collectors.joining(", "));
+        LUKEWARM.stream().map(classes -> "\"" + classes + ".*\"").collect(Collectors.joining(", "));
     try {
       Path file = Files.createTempFile("screed-compiler-", ".json");
       try {

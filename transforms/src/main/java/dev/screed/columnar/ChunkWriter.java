@@ -203,7 +203,11 @@ final class ChunkWriter implements ColumnSink {
     } else {
       entriesInUse = dictionary.entries().size();
       page = encoder.ofIds(levels, ids, idCount, entriesInUse);
-      values.gather(dictionary.entries(), ids, 0, countsNaNs ? idCount : keepDistinctIds());
+      values.gather(
+          dictionary.entries(),
+          ids,
+          0,
+          countsNaNs ? idCount : Ids.keepDistinct(ids, idCount, entriesInUse));
     }
     chunk.add(page, PageSummary.of(column.getPrimitiveType(), levels, values, pageBytes));
     pageRatio = pageBytes == 0 ? pageRatio : Math.min(1, (double) page.length() / pageBytes);
@@ -212,19 +216,6 @@ final class ChunkWriter implements ColumnSink {
     idCount = 0;
     pageRows = 0;
     pageBytes = 0;
-  }
-
-  /** Moves the first use of each id to the front, so that bounds are found among few values. */
-  private int keepDistinctIds() {
-    boolean[] seen = new boolean[entriesInUse];
-    int distinct = 0;
-    for (int i = 0; i < idCount; i++) {
-      int id = ids[i];
-      ids[distinct] = id;
-      distinct += seen[id] ? 0 : 1;
-      seen[id] = true;
-    }
-    return distinct;
   }
 
   /** Whether the first {@code count} ids and their dictionary are smaller than the plain values. */

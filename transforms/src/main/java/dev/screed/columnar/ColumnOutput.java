@@ -3,7 +3,7 @@ package dev.screed.columnar;
 import java.io.IOException;
 import java.util.List;
 
-/** Where decoded columns go: into Parquet files, or into a sorter. */
+/** Where decoded columns go: into Parquet files, a sorter or a scan. */
 interface ColumnOutput {
   ParquetLayout layout();
 
@@ -11,13 +11,17 @@ interface ColumnOutput {
   List<? extends ColumnSink> columns();
 
   /** Whether an input's pages can be of use as they are. */
-  boolean takesPages();
+  default boolean takesPages() {
+    return false;
+  }
 
   /** The size of a full row group. */
   long rowGroupBytes();
 
   /** The bytes that it has room for before the next {@link #advance}. */
-  long room();
+  default long room() {
+    return rowGroupBytes();
+  }
 
   /** Zero if it has no idea yet. */
   double bytesPerRow();
@@ -25,6 +29,6 @@ interface ColumnOutput {
   /** Tells that every column has been given the same rows. */
   void advance(long rowsKept, long rowsDropped) throws IOException;
 
-  /** Ends the row group if it is within this share of its goal. */
-  void endIfWithin(double tolerance) throws IOException;
+  /** Ends the row group, where there is one, if it is within this share of its goal. */
+  default void endIfWithin(double tolerance) throws IOException {}
 }

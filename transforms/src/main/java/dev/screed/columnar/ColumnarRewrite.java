@@ -50,18 +50,14 @@ public final class ColumnarRewrite<R> {
   private final Inputs<R> inputs;
   private final Workspace workspace;
   private final Projection projection;
-  private final Splicer splicer;
-  private final Transcoder transcoder;
+  private final Decoders decoders;
 
   ColumnarRewrite(
       Inputs<R> inputs, Workspace workspace, Projection projection, ColumnOutput output) {
     this.inputs = inputs;
     this.workspace = workspace;
     this.projection = projection;
-    List<ColumnBatch> batches =
-        output.columns().stream().map(column -> new ColumnBatch(column.column())).toList();
-    this.splicer = new Splicer(output, workspace, batches);
-    this.transcoder = new Transcoder(output, workspace, batches);
+    this.decoders = new Decoders(output, workspace);
   }
 
   /** If it throws, the caller removes the destinations that it gave out. */
@@ -132,11 +128,8 @@ public final class ColumnarRewrite<R> {
     if (binding.isPresent()) {
       try (Source source = inputs.open(part)) {
         workspace.window.attach(source);
-        DeletedRows deleted = () -> inputs.deletedRows(part);
         Optional<RewritePath> path =
-            part.file().format() == DataFormat.AVRO
-                ? transcoder.add(part, binding.get(), deleted)
-                : splicer.add(part, binding.get(), deleted);
+            decoders.add(part, binding.get(), () -> inputs.deletedRows(part));
         if (path.isPresent()) {
           return path.get();
         }
@@ -177,20 +170,8 @@ public final class ColumnarRewrite<R> {
       String location = file.rows.finish().location();
       byte[] content = file.content.get();
       workspace.window.attach(Source.of(location, content));
-      LiveFile converted =
-          new LiveFile(
-              location,
-              DataFormat.PARQUET,
-              content.length,
-              rows,
-              0,
-              content.length,
-              0,
-              RewritePath.SPLICE,
-              List.of(),
-              List.of(),
-              Bytes.EMPTY);
-      if (splicer.add(FilePart.whole(converted), Binding.BY_NAME, BitSet::new).isEmpty()) {
+      LiveFile converted = LiveFile.plain(location, DataFormat.PARQUET, content.length, rows);
+      if (decoders.add(FilePart.whole(converted), Binding.BY_NAME, BitSet::new).isEmpty()) {
         throw new IllegalStateException("The library wrote another schema than the output has.");
       }
       file = null;

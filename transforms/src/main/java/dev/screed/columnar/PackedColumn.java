@@ -91,6 +91,20 @@ final class PackedColumn implements ColumnSink {
     return value + 1;
   }
 
+  /** As {@link #addTo}, for a scan in which this is the column of that number. */
+  int showTo(ColumnScan.Visitor visitor, int number, int row, int value) {
+    if (defined > 0 && levels.definitions()[row] < defined) {
+      visitor.addNull();
+      return value;
+    } else if (batch.values() instanceof ByteValues strings) {
+      visitor.addBytes(
+          number, strings.bytes(), strings.start(value), strings.end(value) - strings.start(value));
+    } else {
+      visitor.addNumber(number, ((LongValues) batch.values()).data()[value]);
+    }
+    return value + 1;
+  }
+
   /** Adds this column's bytes to each row's size. */
   void measure(int[] sizes) {
     int[] repetitions = levels.repetitions();

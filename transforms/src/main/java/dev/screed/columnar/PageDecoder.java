@@ -112,7 +112,7 @@ final class PageDecoder {
       RunLengths.decode(
           page.bytes(), position + 1, page.size(), page.bytes()[position], ids, 0, count);
       Damage.check(
-          allAtMost(ids, 0, count, dictionary.entries().size() - 1),
+          Ids.allAtMost(ids, 0, count, dictionary.entries().size() - 1),
           "an id is not in its dictionary");
       if (!keepIds) {
         batch.materialize();
@@ -154,7 +154,7 @@ final class PageDecoder {
                   >>> (Long.SIZE - width));
     }
     position += (int) ((bits + 7) / 8);
-    Damage.check(allAtMost(into, at, at + count, max), "a level is out of range");
+    Damage.check(Ids.allAtMost(into, at, at + count, max), "a level is out of range");
   }
 
   private void readRuns(ByteSink page, int length, int max, int[] into, int at, int count) {
@@ -162,17 +162,9 @@ final class PageDecoder {
     if (max > 0) {
       RunLengths.decode(
           page.bytes(), position, position + length, RunLengths.widthOf(max), into, at, count);
-      Damage.check(max == 1 || allAtMost(into, at, at + count, max), "a level is out of range");
+      Damage.check(max == 1 || Ids.allAtMost(into, at, at + count, max), "a level is out of range");
     }
     position += length;
-  }
-
-  private static boolean allAtMost(int[] values, int from, int to, int max) {
-    int signs = 0;
-    for (int i = from; i < to; i++) {
-      signs |= values[i] | (max - values[i]);
-    }
-    return signs >= 0;
   }
 
   private ByteSink inflate(StoredPage stored) throws IOException {

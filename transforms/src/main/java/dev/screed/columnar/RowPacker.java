@@ -47,17 +47,7 @@ final class RowPacker implements ColumnOutput {
   }
 
   @Override
-  public boolean takesPages() {
-    return false;
-  }
-
-  @Override
   public long rowGroupBytes() {
-    return BATCH_BYTES;
-  }
-
-  @Override
-  public long room() {
     return BATCH_BYTES;
   }
 
@@ -73,11 +63,6 @@ final class RowPacker implements ColumnOutput {
     if (rowsKept > 0) {
       pack(Math.toIntExact(rowsKept));
     }
-  }
-
-  @Override
-  public void endIfWithin(double tolerance) {
-    // Each batch has gone to the sorter already.
   }
 
   /** Hears that an output's columns have been given some rows, and must advance it. */

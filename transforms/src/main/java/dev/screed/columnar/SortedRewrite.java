@@ -145,18 +145,11 @@ public final class SortedRewrite {
     LiveFile first = parts.get(0).file();
     return List.of(
         FilePart.whole(
-            new LiveFile(
+            LiveFile.plain(
                 first.location() + (parts.size() > 1 ? " or a file that is sorted with it" : ""),
                 first.format(),
                 bytes,
-                read.rowsRead() - read.rowsDropped(),
-                0,
-                bytes,
-                0,
-                RewritePath.ROWS,
-                List.of(),
-                List.of(),
-                Bytes.EMPTY)));
+                read.rowsRead() - read.rowsDropped())));
   }
 
   private Rewritten result(List<NewFile> files, Sorter sorter) {

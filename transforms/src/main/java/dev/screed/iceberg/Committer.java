@@ -23,6 +23,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
@@ -186,7 +187,8 @@ final class Committer {
       PartitionSpec spec = partition.spec(table);
       StructLike tuple = partition.tuple(spec);
       PartitionSpec keeping = Partition.keepingTuples(spec);
-      group.inputs().forEach(file -> rewrite.deleteFile(DataHandle.rebuild(file, keeping, tuple)));
+      DataFiles.Builder entries = DataFiles.builder(keeping);
+      group.inputs().forEach(file -> rewrite.deleteFile(DataHandle.rebuild(file, entries, tuple)));
       spentDeletes(group)
           .forEach(delete -> rewrite.deleteFile(DeleteHandle.rebuild(delete, keeping, tuple)));
       group.outputs().forEach(file -> rewrite.addFile(Outputs.dataFile(file)));

@@ -7,7 +7,6 @@ import dev.screed.table.LiveFile;
 import dev.screed.table.RecordCodec;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +31,10 @@ record DataHandle(@Nullable Long firstRowId, @Nullable Bytes keyMetadata, int so
     return RecordCodec.decode(DataHandle.class, file.handle());
   }
 
-  static DataFile rebuild(LiveFile file, PartitionSpec spec, StructLike tuple) {
+  /** The builder is of the file's spec. It is costly to make, so a group's files share one. */
+  static DataFile rebuild(LiveFile file, DataFiles.Builder builder, StructLike tuple) {
     Bytes key = of(file).keyMetadata;
-    return DataFiles.builder(spec)
+    return builder
         .withPath(file.location())
         .withFormat(file.format().name())
         .withPartition(tuple)

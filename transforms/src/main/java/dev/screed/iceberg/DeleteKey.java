@@ -3,6 +3,7 @@ package dev.screed.iceberg;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -58,8 +59,9 @@ final class DeleteKey {
       // They give a timestamp with or without an offset, as the file's own type says.
       add(time.toLocalDateTime());
     } else if (value instanceof LocalDateTime time) {
-      addNumber(time.toEpochSecond(ZoneOffset.UTC));
-      addWord(time.get(ChronoField.NANO_OF_SECOND));
+      addTime(time.toEpochSecond(ZoneOffset.UTC), time.get(ChronoField.NANO_OF_SECOND));
+    } else if (value instanceof LocalDate date) {
+      addNumber(date.toEpochDay());
     } else if (value instanceof Record struct) {
       addNumber(struct.size());
       IntStream.range(0, struct.size()).forEach(i -> add(struct.get(i)));
@@ -68,15 +70,20 @@ final class DeleteKey {
     }
   }
 
+  void addTime(long seconds, long nanos) {
+    addNumber(seconds);
+    addWord(nanos);
+  }
+
   /** The least long also starts a null, and the word after it tells the two apart. */
-  private void addNumber(long number) {
+  void addNumber(long number) {
     addWord(number);
     if (number == Long.MIN_VALUE) {
       addWord(1);
     }
   }
 
-  private void addBytes(ByteBuffer bytes) {
+  void addBytes(ByteBuffer bytes) {
     addNumber(bytes.remaining());
     long word = 0;
     for (int i = 1; i <= bytes.remaining(); i++) {

@@ -28,11 +28,15 @@ final class DeleteRows {
         rows++;
       }
     } catch (IOException | RuntimeException e) {
-      throw new Failure(
-          "Cannot read the delete file %s: %s".formatted(file.location(), Failure.describe(e)), e);
+      throw unreadable(file.location(), e);
     }
     if (rows != file.recordCount()) {
       throw Failure.wrongRowCount(file.location(), file.recordCount(), rows);
     }
+  }
+
+  static Failure unreadable(String location, Exception cause) {
+    return new Failure(
+        "Cannot read the delete file %s: %s".formatted(location, Failure.describe(cause)), cause);
   }
 }

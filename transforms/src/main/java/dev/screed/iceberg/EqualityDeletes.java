@@ -1,5 +1,6 @@
 package dev.screed.iceberg;
 
+import dev.screed.table.LiveDelete;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,18 +31,33 @@ final class EqualityDeletes {
     this.keySchema = TypeUtil.select(withKeys, Set.copyOf(ids));
   }
 
+  List<Integer> ids() {
+    return ids;
+  }
+
+  /** Whether a delete file has yet to be loaded. It counts as loaded from now on. */
+  boolean lacks(LiveDelete delete) {
+    return loaded.add(delete.location());
+  }
+
+  void add(DeleteKey deleted, long sequence) {
+    newestByKey.putGreatest(deleted, sequence);
+  }
+
   void load(FileIO io, DeleteFile file, long sequence) {
-    if (loaded.add(file.location())) {
-      Function<Record, DeleteKey> keyOf = keyReader(keySchema);
-      DeleteRows.forEach(
-          io, file, keySchema, row -> newestByKey.putGreatest(keyOf.apply(row), sequence));
-    }
+    Function<Record, DeleteKey> keyOf = keyReader(keySchema);
+    DeleteRows.forEach(io, file, keySchema, row -> add(keyOf.apply(row), sequence));
+  }
+
+  /** Whether a key is deleted from a data file of the given sequence number. */
+  boolean deletes(DeleteKey rowKey, long fileSequence) {
+    return newestByKey.get(rowKey) > fileSequence;
   }
 
   /** Tests rows of the given schema, from a data file of the given sequence number. */
   Predicate<Record> deletes(Schema rowSchema, long fileSequence) {
     Function<Record, DeleteKey> keyOf = keyReader(rowSchema);
-    return row -> newestByKey.get(keyOf.apply(row)) > fileSequence;
+    return row -> deletes(keyOf.apply(row), fileSequence);
   }
 
   private Function<Record, DeleteKey> keyReader(Schema schema) {

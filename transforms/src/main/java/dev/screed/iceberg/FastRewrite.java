@@ -44,32 +44,39 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
   private final Outputs outputs;
   private final ParquetLayout layout;
   private final Bindings bindings;
+  private final DeleteScans scans;
 
   FastRewrite(TableView view, Partition partition, List<FilePart> parts) {
     this.view = view;
     this.parts = parts;
-    this.reader = new RowReader(view, partition, parts);
+
     this.outputs = new Outputs(view, partition, FileFormat.PARQUET);
-    this.layout = ParquetLayouts.of(view.schema(), view.state().properties());
+    this.layout = view.parquetLayout();
     this.bindings = new Bindings(view, partition, layout.schema());
+    this.scans = new DeleteScans(view, bindings);
+    this.reader = new RowReader(view, partition, parts, scans);
   }
 
   Rewritten run(Meter meter) throws IOException {
-    return outputs.keptOnlyIf(
-        () ->
-            ColumnarRewrite.run(
-                layout, view.sizes(), parts, this, this::destination, this::describe, meter));
+    try (scans) {
+      return outputs.keptOnlyIf(
+          () ->
+              ColumnarRewrite.run(
+                  layout, view.sizes(), parts, this, this::destination, this::describe, meter));
+    }
   }
 
   Rewritten run(SortedRewrite sorted, RowOrder order) throws IOException {
-    return outputs.keptOnlyIf(
-        () ->
-            sorted.byColumns(
-                layout,
-                order.keyColumns(layout.schema()),
-                this,
-                this::destination,
-                this::describe));
+    try (scans) {
+      return outputs.keptOnlyIf(
+          () ->
+              sorted.byColumns(
+                  layout,
+                  order.keyColumns(layout.schema()),
+                  this,
+                  this::destination,
+                  this::describe));
+    }
   }
 
   long sample(FilePart part) throws IOException {

@@ -5,16 +5,18 @@ import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Memory;
 import dev.screed.table.Spill;
+import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -22,7 +24,7 @@ import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64Bitmap;
 
 /** The deletes that apply to one piece's files. Each delete file is read once. */
@@ -36,8 +38,16 @@ final class PieceDeletes {
   private final StructLike tuple;
   private final Set<String> dataFiles;
   private final Pages pages;
+  private final @Nullable DeleteScans scans;
 
-  PieceDeletes(TableView view, PartitionSpec spec, StructLike tuple, List<FilePart> parts) {
+  /** Without {@code scans}, all goes through Iceberg's readers. */
+  PieceDeletes(
+      TableView view,
+      PartitionSpec spec,
+      StructLike tuple,
+      List<FilePart> parts,
+      @Nullable DeleteScans scans) {
+    this.scans = scans;
     this.view = view;
     this.spec = spec;
     this.tuple = tuple;
@@ -56,14 +66,16 @@ final class PieceDeletes {
         };
     FileIO io = view.table().io();
     for (LiveDelete live : file.deletes()) {
-      DeleteFile deleteFile = live.byKey() ? null : DeleteHandle.rebuild(live, spec, tuple);
-      if (deleteFile != null && ContentFileUtil.isDV(deleteFile)) {
+      if (live.byKey()) {
+        continue;
+      }
+      if (DeleteHandle.of(live).vector() != null) {
         new BaseDeleteLoader(io::newInputFile)
-            .loadPositionDeletes(List.of(deleteFile), file.location())
+            .loadPositionDeletes(List.of(DeleteHandle.rebuild(live, spec, tuple)), file.location())
             .forEach(delete);
-      } else if (deleteFile != null) {
+      } else {
         positionsByDeleteFile
-            .computeIfAbsent(live.location(), location -> read(deleteFile))
+            .computeIfAbsent(live.location(), location -> read(live))
             .getOrDefault(file.location(), NONE)
             .forEach(delete::accept);
       }
@@ -80,6 +92,31 @@ final class PieceDeletes {
 
   /** Tests a file's rows, read with {@code schema}, against its equality deletes. */
   Predicate<Record> byKey(LiveFile file, Schema schema) {
+    return applying(file, schema).stream()
+        .map(keys -> keys.deletes(schema, file.sequence()))
+        .reduce(Predicate::or)
+        .orElse(row -> false);
+  }
+
+  /** Marks the rows that equality deletes remove. False if that takes Iceberg's reader. */
+  boolean markByKey(FilePart part, Schema schema, BitSet deleted) throws IOException {
+    for (EqualityDeletes keys : applying(part.file(), schema)) {
+      int[] position = {0};
+      Consumer<DeleteKey> mark =
+          key -> {
+            if (keys.deletes(key, part.file().sequence())) {
+              deleted.set(position[0]);
+            }
+            position[0]++;
+          };
+      if (scans == null || !scans.keys(part, keys.ids(), mark)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private Set<EqualityDeletes> applying(LiveFile file, Schema schema) {
     Set<EqualityDeletes> applying = new LinkedHashSet<>();
     for (LiveDelete live : file.deletes()) {
       if (live.byKey()) {
@@ -87,30 +124,34 @@ final class PieceDeletes {
         EqualityDeletes keys =
             byKeyColumns.computeIfAbsent(
                 handle.equalityIds(), ids -> new EqualityDeletes(schema, ids, pages));
-        keys.load(view.table().io(), DeleteHandle.rebuild(live, spec, tuple), handle.sequence());
+        if (keys.lacks(live)
+            && (scans == null
+                || !scans.keys(live, keys.ids(), key -> keys.add(key, handle.sequence())))) {
+          keys.load(view.table().io(), DeleteHandle.rebuild(live, spec, tuple), handle.sequence());
+        }
         applying.add(keys);
       }
     }
-    return applying.stream()
-        .map(keys -> keys.deletes(schema, file.sequence()))
-        .reduce(Predicate::or)
-        .orElse(row -> false);
+    return applying;
   }
 
-  private Map<String, Roaring64Bitmap> read(DeleteFile file) {
+  private Map<String, Roaring64Bitmap> read(LiveDelete delete) {
     Map<String, Roaring64Bitmap> positions = new HashMap<>();
-    DeleteRows.forEach(
-        view.table().io(),
-        file,
-        DeleteSchemaUtil.pathPosSchema(),
-        row -> {
-          String dataFile = row.get(0).toString();
+    ObjLongConsumer<String> add =
+        (dataFile, position) -> {
           if (dataFiles.contains(dataFile)) {
             positions
                 .computeIfAbsent(dataFile, location -> new Roaring64Bitmap())
-                .addLong(row.get(1, Long.class));
+                .addLong(position);
           }
-        });
+        };
+    if (scans == null || !scans.positions(delete, add)) {
+      DeleteRows.forEach(
+          view.table().io(),
+          DeleteHandle.rebuild(delete, spec, tuple),
+          DeleteSchemaUtil.pathPosSchema(),
+          row -> add.accept(row.get(0).toString(), row.get(1, Long.class)));
+    }
     return positions;
   }
 }

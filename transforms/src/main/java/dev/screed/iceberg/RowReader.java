@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
@@ -43,11 +44,16 @@ final class RowReader {
   private final PieceDeletes deletes;
 
   RowReader(TableView view, Partition partition, List<FilePart> parts) {
+    this(view, partition, parts, null);
+  }
+
+  RowReader(
+      TableView view, Partition partition, List<FilePart> parts, @Nullable DeleteScans scans) {
     this.view = view;
     this.spec = partition.spec(view.table());
     this.tuple = partition.tuple(spec);
     this.identityValues = partition.identityValues(spec, view.schema());
-    this.deletes = new PieceDeletes(view, spec, tuple, parts);
+    this.deletes = new PieceDeletes(view, spec, tuple, parts, scans);
   }
 
   /** Gives each row to the sink, to keep or to drop. A kept row is valid until the next one. */
@@ -79,6 +85,9 @@ final class RowReader {
     Set<Integer> keyIds = PieceDeletes.keyIds(part.file());
     if (!keyIds.isEmpty()) {
       Schema schema = withDeleteColumns(TypeUtil.select(view.schema(), keyIds), keyIds, true);
+      if (deletes.markByKey(part, schema, deleted)) {
+        return deleted;
+      }
       Predicate<Record> deletedByKey = deletes.byKey(part.file(), schema);
       int position = schema.columns().size() - 1;
       try (CloseableIterable<Record> records = open(part, schema)) {
@@ -96,7 +105,7 @@ final class RowReader {
   CloseableIterable<Record> open(FilePart part, Schema schema) throws IOException {
     LiveFile file = part.file();
     FileIO io = view.table().io();
-    DataFile entry = DataHandle.rebuild(file, spec, tuple);
+    DataFile entry = DataHandle.rebuild(file, DataFiles.builder(spec), tuple);
     InputFile input =
         CheckedInput.of(io, entry, () -> io.newInputFile(entry), part.start(), part.end());
     ReadBuilder<Record, Schema> reader =

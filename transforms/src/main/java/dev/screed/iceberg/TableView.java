@@ -1,5 +1,6 @@
 package dev.screed.iceberg;
 
+import dev.screed.columnar.ParquetLayout;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Layout;
 import dev.screed.table.PinnedTable;
@@ -40,6 +41,7 @@ final class TableView {
   private final Map<Integer, PartitionSpec> specs;
   private final boolean fastPaths;
   private final @Nullable RowOrder order;
+  private @Nullable ParquetLayout parquetLayout;
 
   TableView(Table table, PinnedTable pinned, PinnedState state, Settings settings) {
     this.table = table;
@@ -100,6 +102,13 @@ final class TableView {
 
   Layout layout() {
     return order == null ? Layout.UNORDERED : Layout.CLUSTERED;
+  }
+
+  ParquetLayout parquetLayout() {
+    if (parquetLayout == null) {
+      parquetLayout = ParquetLayouts.of(schema, state.properties());
+    }
+    return parquetLayout;
   }
 
   MetricsConfig metrics() {

@@ -93,7 +93,7 @@ final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
                         || bind(part).isEmpty())) {
       return Optional.empty();
     }
-    ParquetLayout layout = ParquetLayouts.of(options, fileType);
+    ParquetLayout layout = view.parquetLayout(options, fileType);
     List<String> leaves =
         layout.schema().getColumns().stream().map(column -> column.getPath()[0]).toList();
     // Paimon's reader too takes a key from the row's own columns, and not from their copies.

@@ -51,12 +51,11 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   private final ParquetLayout layout;
   private final Bindings bindings;
 
-  FastRewrite(TableView view, Bucket bucket, AppendReader reader, AppendOutputs outputs)
-      throws IOException {
+  FastRewrite(TableView view, Bucket bucket, AppendReader reader, AppendOutputs outputs) {
     this.view = view;
     this.reader = reader;
     this.outputs = outputs;
-    this.layout = ParquetLayouts.of(view.options(), view.writeType());
+    this.layout = view.parquetLayout(view.options(), view.writeType());
     this.bindings = new Bindings(view, bucket.partition());
   }
 

@@ -5,6 +5,7 @@ import dev.screed.table.Codec;
 import dev.screed.table.DataFormat;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class ParquetLayouts {
     return options.keySet().stream().anyMatch(key -> key.endsWith("map.storage-layout"));
   }
 
-  static ParquetLayout of(CoreOptions options, RowType type) throws IOException {
+  static ParquetLayout of(CoreOptions options, MessageType schema) {
     Options parquet = parquetOptions(options);
     ParquetProperties.Builder builder =
         ParquetProperties.builder()
@@ -73,7 +74,7 @@ final class ParquetLayouts {
         .forEach((column, rate) -> builder.withBloomFilterFPP(column, Double.parseDouble(rate)));
     MemorySize blockSize = options.toConfiguration().get(CoreOptions.FILE_BLOCK_SIZE);
     return new ParquetLayout(
-        schema(options, type),
+        schema,
         builder.build(),
         Codec.of(codec(options), DataFormat.PARQUET),
         parquet.getInteger(
@@ -88,18 +89,22 @@ final class ParquetLayouts {
   /**
    * Paimon's Parquet classes are relocated, so its schema is read from an empty file of its own.
    */
-  private static MessageType schema(CoreOptions options, RowType type) throws IOException {
-    ParquetInMemory empty = new ParquetInMemory(options, type);
-    empty.finish();
-    byte[] file = empty.content();
-    int end = file.length - 2 * Integer.BYTES;
-    int length = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(end);
-    return new ParquetMetadataConverter()
-        .readParquetMetadata(
-            new ByteArrayInputStream(file, end - length, length),
-            ParquetMetadataConverter.NO_FILTER)
-        .getFileMetaData()
-        .getSchema();
+  static MessageType schema(CoreOptions options, RowType type) {
+    try {
+      ParquetInMemory empty = new ParquetInMemory(options, type);
+      empty.finish();
+      byte[] file = empty.content();
+      int end = file.length - 2 * Integer.BYTES;
+      int length = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(end);
+      return new ParquetMetadataConverter()
+          .readParquetMetadata(
+              new ByteArrayInputStream(file, end - length, length),
+              ParquetMetadataConverter.NO_FILTER)
+          .getFileMetaData()
+          .getSchema();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static String codec(CoreOptions options) {

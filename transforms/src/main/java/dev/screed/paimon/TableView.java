@@ -1,5 +1,6 @@
 package dev.screed.paimon;
 
+import dev.screed.columnar.ParquetLayout;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Failure;
 import dev.screed.table.Layout;
@@ -20,6 +21,7 @@ import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.types.RowType;
+import org.apache.parquet.schema.MessageType;
 
 /** A table as it was pinned, with this run's settings. */
 final class TableView {
@@ -29,6 +31,7 @@ final class TableView {
   private final Settings settings;
   private final FileStoreTable table;
   private final Map<Long, TableSchema> schemas = new HashMap<>();
+  private final Map<RowType, MessageType> parquetSchemas = new HashMap<>();
   private final boolean fastPaths;
 
   TableView(LoadedTable loaded, PinnedTable pinned, PinnedState state, Settings settings) {
@@ -105,6 +108,12 @@ final class TableView {
     return options().rowTrackingEnabled()
         ? SpecialFields.rowTypeWithRowTracking(table.rowType())
         : table.rowType();
+  }
+
+  /** {@code options} may be those of a level. */
+  ParquetLayout parquetLayout(CoreOptions options, RowType type) {
+    return ParquetLayouts.of(
+        options, parquetSchemas.computeIfAbsent(type, key -> ParquetLayouts.schema(options, type)));
   }
 
   TableSchema schemaOf(DataFileMeta file) {

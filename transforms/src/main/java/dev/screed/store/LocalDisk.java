@@ -1,9 +1,14 @@
 package dev.screed.store;
 
+import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import org.apache.hadoop.fs.BufferedFSInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -18,6 +23,16 @@ public final class LocalDisk extends LocalFileSystem {
   public LocalDisk() {
     super(new Raw());
     setWriteChecksum(false);
+  }
+
+  /** With no checksums to verify, Hadoop's own stream would only add calls to the system. */
+  @Override
+  public FSDataInputStream open(Path file, int bufferSize) throws IOException {
+    File local = pathToFile(file);
+    return new File(local.getParentFile(), "." + local.getName() + ".crc").exists()
+        ? super.open(file, bufferSize)
+        : new FSDataInputStream(
+            new BufferedFSInputStream(new Input(new RandomAccessFile(local, "r")), bufferSize));
   }
 
   /** Hadoop's own takes a colon in a file's name for the end of a scheme. */
@@ -47,6 +62,65 @@ public final class LocalDisk extends LocalFileSystem {
       }
       Files.deleteIfExists(source.toPath());
       return true;
+    }
+  }
+
+  private static final class Input extends FSInputStream {
+    /**
+     * The JDK copies each read through native memory of its size, which should stay in the cache.
+     */
+    private static final int LARGEST_READ = 64 << 10;
+
+    private final RandomAccessFile file;
+
+    Input(RandomAccessFile file) {
+      this.file = file;
+    }
+
+    @Override
+    public void seek(long position) throws IOException {
+      if (position < 0 || position > file.length()) {
+        throw new EOFException("Cannot seek to " + position + ", outside the file.");
+      }
+      file.seek(position);
+    }
+
+    @Override
+    public long getPos() throws IOException {
+      return file.getFilePointer();
+    }
+
+    @Override
+    public boolean seekToNewSource(long position) {
+      return false;
+    }
+
+    @Override
+    public int read() throws IOException {
+      return file.read();
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int count) throws IOException {
+      int done = 0;
+      while (done < count) {
+        int read = file.read(into, offset + done, Math.min(count - done, LARGEST_READ));
+        if (read < 0) {
+          return done > 0 ? done : -1;
+        }
+        done += read;
+      }
+      return done;
+    }
+
+    @Override
+    public int available() throws IOException {
+      return (int) Math.min(Integer.MAX_VALUE, Math.max(0, file.length() - file.getFilePointer()));
+    }
+
+    @Override
+    public void close() throws IOException {
+      file.close();
     }
   }
 }

@@ -28,6 +28,22 @@ public record LiveFile(
   public static final Comparator<LiveFile> OLDEST_FIRST =
       Comparator.comparingLong(LiveFile::sequence).thenComparing(LiveFile::location);
 
+  /** Any file of rows, which no table need list. */
+  public static LiveFile plain(String location, DataFormat format, long bytes, long rows) {
+    return new LiveFile(
+        location,
+        format,
+        bytes,
+        rows,
+        0,
+        bytes,
+        0,
+        RewritePath.ROWS,
+        List.of(),
+        List.of(),
+        Bytes.EMPTY);
+  }
+
   public LiveFile withOutputBytes(long estimate) {
     return estimate == outputBytes
         ? this

@@ -14,6 +14,7 @@ import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts each group into the pieces that the plan gives it, by wave, and keyed for their shards. */
 final class Assign
@@ -22,9 +23,9 @@ final class Assign
   private static final long serialVersionUID = 1L;
 
   private final Run run;
-  private final PCollectionView<Plan> plan;
+  private final PCollectionView<Iterable<Plan>> plan;
 
-  Assign(Run run, PCollectionView<Plan> plan) {
+  Assign(Run run, PCollectionView<Iterable<Plan>> plan) {
     this.run = run;
     this.plan = plan;
   }
@@ -55,17 +56,28 @@ final class Assign
     private static final long serialVersionUID = 1L;
 
     private final int[] keys;
-    private final PCollectionView<Plan> plan;
+    private final PCollectionView<Iterable<Plan>> plan;
 
-    AssignFn(int[] keys, PCollectionView<Plan> plan) {
+    /** A runner may decode the side input each time that it is walked. */
+    private transient @Nullable Plan made;
+
+    AssignFn(int[] keys, PCollectionView<Iterable<Plan>> plan) {
       this.keys = keys;
       this.plan = plan;
+    }
+
+    /** After a restart, the runner may have planned again. */
+    @StartBundle
+    public void start() {
+      made = null;
     }
 
     @ProcessElement
     public void process(ProcessContext context) {
       SelectedGroup selected = context.element().getValue();
-      Plan made = context.sideInput(plan);
+      if (made == null) {
+        made = context.sideInput(plan).iterator().next();
+      }
       for (Piece piece : made.pieces(selected.group(), selected.selection())) {
         context.output(tagOf(made.waveOf(piece.group())), KV.of(keys[piece.shard()], piece));
       }

@@ -77,7 +77,8 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
             .apply(new Select(run, tables));
     PCollection<KV<Integer, SelectedGroup>> groups = selected.get(Select.GROUPS);
 
-    PCollectionView<Plan> plan = groups.apply(new Weigh()).apply(new MakePlan(run, start, tables));
+    PCollectionView<Iterable<Plan>> plan =
+        groups.apply(new Weigh()).apply(new MakePlan(run, start, tables));
 
     PCollectionList<KV<Integer, Piece>> waves = groups.apply(new Assign(run, plan));
     PCollection<TableResult> results =

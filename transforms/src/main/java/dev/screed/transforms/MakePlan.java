@@ -20,7 +20,8 @@ import org.apache.beam.sdk.values.PCollectionView;
 
 /** Makes one plan for all tables, also when there is nothing to do. */
 final class MakePlan
-    extends PTransform<PCollection<KV<Integer, List<GroupWeight>>>, PCollectionView<Plan>> {
+    extends PTransform<
+        PCollection<KV<Integer, List<GroupWeight>>>, PCollectionView<Iterable<Plan>>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
@@ -34,7 +35,8 @@ final class MakePlan
   }
 
   @Override
-  public PCollectionView<Plan> expand(PCollection<KV<Integer, List<GroupWeight>>> weighed) {
+  public PCollectionView<Iterable<Plan>> expand(
+      PCollection<KV<Integer, List<GroupWeight>>> weighed) {
     PCollectionView<Iterable<KV<Integer, List<GroupWeight>>>> weights =
         weighed.apply("Weights", View.asIterable());
     boolean streaming = start.getPipeline().getOptions().as(StreamingOptions.class).isStreaming();
@@ -43,7 +45,8 @@ final class MakePlan
             "Pack",
             ParDo.of(new PlanFn(run, streaming, tables, weights)).withSideInputs(tables, weights))
         .setCoder(RecordCoder.of(Plan.class))
-        .apply("Share", View.asSingleton());
+        // A singleton view would add a combine to the graph, and each step lengthens the start.
+        .apply("Share", View.asIterable());
   }
 
   static final class PlanFn extends DoFn<byte[], Plan> {

@@ -26,9 +26,9 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
 
   private final Run run;
   private final transient PCollection<byte[]> start;
-  private final PCollectionView<Plan> plan;
+  private final PCollectionView<Iterable<Plan>> plan;
 
-  Summarize(Run run, PCollection<byte[]> start, PCollectionView<Plan> plan) {
+  Summarize(Run run, PCollection<byte[]> start, PCollectionView<Iterable<Plan>> plan) {
     this.run = run;
     this.start = start;
     this.plan = plan;
@@ -46,10 +46,13 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
     private static final long serialVersionUID = 1L;
 
     private final Run run;
-    private final PCollectionView<Plan> plan;
+    private final PCollectionView<Iterable<Plan>> plan;
     private final PCollectionView<Iterable<FinishedTable>> tables;
 
-    ReportFn(Run run, PCollectionView<Plan> plan, PCollectionView<Iterable<FinishedTable>> tables) {
+    ReportFn(
+        Run run,
+        PCollectionView<Iterable<Plan>> plan,
+        PCollectionView<Iterable<FinishedTable>> tables) {
       this.run = run;
       this.plan = plan;
       this.tables = tables;
@@ -60,7 +63,7 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
       List<FinishedTable> finished = new ArrayList<>();
       context.sideInput(tables).forEach(finished::add);
       finished.sort(Comparator.comparingInt(table -> table.table().index()));
-      Report report = report(context.sideInput(plan), finished);
+      Report report = report(context.sideInput(plan).iterator().next(), finished);
       run.publish(report);
       Metrics.counter(Compact.METRICS, report.status().label()).inc();
       Metrics.counter(Compact.METRICS, "filesRemoved").inc(report.totals().filesRemoved());

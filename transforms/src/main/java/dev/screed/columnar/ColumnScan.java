@@ -1,0 +1,109 @@
+package dev.screed.columnar;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.table.Codec;
+import dev.screed.table.FilePart;
+import dev.screed.table.LiveFile;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a few flat columns of whole Parquet and Avro files, with no object per row or value. */
+public final class ColumnScan implements AutoCloseable {
+  private static final int BATCH_BYTES = 256 << 10;
+
+  /** Is given each row's values from left to right. Bytes are valid until the call returns. */
+  public interface Visitor {
+    void addNull();
+
+    /** A boolean, an integer, or the bits of a float or a double. */
+    void addNumber(int column, long value);
+
+    void addBytes(int column, byte[] bytes, int offset, int length);
+
+    void endRow();
+  }
+
+  private final Map<MessageType, Columns> bySchema = new HashMap<>();
+  private @Nullable Workspace workspace;
+
+  /** False, with nothing visited, if the file needs the library's reader. */
+  public boolean read(
+      MessageType schema, Source source, LiveFile file, Binding binding, Visitor visitor)
+      throws IOException {
+    ParquetLayout layout =
+        new ParquetLayout(
+            schema, ParquetProperties.builder().build(), Codec.NONE, null, BATCH_BYTES);
+    Workspace shared = workspace == null ? new Workspace(layout) : workspace;
+    workspace = shared;
+    shared.window.attach(source);
+    return bySchema
+        .computeIfAbsent(schema, key -> new Columns(layout, shared))
+        .read(file, binding, visitor);
+  }
+
+  @Override
+  public void close() {
+    if (workspace != null) {
+      workspace.close();
+    }
+  }
+
+  private static final class Columns implements ColumnOutput {
+    private final ParquetLayout layout;
+    private final List<PackedColumn> columns;
+    private final Decoders decoders;
+    private @Nullable Visitor visitor;
+
+    Columns(ParquetLayout layout, Workspace workspace) {
+      this.layout = layout;
+      this.columns = layout.schema().getColumns().stream().map(PackedColumn::new).toList();
+      this.decoders = new Decoders(this, workspace);
+    }
+
+    boolean read(LiveFile file, Binding binding, Visitor rows) throws IOException {
+      visitor = rows;
+      return decoders.add(FilePart.whole(file), binding, BitSet::new).isPresent();
+    }
+
+    @Override
+    public void advance(long rowsKept, long rowsDropped) {
+      Visitor rows = requireNonNull(visitor);
+      int[] values = new int[columns.size()];
+      for (int row = 0; row < rowsKept; row++) {
+        for (int i = 0; i < values.length; i++) {
+          values[i] = columns.get(i).showTo(rows, i, row, values[i]);
+        }
+        rows.endRow();
+      }
+      columns.forEach(PackedColumn::clear);
+    }
+
+    @Override
+    public ParquetLayout layout() {
+      return layout;
+    }
+
+    @Override
+    public List<PackedColumn> columns() {
+      return columns;
+    }
+
+    @Override
+    public double bytesPerRow() {
+      // Dictionaries hide how large rows are.
+      return BATCH_BYTES / 4096.0;
+    }
+
+    @Override
+    public long rowGroupBytes() {
+      return BATCH_BYTES;
+    }
+  }
+}
