@@ -8,6 +8,7 @@ import dev.screed.store.Stores;
 import dev.screed.table.Failure;
 import dev.screed.table.Labelled;
 import dev.screed.table.Refusal;
+import dev.screed.table.TableRef;
 import dev.screed.transforms.Compact;
 import dev.screed.transforms.RunControl;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
@@ -28,6 +30,7 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Runs the job, and learns its outcome from the report file or from Beam's counters. */
 final class Launcher {
@@ -55,7 +58,7 @@ final class Launcher {
     return this;
   }
 
-  Ending run(Compact tables, Function<Compact, Compact> settings) throws IOException {
+  Ending run(List<TableRef> tables, Function<Compact, Compact> settings) throws IOException {
     java.nio.file.Path scratch = Files.createTempDirectory("screed-");
     try {
       ApplicationNameOptions names = options.as(ApplicationNameOptions.class);
@@ -70,7 +73,7 @@ final class Launcher {
               : reportFile;
       Compact compact =
           settings
-              .apply(tables.withShards(runner.slots()))
+              .apply(Compact.tables(tables).withShards(runner.slots()))
               .withPlacement(runner.placement())
               .withControl(control)
 
@@ -89,6 +92,9 @@ final class Launcher {
         pipeline.run();
         return new Ending(Status.RUNNING, null);
       }
+      if (runner.local()) {
+        HeadStart.onSteps(pipeline, tables.get(0));
+      }
       return ending(await(pipeline, runner, report), report);
     } finally {
       FileUtil.fullyDelete(scratch.toFile());
@@ -96,8 +102,7 @@ final class Launcher {
   }
 
   /** A local job sees the stop by itself, and ends with a report. A cluster must be told. */
-  private PipelineResult await(Pipeline pipeline, RunnerSetup runner, @Nullable String report)
-      throws IOException {
+  private PipelineResult await(Pipeline pipeline, RunnerSetup runner, @Nullable String report) {
     control.onStop(runner.cancel());
     try {
       PipelineResult result = pipeline.run();
@@ -105,21 +110,22 @@ final class Launcher {
         control.onStop(() -> cancel(result));
       }
       if (result.waitUntilFinish() == PipelineResult.State.CANCELLED) {
-        throw cancelled(report);
+        throw new CancellationException();
       }
       return result;
     } catch (RuntimeException e) {
-      if (Failure.describe(e).startsWith("Insufficient number of network buffers")) {
-        throw new Failure(
+      boolean cancelled =
+          e instanceof CancellationException
+              || ExceptionUtils.getThrowableList(e).stream()
+                  .anyMatch(
+                      cause -> cause.getClass().getSimpleName().equals("JobCancellationException"));
+      String cause = cancelled ? "The job was cancelled." : Words.sentence(Failure.describe(e));
+      if (cause.startsWith("Insufficient number of network buffers")) {
+        cause =
             "Flink ran out of network buffers. Set taskmanager.network.sort-shuffle.min-buffers to"
-                + " 32 on the TaskManagers, or give them more network memory.",
-            e);
+                + " 32 on the TaskManagers, or give them more network memory.";
       }
-      boolean byCluster =
-          ExceptionUtils.getThrowableList(e).stream()
-              .anyMatch(
-                  cause -> cause.getClass().getSimpleName().equals("JobCancellationException"));
-      throw byCluster ? cancelled(report) : e;
+      throw new Failure(endReports(report, cause), e);
     }
   }
 
@@ -133,20 +139,34 @@ final class Launcher {
     }
   }
 
-  /** No step is left to finish the report, which would otherwise say "running" for ever. */
-  private static Failure cancelled(@Nullable String location) throws IOException {
-    String message = "The job was cancelled.";
-    Report begun = location == null ? null : ReportJson.read(Stores.read(location));
-    if (begun != null && !begun.runId().isEmpty()) {
-      message += " Any snapshot that it had committed carries the run's id, " + begun.runId() + ".";
+  /**
+   * No step is left to finish the reports, which would otherwise say "running" for ever. Returns
+   * the cause, with the run's id if that is known.
+   */
+  private String endReports(@Nullable String location, String cause) {
+    String message = cause;
+    try {
+      Report report =
+          location == null
+              ? Report.empty("", Status.RUNNING, Instant.now().toString(), List.of())
+              : ReportJson.read(Stores.read(location));
+      if (report.status() == Status.RUNNING) {
+        if (!report.runId().isEmpty()) {
+          message +=
+              " Any snapshot that it had committed carries the run's id, " + report.runId() + ".";
+        }
+        report = Report.empty(report.runId(), Status.FAILED, report.startedAt(), List.of(message));
+        if (location != null) {
+          Stores.overwrite(location, ReportJson.write(report));
+        }
+      }
+      if (htmlFile != null) {
+        Stores.overwrite(htmlFile, HtmlReport.render(report));
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Launcher.class).warn("Cannot end the reports", e);
     }
-    if (location != null && begun != null && begun.status() == Status.RUNNING) {
-      Stores.overwrite(
-          location,
-          ReportJson.write(
-              Report.empty(begun.runId(), Status.FAILED, begun.startedAt(), List.of(message))));
-    }
-    return new Failure(message);
+    return message;
   }
 
   /** Finds out that the report cannot be written now, and not after the commit. */

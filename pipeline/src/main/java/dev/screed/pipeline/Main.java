@@ -17,7 +17,7 @@ public final class Main {
       return;
     }
     LibraryLogs.configure(List.of(args));
-    CompilerFocus.apply();
+
     PrintStream err = System.err;
     System.setErr(Lines.to(line -> err.println(Secrets.hide(line))));
     // Libraries leave threads behind, and Hadoop's shutdown hook needs its classes still loadable.

@@ -87,6 +87,9 @@ final class Program {
   }
 
   private Launcher.Ending launch(Arguments args) throws IOException {
+    if (ownsProcess) {
+      HeadStart.onStores();
+    }
     Function<Compact, Compact> settings = CompactFlags.settings(args);
     PipelineOptions options = BeamFlags.parse(args.forBeam());
     Optional<String> reportFile = args.location(Flag.REPORT);
@@ -96,7 +99,7 @@ final class Program {
           "--report and --htmlReport both name %s. Give each its own file."
               .formatted(htmlFile.get()));
     }
-    Compact tables = Compact.tables(tables(args));
+    List<TableRef> tables = tables(args);
     ProgressView view = new ProgressView(err, args.isOn(Flag.VERBOSE));
     try (RunControl control = RunControl.open();
         ProgressWatch unused = ProgressWatch.start(control, view)) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.screed.report.Report;
 import dev.screed.store.Stores;
 import dev.screed.table.TableRef;
-import dev.screed.transforms.Compact;
 import dev.screed.transforms.Progress;
 import dev.screed.transforms.RunControl;
 import java.io.IOException;
@@ -76,8 +75,7 @@ class PartialProgressTest {
               PipelineOptionsFactory.fromArgs("--runner=FlinkRunner", "--parallelism=2").create(),
               null,
               control)
-          .run(
-              Compact.tables(TableRef.path(args[0])), compact -> compact.withPartialProgress(true));
+          .run(List.of(TableRef.path(args[0])), compact -> compact.withPartialProgress(true));
       System.exit(0);
     }
   }

@@ -47,7 +47,7 @@ final class AvroBlocks {
   String schemaJson() {
     String schema = metadata.get("avro.schema");
     if (schema == null) {
-      throw new Damage("its header has no schema");
+      throw Damage.of("its header has no schema");
     }
     return schema;
   }

@@ -26,10 +26,12 @@ final class Chunk {
   private final List<Page> pages = new ArrayList<>();
   private final ColumnDescriptor column;
   private final ParquetLayout layout;
+  private final Buffers buffers;
   private long bytes;
   private long entries;
 
-  Chunk(ColumnDescriptor column, ParquetLayout layout) {
+  Chunk(ColumnDescriptor column, ParquetLayout layout, Buffers buffers) {
+    this.buffers = buffers;
     this.column = column;
     this.layout = layout;
   }
@@ -42,8 +44,9 @@ final class Chunk {
     return bytes;
   }
 
+  /** Keeps a copy of the page's bytes. */
   void add(StoredPage page, PageSummary summary) {
-    pages.add(new Page(page, summary));
+    pages.add(new Page(buffers.keep(page), summary));
     bytes += page.length() + PAGE_OVERHEAD;
     entries += page.entries();
   }

@@ -20,6 +20,7 @@ final class ChunkWriter implements ColumnSink {
   private final ParquetProperties properties;
   private final PageLimits limits;
   private final PageEncoder encoder;
+  private final Buffers buffers;
   private final boolean countsNaNs;
 
   // The page that is being filled: values, or ids while there is a dictionary.
@@ -49,11 +50,12 @@ final class ChunkWriter implements ColumnSink {
     this.layout = layout;
     this.properties = layout.properties();
     this.limits = limits;
+    this.buffers = workspace.buffers;
     this.encoder = new PageEncoder(column, layout, workspace);
     this.countsNaNs = Statistics.createStats(column.getPrimitiveType()).isNanCountSet();
     this.levels = new Levels(column);
     this.values = Values.of(column.getPrimitiveType());
-    this.chunk = new Chunk(column, layout);
+    this.chunk = new Chunk(column, layout, buffers);
     startChunk();
   }
 
@@ -118,7 +120,7 @@ final class ChunkWriter implements ColumnSink {
     if (bloom != null) {
       pageValues.addTo(bloom);
     }
-    chunk.add(page.detached(), summary);
+    chunk.add(page, summary);
     pageRatio = (double) page.length() / Math.max(1, page.header().uncompressed_page_size);
     return true;
   }
@@ -144,7 +146,7 @@ final class ChunkWriter implements ColumnSink {
   WrittenFile.Column writeTo(ParquetFileWriter file) throws IOException {
     settle();
     WrittenFile.Column written = chunk.writeTo(file, dictionaryPage, bloom);
-    chunk = new Chunk(column, layout);
+    chunk = new Chunk(column, layout, buffers);
     startChunk();
     return written;
   }
@@ -245,7 +247,7 @@ final class ChunkWriter implements ColumnSink {
         dictionaryPage != null
             && dictionaryPage.header().dictionary_page_header.num_values == entries.size();
     if (entries.size() > 0 && !current) {
-      dictionaryPage = encoder.ofDictionary(entries);
+      dictionaryPage = encoder.ofDictionary(entries).detached();
       dictionaryRatio = (double) dictionaryPage.length() / Math.max(1, entries.plainBytes());
     }
   }

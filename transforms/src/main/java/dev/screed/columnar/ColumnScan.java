@@ -40,7 +40,7 @@ public final class ColumnScan implements AutoCloseable {
     ParquetLayout layout =
         new ParquetLayout(
             schema, ParquetProperties.builder().build(), Codec.NONE, null, BATCH_BYTES);
-    Workspace shared = workspace == null ? new Workspace(layout) : workspace;
+    Workspace shared = workspace == null ? Workspace.forReading(layout) : workspace;
     workspace = shared;
     shared.window.attach(source);
     return bySchema
@@ -52,6 +52,8 @@ public final class ColumnScan implements AutoCloseable {
   public void close() {
     if (workspace != null) {
       workspace.close();
+      workspace = null;
+      bySchema.clear();
     }
   }
 

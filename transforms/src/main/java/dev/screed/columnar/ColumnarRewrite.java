@@ -71,7 +71,7 @@ public final class ColumnarRewrite<R> {
       Meter meter)
       throws IOException {
     Projection projection = new Projection(parts, meter);
-    try (Workspace workspace = new Workspace(layout);
+    try (Workspace workspace = Workspace.forWriting(layout);
         ParquetOutput output =
             new ParquetOutput(layout, sizes, projection, workspace, destinations)) {
       List<RewritePath> paths =

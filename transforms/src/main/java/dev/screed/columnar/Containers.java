@@ -82,7 +82,7 @@ public final class Containers {
 
   /** The error for a file whose structure shows that it is not whole. */
   public static RuntimeException damage(String what) {
-    return new Damage(what);
+    return Damage.of(what);
   }
 
   private static Window attached(Window window, Source source) {

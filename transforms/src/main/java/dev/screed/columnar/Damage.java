@@ -1,16 +1,27 @@
 package dev.screed.columnar;
 
-/** A file's structure shows that it is not whole. */
-final class Damage extends RuntimeException {
-  private static final long serialVersionUID = 1L;
+/**
+ * Reports that a file's structure shows it not to be whole. It is no exception itself, because the
+ * JVM does not inline an exception's methods, and {@link #check} runs for every value.
+ */
+final class Damage {
+  private Damage() {}
 
-  Damage(String what) {
-    super("the file is damaged (" + what + "). Restore it or remove it, and run again.");
+  static RuntimeException of(String what) {
+    return new Found(what);
   }
 
   static void check(boolean holds, String what) {
     if (!holds) {
-      throw new Damage(what);
+      throw of(what);
+    }
+  }
+
+  private static final class Found extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Found(String what) {
+      super("the file is damaged (" + what + "). Restore it or remove it, and run again.");
     }
   }
 }

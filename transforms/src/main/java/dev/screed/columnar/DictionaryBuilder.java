@@ -15,6 +15,8 @@ abstract class DictionaryBuilder {
 
   abstract boolean holds(int id, Values source, int index);
 
+  abstract void addEntry(Values source, int index);
+
   /** Writes the ids of a range of values. Each kind has its own loop, so that its calls inline. */
   abstract void encode(Values source, int from, int to, int[] ids, int offset);
 
@@ -31,7 +33,7 @@ abstract class DictionaryBuilder {
   }
 
   private int add(int hash, Values source, int index) {
-    entries().append(source, index, index + 1);
+    addEntry(source, index);
     int size = entries().size();
     if (size * 2 > slots.length) {
       long[] old = slots;
@@ -83,6 +85,11 @@ abstract class DictionaryBuilder {
     }
 
     @Override
+    void addEntry(Values source, int index) {
+      entries.add(((LongValues) source).data()[index]);
+    }
+
+    @Override
     void encode(Values source, int from, int to, int[] ids, int offset) {
       for (int i = from; i < to; i++) {
         ids[offset + i - from] = idOf(source, i);
@@ -129,6 +136,12 @@ abstract class DictionaryBuilder {
         }
       }
       return true;
+    }
+
+    @Override
+    void addEntry(Values source, int index) {
+      ByteValues values = (ByteValues) source;
+      entries.add(values.bytes(), values.start(index), values.end(index) - values.start(index));
     }
 
     @Override

@@ -36,7 +36,7 @@ final class FillFeed extends ColumnFeed {
     batch.clear();
     Levels levels = batch.levels();
     levels.extend(ROWS);
-    Arrays.fill(levels.repetitions(), 0, ROWS, 0);
+    Arrays.fill(levels.repetitions(), 0, levels.maxRepetition() > 0 ? ROWS : 0, 0);
     Arrays.fill(levels.definitions(), 0, ROWS, constant == null ? 0 : levels.maxDefinition());
     if (constant != null) {
       Arrays.fill(batch.useDictionary(constant, ROWS), 0, ROWS, 0);

@@ -24,7 +24,7 @@ final class Levels {
     return maxDefinition;
   }
 
-  /** Meaningless in a column that never repeats. */
+  /** Not to be used in a column that never repeats. */
   int[] repetitions() {
     return repetitions;
   }
@@ -44,15 +44,17 @@ final class Levels {
 
   void add(int repetition, int definition) {
     int at = extend(1);
-    repetitions[at] = repetition;
     definitions[at] = definition;
+    if (maxRepetition > 0) {
+      repetitions[at] = repetition;
+    }
   }
 
   /** Adds entries for the caller to fill, and returns where they start. */
   int extend(int count) {
     if (size + count > definitions.length) {
       definitions = Words.withRoom(definitions, size + count);
-      repetitions = Arrays.copyOf(repetitions, definitions.length);
+      repetitions = Arrays.copyOf(repetitions, maxRepetition > 0 ? definitions.length : 0);
     }
     size += count;
     return size - count;

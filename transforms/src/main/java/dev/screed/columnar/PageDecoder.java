@@ -106,7 +106,7 @@ final class PageDecoder {
       batch.values().readPlain(page.bytes(), position, page.size(), count);
     } else if (encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY) {
       if (dictionary == null) {
-        throw new Damage("a dictionary is missing");
+        throw Damage.of("a dictionary is missing");
       }
       int[] ids = batch.useDictionary(dictionary, count);
       RunLengths.decode(

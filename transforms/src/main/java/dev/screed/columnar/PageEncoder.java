@@ -12,7 +12,10 @@ import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 
-/** Turns one column's levels and values into stored pages, of the version that the table writes. */
+/**
+ * Turns one column's levels and values into stored pages, of the version that the table writes. A
+ * page is valid until the workspace makes the next.
+ */
 final class PageEncoder {
   private final ColumnDescriptor column;
   private final Workspace workspace;
@@ -125,6 +128,6 @@ final class PageEncoder {
       workspace.compression.compress(workspace.uncompressed, workspace.compressed);
     }
     header.setCompressed_page_size(workspace.compressed.size());
-    return new StoredPage(header, workspace.compressed.bytes(), 0).detached();
+    return new StoredPage(header, workspace.compressed.bytes(), 0);
   }
 }

@@ -25,6 +25,7 @@ final class ParquetOutput implements ColumnOutput, Closeable {
   private final ParquetLayout layout;
   private final SizeRules sizes;
   private final Projection projection;
+  private final Buffers buffers;
   private final Supplier<Destination> destinations;
   private final long footerBytes;
   private final long largestRowGroup;
@@ -40,6 +41,7 @@ final class ParquetOutput implements ColumnOutput, Closeable {
     this.layout = layout;
     this.sizes = sizes;
     this.projection = projection;
+    this.buffers = workspace.buffers;
     this.destinations = destinations;
     this.largestRowGroup = Memory.rowGroupBytes(layout.rowGroupBytes());
     PageLimits limits = PageLimits.of(layout);
@@ -171,6 +173,7 @@ final class ParquetOutput implements ColumnOutput, Closeable {
         file = new OpenParquetFile(destinations.get(), layout);
       }
       file.writeRowGroup(rowGroupRows, columns);
+      buffers.forgetPages();
       rowGroupRows = 0;
     }
   }

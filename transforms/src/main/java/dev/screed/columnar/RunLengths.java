@@ -48,9 +48,13 @@ final class RunLengths {
       out.writeByte(groups << 1 | 1);
       int at = out.extend(groups * width);
       byte[] bytes = out.bytes();
+      int i = start;
+      for (; width <= Short.SIZE && i + GROUP <= end; i += GROUP, at += width) {
+        packGroup(values, i, width, bytes, at);
+      }
       long word = 0;
       int bits = 0;
-      for (int i = start; i < end; i++) {
+      for (; i < end; i++) {
         word |= (long) values[i] << bits;
         bits += width;
         if (bits >= Integer.SIZE) {
@@ -63,6 +67,39 @@ final class RunLengths {
       for (; at < out.size(); word >>>= Byte.SIZE) {
         bytes[at++] = (byte) word;
       }
+    }
+  }
+
+  /** Eight values of up to 16 bits. It writes whole words, and so into the slack. */
+  private static void packGroup(int[] values, int from, int width, byte[] bytes, int at) {
+    long low = packFour(values, from, width);
+    long high = packFour(values, from + 4, width);
+    // In two steps, since Java takes a shift by 64 for none.
+    Words.putLong(bytes, at, low | high << 2 * width << 2 * width);
+    if (width > Byte.SIZE) {
+      Words.putLong(bytes, at + Long.BYTES, high >>> (Long.SIZE - 4 * width));
+    }
+  }
+
+  private static long packFour(int[] values, int from, int width) {
+    return (values[from] | (long) values[from + 1] << width)
+        | (values[from + 2] | (long) values[from + 3] << width) << 2 * width;
+  }
+
+  private static void unpack(byte[] bytes, int at, int width, int[] into, int from, int count) {
+    long mask = (1L << width) - 1;
+    int i = 0;
+    long bit = 0;
+    // Four values fit in a word, whichever bit of a byte they start at.
+    for (; width <= 14 && i + 4 <= count; i += 4, bit += 4L * width) {
+      long word = Words.getLong(bytes, at + (int) (bit >>> 3)) >>> (bit & 7);
+      into[from + i] = (int) (word & mask);
+      into[from + i + 1] = (int) (word >>> width & mask);
+      into[from + i + 2] = (int) (word >>> 2 * width & mask);
+      into[from + i + 3] = (int) (word >>> 3 * width & mask);
+    }
+    for (; i < count; i++, bit += width) {
+      into[from + i] = (int) ((Words.getLong(bytes, at + (int) (bit >>> 3)) >>> (bit & 7)) & mask);
     }
   }
 
@@ -85,11 +122,7 @@ final class RunLengths {
       long used = packed ? ((long) run * width + 7) / 8 : (width + 7) / 8;
       Damage.check(used <= end - at, "a page ends too early");
       if (packed) {
-        long bit = 0;
-        for (int i = 0; i < run; i++, bit += width) {
-          into[next + i] =
-              (int) ((Words.getLong(bytes, at + (int) (bit >>> 3)) >>> (bit & 7)) & mask);
-        }
+        unpack(bytes, at, width, into, next, run);
       } else {
         Arrays.fill(into, next, next + run, (int) (Words.getLong(bytes, at) & mask));
       }

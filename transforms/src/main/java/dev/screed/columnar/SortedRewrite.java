@@ -79,10 +79,10 @@ public final class SortedRewrite {
     try (Sorter sorter = sorting.newSorter()) {
       RowPacker packer = new RowPacker(layout, key, sorting.newKey(), sorter, read);
       // A workspace each, so that the last input's bytes are let go before the writing.
-      try (Workspace workspace = new Workspace(layout)) {
+      try (Workspace workspace = Workspace.forReading(layout)) {
         new ColumnarRewrite<>(inputs, workspace, read, packer).addAll(parts);
       }
-      try (Workspace workspace = new Workspace(layout);
+      try (Workspace workspace = Workspace.forWriting(layout);
           ParquetOutput output =
               new ParquetOutput(
                   layout, sizes, new Projection(kept(), meter), workspace, destinations)) {

@@ -21,7 +21,7 @@ final class Thrift {
           new TCompactProtocol(new TIOStreamTransport(limits, in), in.available(), in.available()));
       return empty;
     } catch (TException | RuntimeException | StackOverflowError e) {
-      throw new Damage(what + " cannot be read");
+      throw Damage.of(what + " cannot be read");
     }
   }
 }

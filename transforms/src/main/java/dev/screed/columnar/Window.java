@@ -5,10 +5,12 @@ import java.io.IOException;
 /** Reads a file in few large requests: a small one whole, a large one a stretch at a time. */
 final class Window {
 
+  private static final Source NOTHING = Source.of("", new byte[0]);
+
   private static final int READ_AHEAD = 8 << 20;
 
-  private final ByteSink buffer = new ByteSink();
-  private Source source = Source.of("", new byte[0]);
+  private ByteSink buffer = new ByteSink();
+  private Source source = NOTHING;
   private final int readAhead;
   private long start;
 
@@ -25,6 +27,14 @@ final class Window {
     source = next;
     start = 0;
     buffer.clear();
+  }
+
+  /** Lets go of the file, and of a buffer that has grown to hold a large row group. */
+  void release() {
+    attach(NOTHING);
+    if (buffer.bytes().length > 4L * readAhead) {
+      buffer = new ByteSink();
+    }
   }
 
   long fileLength() {

@@ -16,10 +16,13 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -29,11 +32,13 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeletesTest {
@@ -173,6 +178,51 @@ class DeletesTest {
     Steps.compact(table.ref(), Settings.builder().fastPaths(fastPaths));
 
     assertThat(table.rows()).containsExactly("3|03|[1970-01-04]");
+  }
+
+  static Stream<Type> keyTypes() {
+    return RandomTable.PRIMITIVES.stream()
+        .distinct()
+        .filter(type -> !Set.of(Type.TypeID.FLOAT, Type.TypeID.DOUBLE).contains(type.typeId()));
+  }
+
+  /** ORC goes through Iceberg's reader and the others do not, so their keys must agree. */
+  @ParameterizedTest
+  @MethodSource("keyTypes")
+  void keysOfEveryTypeMatchAcrossFormats(Type type) throws IOException {
+    Schema schema =
+        new Schema(
+            Types.NestedField.required(1, "id", Types.LongType.get()),
+            Types.NestedField.optional(2, "odd key", type),
+            Types.NestedField.required(3, "half", Types.IntegerType.get()));
+    TestTable table = TestTable.create(folder, schema, PartitionSpec.unpartitioned(), Map.of());
+    RandomValues values = new RandomValues(new Random(type.toString().hashCode()));
+    List<Record> rows = new ArrayList<>();
+    for (long id = 0; id < 40; id++) {
+      rows.add(table.row(id, id < 2 ? null : values.of(type, 2), id % 4 == 0 ? 0 : (int) id));
+    }
+    DataFile file = null;
+    for (DataFormat format : DataFormat.values()) {
+      file = table.add(format, rows);
+    }
+    for (DataFormat format : DataFormat.values()) {
+      table.deleteKeys(
+          file,
+          format,
+          List.of("odd key", "half"),
+          rows.subList(5 * format.ordinal(), 5 * format.ordinal() + 5));
+    }
+    List<Replacement> oracle =
+        new Steps(table.ref(), Settings.builder().fastPaths(false)).rewrite();
+
+    List<Replacement> fast = Steps.compact(table.ref(), Settings.builder().verify(true));
+
+    assertThat(fast.get(0).pieces().get(0).rowsDeleted())
+        .isBetween(45L, 66L)
+        .isEqualTo(oracle.get(0).pieces().get(0).rowsDeleted());
+    assertThat(table.rows())
+        .isNotEmpty()
+        .allMatch(row -> Long.parseLong(row.substring(0, row.indexOf('|'))) >= 15);
   }
 
   @Test

@@ -1,0 +1,82 @@
+package dev.screed.pipeline;
+
+import dev.screed.report.Report;
+import dev.screed.report.ReportJson;
+import dev.screed.report.Status;
+import dev.screed.store.Stores;
+import dev.screed.table.Settings;
+import dev.screed.table.TableKinds;
+import dev.screed.table.TableRef;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.runners.TransformHierarchy;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
+import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Loads libraries on a second core, while Beam sets itself up on the first. It changes nothing, and
+ * whatever fails here fails again where it is needed, and is reported there.
+ */
+final class HeadStart {
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  private HeadStart() {}
+
+  /** While the flags are parsed. */
+  static void onStores() {
+    inBackground(
+        () -> {
+          CompilerFocus.apply();
+          Stores.fileSystem(new Path("file:///"));
+          ReportJson.write(Report.empty("", Status.RUNNING, "", List.of()));
+        });
+  }
+
+  /**
+   * While a runner in this JVM translates the pipeline. Only a table on the local disk is opened.
+   */
+  static void onSteps(Pipeline pipeline, TableRef table) {
+    List<DoFn<?, ?>> steps = new ArrayList<>();
+    pipeline.traverseTopologically(
+        new Pipeline.PipelineVisitor.Defaults() {
+          @Override
+          public void visitPrimitiveTransform(TransformHierarchy.Node node) {
+            if (node.getTransform() instanceof ParDo.MultiOutput<?, ?> step) {
+              steps.add(step.getFn());
+            }
+          }
+        });
+    inBackground(
+        () -> {
+          steps.forEach(DoFnInvokers::invokerFor);
+          if (table.catalog() == null && table.name().startsWith("/")) {
+            TableKinds.pin(0, table, Settings.builder().dryRun(true).build());
+          }
+        });
+  }
+
+  private static void inBackground(Work work) {
+    // Made on this thread, since loggers that are made while SLF4J starts make it print a warning.
+    Logger log = LoggerFactory.getLogger(HeadStart.class);
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                work.run();
+              } catch (IOException | RuntimeException | LinkageError e) {
+                log.debug("The head start ended early", e);
+              }
+            },
+            "screed-head-start");
+    thread.setDaemon(true);
+    thread.start();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.screed.columnar;
+
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * A writer's large arrays. They serve one piece after another, which spares the garbage collector
+ * from copying every page, and so keeps the heap from growing.
+ */
+final class Buffers {
+  /** With its header, an array of this size fills whole regions of the heap. */
+  private static final int SLAB_BYTES = (4 << 20) - 64;
+
+  private static final Deque<SoftReference<Buffers>> IDLE = new ConcurrentLinkedDeque<>();
+
+  final Window window = new Window();
+  final ByteSink uncompressed = new ByteSink();
+  final ByteSink compressed = new ByteSink();
+  private final List<byte[]> slabs = new ArrayList<>();
+  private int slabsInUse;
+  private int room;
+
+  static Buffers borrow() {
+    for (SoftReference<Buffers> idle = IDLE.poll(); idle != null; idle = IDLE.poll()) {
+      Buffers buffers = idle.get();
+      if (buffers != null) {
+        return buffers;
+      }
+    }
+    return new Buffers();
+  }
+
+  void giveBack() {
+    window.release();
+    forgetPages();
+    IDLE.push(new SoftReference<>(this));
+  }
+
+  /** A copy of the page, which lasts until {@link #forgetPages}. */
+  StoredPage keep(StoredPage page) {
+    if (page.length() > SLAB_BYTES / 4) {
+      return page.detached();
+    }
+    if (page.length() >= room) {
+      if (slabsInUse++ == slabs.size()) {
+        slabs.add(new byte[SLAB_BYTES]);
+      }
+      room = SLAB_BYTES;
+    }
+    byte[] slab = slabs.get(slabsInUse - 1);
+    int at = SLAB_BYTES - room;
+    System.arraycopy(page.bytes(), page.offset(), slab, at, page.length());
+    room -= page.length();
+    return new StoredPage(page.header(), slab, at);
+  }
+
+  void forgetPages() {
+    slabsInUse = 0;
+    room = 0;
+  }
+}
