@@ -73,6 +73,19 @@ final class Rewrites implements AutoCloseable {
     }
   }
 
+  /** What it costs to rewrite a piece, without removing the result. */
+  Measurement measure(Piece piece) throws Exception {
+    List<Rewritten> done = new ArrayList<>();
+    Measurement cost =
+        Measurement.of(
+            () -> {
+              done.add(session.rewrite(piece, Meter.NONE));
+              return done.get(0).files().stream().mapToLong(NewFile::bytes).sum();
+            });
+    session.discard(done.get(0));
+    return cost;
+  }
+
   /** The work of the piece at an index, which fails unless every file takes the given path. */
   Contest.Contender on(RewritePath path) {
     return index ->

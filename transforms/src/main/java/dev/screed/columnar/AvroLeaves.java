@@ -102,7 +102,7 @@ final class AvroLeaves {
       return (in, repetition) -> {
         levels.add(repetition, defined);
         long length = in.readLong();
-        values.add(in.bytes(), in.take(length), (int) length);
+        values.addFromSlack(in.bytes(), in.take(length), (int) length);
       };
     } else if (variable && avro.getType() == Schema.Type.ENUM) {
       byte[][] symbols =
@@ -121,7 +121,7 @@ final class AvroLeaves {
       int length = avro.getFixedSize();
       return (in, repetition) -> {
         levels.add(repetition, defined);
-        values.add(in.bytes(), in.take(length), length);
+        values.addFromSlack(in.bytes(), in.take(length), length);
       };
     }
     return null;

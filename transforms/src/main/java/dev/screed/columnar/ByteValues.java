@@ -49,6 +49,12 @@ final class ByteValues extends Values {
     System.arraycopy(bytes, offset, data.bytes(), at, length);
   }
 
+  /** As {@link #add}, from an array with {@link Words#SLACK} after the value. */
+  void addFromSlack(byte[] bytes, int offset, int length) {
+    int at = extend(length);
+    Words.copy(bytes, offset, data.bytes(), at, length);
+  }
+
   /** Adds a value for the caller to fill, and returns where its bytes start. */
   private int extend(int length) {
     int at = data.extend(prefix + length);
@@ -103,7 +109,7 @@ final class ByteValues extends Values {
   void gather(Values source, int[] ids, int from, int to) {
     ByteValues other = (ByteValues) source;
     for (int i = from; i < to; i++) {
-      add(other.bytes(), other.start(ids[i]), other.end(ids[i]) - other.start(ids[i]));
+      addFromSlack(other.bytes(), other.start(ids[i]), other.end(ids[i]) - other.start(ids[i]));
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.screed.columnar;
 
+import java.util.Arrays;
+
 /** The dictionary of one output chunk: its entries, and an open-addressed table over them. */
 abstract class DictionaryBuilder {
   private static final long GOLDEN = 0x9E3779B97F4A7C15L;
@@ -7,7 +9,7 @@ abstract class DictionaryBuilder {
   /**
    * Each slot holds an entry's hash in its upper half and its id plus one in the lower, or zero.
    */
-  private long[] slots = new long[64];
+  private long[] slots = new long[1024];
 
   abstract Values entries();
 
@@ -112,10 +114,16 @@ abstract class DictionaryBuilder {
     @Override
     int hash(Values source, int index) {
       ByteValues values = (ByteValues) source;
-      int end = values.end(index);
-      long hash = (long) end - values.start(index);
-      for (int at = values.start(index); at < end; at += Long.BYTES) {
-        hash = mix(hash * GOLDEN, Words.getPrefix(values.bytes(), at, end - at));
+      byte[] bytes = values.bytes();
+      int start = values.start(index);
+      int length = values.end(index) - start;
+      int head = Math.min(length, Words.SLACK);
+      long hash =
+          mix(
+              mix(length, Words.getShortPrefix(bytes, start, head)),
+              Words.getShortPrefix(bytes, start + Long.BYTES, head - Long.BYTES));
+      for (int at = head; at < length; at += Long.BYTES) {
+        hash = mix(hash, Words.getPrefix(bytes, start + at, length - at));
       }
       return (int) mix(hash, 0);
     }
@@ -128,20 +136,24 @@ abstract class DictionaryBuilder {
       int entry = entries.start(id);
       if (entries.end(id) - entry != length) {
         return false;
+      } else if (length > Words.SLACK) {
+        return Arrays.equals(
+            values.bytes(), start, start + length, entries.bytes(), entry, entry + length);
       }
-      for (int at = 0; at < length; at += Long.BYTES) {
-        if (Words.getPrefix(values.bytes(), start + at, length - at)
-            != Words.getPrefix(entries.bytes(), entry + at, length - at)) {
-          return false;
-        }
-      }
-      return true;
+      long low =
+          Words.getShortPrefix(values.bytes(), start, length)
+              ^ Words.getShortPrefix(entries.bytes(), entry, length);
+      long high =
+          Words.getShortPrefix(values.bytes(), start + Long.BYTES, length - Long.BYTES)
+              ^ Words.getShortPrefix(entries.bytes(), entry + Long.BYTES, length - Long.BYTES);
+      return (low | high) == 0;
     }
 
     @Override
     void addEntry(Values source, int index) {
       ByteValues values = (ByteValues) source;
-      entries.add(values.bytes(), values.start(index), values.end(index) - values.start(index));
+      entries.addFromSlack(
+          values.bytes(), values.start(index), values.end(index) - values.start(index));
     }
 
     @Override

@@ -88,6 +88,9 @@ final class LongValues extends Values {
     long value = length == 0 ? 0 : bytes[offset];
     if (length > Long.BYTES) {
       value = new BigInteger(bytes, offset, length).longValueExact();
+    } else if (length > 0 && offset + Long.BYTES <= bytes.length) {
+      value =
+          Long.reverseBytes(Words.getLong(bytes, offset)) >> (Byte.SIZE * (Long.BYTES - length));
     } else {
       for (int i = 1; i < length; i++) {
         value = value << 8 | (bytes[offset + i] & 0xFF);

@@ -217,7 +217,7 @@ final class PackedColumn implements ColumnSink {
       length = Words.getInt(rows, start);
       start += Integer.BYTES;
     }
-    ((ByteValues) batch.values()).add(rows, start, length);
+    ((ByteValues) batch.values()).addFromSlack(rows, start, length);
     return start + length;
   }
 }

@@ -4,11 +4,21 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Reads and writes whole words in byte arrays. */
 final class Words {
-  /** Buffers keep this many spare bytes, so that their last value can be loaded as a word. */
-  static final int SLACK = Long.BYTES;
+  /** Buffers keep this many spare bytes, so that a short value can be moved as two whole words. */
+  static final int SLACK = 2 * Long.BYTES;
+
+  /**
+   * By the number of bytes to keep, from minus eight on. A table spares a branch that is hard to
+   * predict.
+   */
+  private static final long[] MASKS =
+      IntStream.rangeClosed(-Long.BYTES, SLACK)
+          .mapToLong(bytes -> bytes >= Long.BYTES ? -1 : (1L << (8 * Math.max(0, bytes))) - 1)
+          .toArray();
 
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -29,6 +39,21 @@ final class Words {
   static long getPrefix(byte[] bytes, int at, int length) {
     long word = getLong(bytes, at);
     return length >= Long.BYTES ? word : word & ((1L << (8 * length)) - 1);
+  }
+
+  /** As {@link #getPrefix}, for a length from minus eight to {@link #SLACK}. */
+  static long getShortPrefix(byte[] bytes, int at, int length) {
+    return getLong(bytes, at) & MASKS[length + Long.BYTES];
+  }
+
+  /** Both arrays must have slack after the range, and the target's may be overwritten. */
+  static void copy(byte[] from, int offset, byte[] to, int at, int length) {
+    if (length <= SLACK) {
+      putLong(to, at, getLong(from, offset));
+      putLong(to, at + Long.BYTES, getLong(from, offset + Long.BYTES));
+    } else {
+      System.arraycopy(from, offset, to, at, length);
+    }
   }
 
   static void putInt(byte[] bytes, int at, int value) {

@@ -4,13 +4,14 @@ import dev.screed.columnar.ParquetLayout;
 import dev.screed.table.Codec;
 import dev.screed.table.DataFormat;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.paimon.CoreOptions;
+import org.apache.paimon.format.parquet.ParquetSchemaConverter;
 import org.apache.paimon.options.MemorySize;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.types.RowType;
@@ -87,19 +88,23 @@ final class ParquetLayouts {
   }
 
   /**
-   * Paimon's Parquet classes are relocated, so its schema is read from an empty file of its own.
+   * Paimon's Parquet classes are relocated, so its schema crosses over as the bytes of a footer.
    */
-  static MessageType schema(CoreOptions options, RowType type) {
+  static MessageType schema(RowType type) {
+    var footer =
+        new org.apache.paimon.shade.org.apache.parquet.hadoop.metadata.ParquetMetadata(
+            new org.apache.paimon.shade.org.apache.parquet.hadoop.metadata.FileMetaData(
+                ParquetSchemaConverter.convertToParquetMessageType(type), Map.of(), ""),
+            List.of());
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
-      ParquetInMemory empty = new ParquetInMemory(options, type);
-      empty.finish();
-      byte[] file = empty.content();
-      int end = file.length - 2 * Integer.BYTES;
-      int length = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(end);
+      org.apache.paimon.shade.org.apache.parquet.format.Util.writeFileMetaData(
+          new org.apache.paimon.shade.org.apache.parquet.format.converter.ParquetMetadataConverter()
+              .toParquetMetadata(1, footer),
+          bytes);
       return new ParquetMetadataConverter()
           .readParquetMetadata(
-              new ByteArrayInputStream(file, end - length, length),
-              ParquetMetadataConverter.NO_FILTER)
+              new ByteArrayInputStream(bytes.toByteArray()), ParquetMetadataConverter.NO_FILTER)
           .getFileMetaData()
           .getSchema();
     } catch (IOException e) {

@@ -112,8 +112,7 @@ final class TableView {
 
   /** {@code options} may be those of a level. */
   ParquetLayout parquetLayout(CoreOptions options, RowType type) {
-    return ParquetLayouts.of(
-        options, parquetSchemas.computeIfAbsent(type, key -> ParquetLayouts.schema(options, type)));
+    return ParquetLayouts.of(options, parquetSchemas.computeIfAbsent(type, ParquetLayouts::schema));
   }
 
   TableSchema schemaOf(DataFileMeta file) {
