@@ -1,20 +1,15 @@
 package dev.screed.columnar;
 
-import java.lang.ref.SoftReference;
+import dev.screed.table.Spares;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
 
-/**
- * A writer's large arrays. They serve one piece after another, which spares the garbage collector
- * from copying every page, and so keeps the heap from growing.
- */
+/** A writer's large arrays, which serve one piece after another. */
 final class Buffers {
   /** With its header, an array of this size fills whole regions of the heap. */
   private static final int SLAB_BYTES = (4 << 20) - 64;
 
-  private static final Deque<SoftReference<Buffers>> IDLE = new ConcurrentLinkedDeque<>();
+  private static final Spares<Buffers> IDLE = new Spares<>(Buffers::new);
 
   final Window window = new Window();
   final ByteSink uncompressed = new ByteSink();
@@ -24,19 +19,13 @@ final class Buffers {
   private int room;
 
   static Buffers borrow() {
-    for (SoftReference<Buffers> idle = IDLE.poll(); idle != null; idle = IDLE.poll()) {
-      Buffers buffers = idle.get();
-      if (buffers != null) {
-        return buffers;
-      }
-    }
-    return new Buffers();
+    return IDLE.take();
   }
 
   void giveBack() {
     window.release();
     forgetPages();
-    IDLE.push(new SoftReference<>(this));
+    IDLE.giveBack(this);
   }
 
   /** A copy of the page, which lasts until {@link #forgetPages}. */

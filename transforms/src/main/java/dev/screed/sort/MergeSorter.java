@@ -41,8 +41,11 @@ final class MergeSorter implements Sorter {
   void add(byte[] key, int keyLength, byte[] row, int offset, int length) throws IOException {
     buffer.add(key, keyLength, row, offset, length);
     longestEntry = Math.max(longestEntry, (long) keyLength + length);
-    // One buffer fills while the one before it is spilled.
-    if (buffer.exceeds(memoryBytes / 2)) {
+    // Once it has to spill, one buffer of half the size fills while the one before it is written.
+    if (spilled == null && buffer.exceeds(memoryBytes)) {
+      spill();
+      awaitSpill();
+    } else if (spilled != null && buffer.exceeds(memoryBytes / 2)) {
       spill();
     }
   }
@@ -81,6 +84,7 @@ final class MergeSorter implements Sorter {
 
   @Override
   public void close() throws IOException {
+    buffer.release();
     // A spill that is under way fails at its next write, and nobody asks for its result.
     if (spilled != null) {
       spilled.close();
@@ -101,6 +105,7 @@ final class MergeSorter implements Sorter {
             () -> {
               full.sort();
               file.addRun(full.cursor());
+              full.release();
               return null;
             });
     Thread thread = new Thread(spilling, "screed-spill");

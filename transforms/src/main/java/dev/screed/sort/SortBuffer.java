@@ -1,5 +1,6 @@
 package dev.screed.sort;
 
+import dev.screed.table.Spares;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +24,8 @@ final class SortBuffer {
   /** Two words and two addresses, a run's end, and the room that the addresses grow into. */
   private static final int BYTES_TO_SORT_ONE = 32;
 
+  private static final Spares<byte[]> SPARE = new Spares<>(() -> new byte[PAGE_BYTES]);
+
   private final List<byte[]> pages = new ArrayList<>();
   private int[] addresses = new int[256];
   private int count;
@@ -40,7 +43,7 @@ final class SortBuffer {
   void add(byte[] key, int keyLength, byte[] row, int offset, int length) {
     int size = Math.toIntExact((long) Cursor.HEADER + keyLength + length);
     if (pages.isEmpty() || (long) used + size + Long.BYTES > PAGE_BYTES) {
-      pages.add(new byte[Math.max(PAGE_BYTES, size + Long.BYTES)]);
+      pages.add(size + Long.BYTES > PAGE_BYTES ? new byte[size + Long.BYTES] : SPARE.take());
       pageBytes += pages.get(pages.size() - 1).length;
       used = 0;
     }
@@ -50,6 +53,12 @@ final class SortBuffer {
     addresses[count++] = (pages.size() - 1) << PAGE_BITS | used;
     Cursor.write(pages.get(pages.size() - 1), used, key, keyLength, row, offset, length);
     used += size;
+  }
+
+  /** Ends its life, and that of its cursors. */
+  void release() {
+    pages.stream().filter(page -> page.length == PAGE_BYTES).forEach(SPARE::giveBack);
+    pages.clear();
   }
 
   void sort() {
