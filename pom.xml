@@ -453,7 +453,7 @@
             <detectOfflineLinks>false</detectOfflineLinks>
             <notimestamp>true</notimestamp>
             <quiet>true</quiet>
-            <excludePackageNames>*.columnar,*.directory,*.directory.*,*.iceberg,*.paimon,*.plan,*.store</excludePackageNames>
+            <excludePackageNames>*.columnar,*.directory,*.directory.*,*.iceberg,*.paimon,*.plan,*.sort,*.store</excludePackageNames>
           </configuration>
           <executions>
             <execution>

@@ -36,11 +36,9 @@ final class Rewrites implements AutoCloseable {
     Map<Group, List<LiveFile>> groups = new TreeMap<>();
     session.expand(
         (group, file) -> groups.computeIfAbsent(group, key -> new ArrayList<>()).add(file));
-    Selector selector =
-        new Selector(pinned.policy(), settings.mode(), settings.deleteFileThreshold());
+    Selector selector = Selector.of(pinned.policy(), settings);
     groups.forEach(
         (group, files) -> {
-          files.sort(LiveFile.OLDEST_FIRST);
           Selection selection =
               group.layout() == Layout.SORTED_RUNS
                   ? session.pick(group, files)

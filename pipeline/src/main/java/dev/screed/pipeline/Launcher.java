@@ -17,8 +17,10 @@ import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.metrics.MetricNameFilter;
@@ -114,18 +116,21 @@ final class Launcher {
       }
       return result;
     } catch (RuntimeException e) {
+      Set<String> causes =
+          ExceptionUtils.getThrowableList(e).stream()
+              .map(cause -> cause.getClass().getSimpleName())
+              .collect(Collectors.toSet());
       boolean cancelled =
-          e instanceof CancellationException
-              || ExceptionUtils.getThrowableList(e).stream()
-                  .anyMatch(
-                      cause -> cause.getClass().getSimpleName().equals("JobCancellationException"));
+          causes.contains("CancellationException") || causes.contains("JobCancellationException");
+      // A launcher that has only lost sight of a cluster's job leaves the reports to that job.
+      boolean ended = cancelled || runner.local() || causes.contains("JobExecutionException");
       String cause = cancelled ? "The job was cancelled." : Words.sentence(Failure.describe(e));
       if (cause.startsWith("Insufficient number of network buffers")) {
         cause =
             "Flink ran out of network buffers. Set taskmanager.network.sort-shuffle.min-buffers to"
                 + " 32 on the TaskManagers, or give them more network memory.";
       }
-      throw new Failure(endReports(report, cause), e);
+      throw new Failure(ended ? endReports(report, cause) : cause, e);
     }
   }
 

@@ -31,6 +31,10 @@ final class Buffers {
   /** A copy of the page, which lasts until {@link #forgetPages}. */
   StoredPage keep(StoredPage page) {
     if (page.length() > SLAB_BYTES / 4) {
+      // An idle slab makes way, so that the two together stay within a row group's size.
+      if (slabs.size() > slabsInUse) {
+        slabs.remove(slabs.size() - 1);
+      }
       return page.detached();
     }
     if (page.length() >= room) {

@@ -43,9 +43,13 @@ public final class ColumnScan implements AutoCloseable {
     Workspace shared = workspace == null ? Workspace.forReading(layout) : workspace;
     workspace = shared;
     shared.window.attach(source);
-    return bySchema
-        .computeIfAbsent(schema, key -> new Columns(layout, shared))
-        .read(file, binding, visitor);
+    try {
+      return bySchema
+          .computeIfAbsent(schema, key -> new Columns(layout, shared))
+          .read(file, binding, visitor);
+    } finally {
+      shared.window.release();
+    }
   }
 
   @Override

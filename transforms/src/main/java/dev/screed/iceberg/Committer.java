@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
@@ -193,7 +192,9 @@ final class Committer {
           .forEach(delete -> rewrite.deleteFile(DeleteHandle.rebuild(delete, keeping, tuple)));
       group.outputs().forEach(file -> rewrite.addFile(Outputs.dataFile(file)));
     }
-    String hash = hash(groups);
+    String hash =
+        Replacement.hash(
+            groups.stream().flatMap(group -> group.outputs().stream()).map(NewFile::location));
     rewrite.set(RunHistory.RUN_ID, runId).set(FILES_HASH, hash).commit();
     for (Snapshot snapshot : table.snapshots()) {
       if (snapshot.summary() != null
@@ -216,15 +217,6 @@ final class Committer {
         .stream()
         .filter(named -> named.getValue() == DeleteHandle.of(named.getKey()).namedFiles())
         .map(Map.Entry::getKey);
-  }
-
-  private static String hash(List<Replacement> groups) {
-    return DigestUtils.sha256Hex(
-        groups.stream()
-            .flatMap(group -> group.outputs().stream())
-            .map(NewFile::location)
-            .sorted()
-            .collect(Collectors.joining("\n")));
   }
 
   private void delete(String location) {

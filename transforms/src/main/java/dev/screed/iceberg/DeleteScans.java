@@ -9,6 +9,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.FilePart;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Memory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -109,6 +110,10 @@ final class DeleteScans implements AutoCloseable {
   private boolean read(
       LiveFile file, MessageType schema, Binding binding, ColumnScan.Visitor visitor)
       throws IOException {
+    // A scan may hold a whole row group, beside those that the writer holds.
+    if (file.bytes() > Memory.perWriter() / 5) {
+      return false;
+    }
     try (Source source = new FileSource(view.table().io(), file)) {
       return scan.read(schema, source, file, binding, visitor);
     }
@@ -126,7 +131,6 @@ final class DeleteScans implements AutoCloseable {
                       field ->
                           KEY_TYPES.contains(field.type().typeId())
                               && field.initialDefault() == null)
-                  .map(Types.NestedField::asOptional)
                   .toList();
           return fields.size() < ids.size()
               ? Optional.empty()

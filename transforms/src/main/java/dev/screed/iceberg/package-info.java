@@ -1,2 +1,5 @@
-/** Iceberg tables. Imports {@code table}, {@code store} and {@code columnar}, and no other kind. */
+/**
+ * Iceberg tables. Imports {@code table}, {@code store}, {@code sort} and {@code columnar}, and no
+ * other kind.
+ */
 package dev.screed.iceberg;

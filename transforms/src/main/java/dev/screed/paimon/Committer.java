@@ -14,9 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.fs.Path;
@@ -152,15 +150,13 @@ final class Committer {
 
   /** The commit's stamp: the run, and a hash of exactly the files that it adds. */
   private String user(List<Replacement> groups) {
-    String files =
+    Stream<String> files =
         groups.stream()
             .flatMap(
                 group ->
                     Stream.concat(
-                        group.outputs().stream().map(NewFile::location), created(group).stream()))
-            .sorted()
-            .collect(Collectors.joining("\n"));
-    return RunHistory.userPrefix(view) + DigestUtils.sha256Hex(files).substring(0, 16);
+                        group.outputs().stream().map(NewFile::location), created(group).stream()));
+    return RunHistory.userPrefix(view) + Replacement.hash(files).substring(0, 16);
   }
 
   private List<Replacement> withoutLanded(List<Replacement> groups, RunHistory history) {

@@ -9,9 +9,11 @@ import dev.screed.columnar.Source;
 import dev.screed.table.DataFormat;
 import dev.screed.table.FilePart;
 import dev.screed.table.LiveFile;
+import dev.screed.table.Memory;
 import dev.screed.table.Meter;
 import dev.screed.table.NewFile;
 import dev.screed.table.RewritePath;
+import dev.screed.table.Spill;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -36,6 +38,9 @@ import org.apache.paimon.types.RowType;
 
 /** Binds one step of a {@link Merge} to the columnar writer, for the {@code deduplicate} engine. */
 final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
+  /** A cautious guess at how much larger values are than the files that hold them. */
+  private static final int EXPANSION = 10;
+
   private final TableView view;
   private final Bucket bucket;
   private final Merge.Step step;
@@ -90,7 +95,8 @@ final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
                 part ->
                     part.file().path() == RewritePath.ROWS
                         || part.file().hasDeletes()
-                        || bind(part).isEmpty())) {
+                        || bind(part).isEmpty())
+        || !hasRoom(parts)) {
       return Optional.empty();
     }
     ParquetLayout layout = view.parquetLayout(options, fileType);
@@ -160,6 +166,22 @@ final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
   public ColumnarRewrite.MemoryFile<InternalRow> newMemoryFile() throws IOException {
     ParquetInMemory file = new ParquetInMemory(options, fileType);
     return new ColumnarRewrite.MemoryFile<>(file, file::content);
+  }
+
+  /**
+   * Rows that do not fit in memory are spilled unpacked, where Paimon's rewriter would stream them.
+   */
+  private boolean hasRoom(List<FilePart> parts) {
+    long unpacked =
+        parts.stream()
+            .mapToLong(
+                part ->
+                    EXPANSION * part.bytes()
+                        + part.file().rows() * Long.BYTES * fileType.getFieldCount())
+            .sum();
+    return unpacked <= Memory.perWriter() / 5
+        || unpacked * Runtime.getRuntime().availableProcessors()
+            <= Spill.folder(view.settings()).toFile().getUsableSpace();
   }
 
   /**

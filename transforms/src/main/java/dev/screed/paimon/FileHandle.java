@@ -3,27 +3,93 @@ package dev.screed.paimon;
 import dev.screed.table.Bytes;
 import dev.screed.table.LiveFile;
 import dev.screed.table.RecordCodec;
+import java.util.List;
+import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.manifest.FileSource;
+import org.apache.paimon.stats.SimpleStats;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What Paimon needs to read and to replace a live file.
  *
+ * @param plain enough to rebuild the entry of most append tables' files, and much quicker than
+ *     {@code packed}
+ * @param packed the whole entry, or empty where {@code plain} is given
  * @param totalBuckets of the file's partition, which a rescaled table's option no longer tells
  * @param tiedWithNext whether only the manifests' order puts it before the next file of its bucket
  * @param merge on the first file that was picked in a primary-key bucket, what to do with them all
  */
-record FileHandle(Bytes meta, int totalBuckets, boolean tiedWithNext, @Nullable Merge merge) {
+record FileHandle(
+    @Nullable Plain plain,
+    Bytes packed,
+    int totalBuckets,
+    boolean tiedWithNext,
+    @Nullable Merge merge) {
+  /** An entry with no keys, statistics, index or row ids. */
+  record Plain(
+      long schemaId,
+      long minSequence,
+      long maxSequence,
+      long createdMillis,
+      @Nullable FileSource source) {
+    DataFileMeta toMeta(String name, long bytes, long rows) {
+      return DataFileMeta.create(
+          name,
+          bytes,
+          rows,
+          DataFileMeta.EMPTY_MIN_KEY,
+          DataFileMeta.EMPTY_MAX_KEY,
+          SimpleStats.EMPTY_STATS,
+          SimpleStats.EMPTY_STATS,
+          minSequence,
+          maxSequence,
+          schemaId,
+          /* level= */ 0,
+          List.of(),
+          Timestamp.fromEpochMillis(createdMillis),
+          /* deleteRowCount= */ 0L,
+          null,
+          source,
+          List.of(),
+          null,
+          null,
+          null,
+          null);
+    }
+  }
+
+  static Bytes encode(DataFileMeta file, String location, int totalBuckets, boolean tiedWithNext) {
+    Plain plain =
+        new Plain(
+            file.schemaId(),
+            file.minSequenceNumber(),
+            file.maxSequenceNumber(),
+            file.creationTime().getMillisecond(),
+            file.fileSource().orElse(null));
+    return RecordCodec.encode(
+        plain.toMeta(nameIn(location), file.fileSize(), file.rowCount()).equals(file)
+            ? new FileHandle(plain, Bytes.EMPTY, totalBuckets, tiedWithNext, null)
+            : new FileHandle(null, Packing.pack(file), totalBuckets, tiedWithNext, null));
+  }
+
   static FileHandle of(LiveFile file) {
     return RecordCodec.decode(FileHandle.class, file.handle());
   }
 
   static DataFileMeta metaOf(LiveFile file) {
-    return Packing.dataFile(of(file).meta);
+    FileHandle handle = of(file);
+    return handle.plain == null
+        ? Packing.dataFile(handle.packed)
+        : handle.plain.toMeta(nameOf(file), file.bytes(), file.rows());
   }
 
   static String nameOf(LiveFile file) {
-    return file.location().substring(file.location().lastIndexOf('/') + 1);
+    return nameIn(file.location());
+  }
+
+  private static String nameIn(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
   }
 
   static LiveFile attach(Merge merge, LiveFile file) {
@@ -39,6 +105,7 @@ record FileHandle(Bytes meta, int totalBuckets, boolean tiedWithNext, @Nullable 
         file.path(),
         file.cuts(),
         file.deletes(),
-        RecordCodec.encode(new FileHandle(own.meta, own.totalBuckets, own.tiedWithNext, merge)));
+        RecordCodec.encode(
+            new FileHandle(own.plain, own.packed, own.totalBuckets, own.tiedWithNext, merge)));
   }
 }

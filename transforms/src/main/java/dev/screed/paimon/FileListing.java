@@ -7,8 +7,8 @@ import dev.screed.table.Layout;
 import dev.screed.table.Listing;
 import dev.screed.table.LiveDelete;
 import dev.screed.table.LiveFile;
-import dev.screed.table.RecordCodec;
 import dev.screed.table.Refusal;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,6 @@ import java.util.function.BiConsumer;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.DataFilePathFactory;
 import org.apache.paimon.manifest.ManifestEntry;
 import org.apache.paimon.operation.FileStoreScan;
 import org.apache.paimon.utils.FileStorePathFactory;
@@ -29,6 +28,7 @@ final class FileListing {
   private static final long MOST_FILES_IN_ORDER = 1 << 20;
 
   private final Map<Bucket, BucketFiles> buckets = new LinkedHashMap<>();
+  private final Map<BinaryRow, String> partitionFolders = new HashMap<>();
   private final TableView view;
   private final Snapshot snapshot;
   private final BiConsumer<Group, LiveFile> sink;
@@ -110,7 +110,7 @@ final class FileListing {
    */
   private final class BucketFiles {
     private final Group group;
-    private final DataFilePathFactory paths;
+
     private final String folder;
     private final Map<String, LiveDelete> deletes;
     private @Nullable ManifestEntry held;
@@ -125,8 +125,13 @@ final class FileListing {
       }
       this.group = bucket.toGroup(view, names);
       rivals.check(bucket, group);
-      this.paths = pathFactory.createDataFilePathFactory(bucket.partition(), bucket.number());
-      this.folder = paths.parent() + "/";
+      this.folder =
+          partitionFolders.computeIfAbsent(
+                  bucket.partition(),
+                  partition -> pathFactory.bucketPath(partition, 0).getParent() + "/")
+              + FileStorePathFactory.BUCKET_PATH_PREFIX
+              + bucket.number()
+              + "/";
       this.deletes = vectors.of(bucket);
     }
 
@@ -157,8 +162,9 @@ final class FileListing {
               (long) Math.ceil(deletedShareOfTie * file.rowCount()));
       deletedShareOfTie = tiedWithNext ? Math.max(deletedShareOfTie, deletedShare) : 0;
       long sequence = file.minSequenceNumber();
+      String location = file.externalPath().orElseGet(() -> folder + file.fileName());
       return new LiveFile(
-          file.externalPath().orElseGet(() -> folder + file.fileName()),
+          location,
           format,
           file.fileSize(),
           file.rowCount(),
@@ -171,7 +177,7 @@ final class FileListing {
           view.expectedPath(format, vector != null),
           List.of(),
           vector == null ? List.of() : List.of(vector),
-          RecordCodec.encode(new FileHandle(Packing.pack(file), totalBuckets, tiedWithNext, null)));
+          FileHandle.encode(file, location, totalBuckets, tiedWithNext));
     }
   }
 }

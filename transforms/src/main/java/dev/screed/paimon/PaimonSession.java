@@ -66,7 +66,7 @@ final class PaimonSession implements TableSession {
 
   @Override
   public Selection pick(Group group, List<LiveFile> files) {
-    return new MergePicker(view, files).pick();
+    return new MergePicker(view, files.stream().sorted(LiveFile.OLDEST_FIRST).toList()).pick();
   }
 
   @Override

@@ -32,6 +32,7 @@ final class TableView {
   private final FileStoreTable table;
   private final Map<Long, TableSchema> schemas = new HashMap<>();
   private final Map<RowType, MessageType> parquetSchemas = new HashMap<>();
+  private final Layout layout;
   private final boolean fastPaths;
 
   TableView(LoadedTable loaded, PinnedTable pinned, PinnedState state, Settings settings) {
@@ -40,6 +41,7 @@ final class TableView {
     this.state = state;
     this.settings = settings;
     this.table = loaded.with(TableSchema.fromJson(state.schemaJson()), loaded.io());
+    this.layout = layoutOf(table);
     this.fastPaths =
         settings.fastPaths()
             && state.outputFormat() == DataFormat.PARQUET
@@ -86,6 +88,10 @@ final class TableView {
   }
 
   Layout layout() {
+    return layout;
+  }
+
+  private static Layout layoutOf(FileStoreTable table) {
     if (!table.primaryKeys().isEmpty()) {
       return Layout.SORTED_RUNS;
     }

@@ -69,7 +69,7 @@ public final class CostModel {
     return Math.round(micros);
   }
 
-  public static long micros(Task task) {
+  static long micros(Task task) {
     double[] units = units(task);
     double micros = 0;
     for (int i = 0; i < units.length; i++) {

@@ -41,7 +41,7 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return isDivisible() ? tasks.stream().mapToLong(TaskWeight::micros).max().orElse(0) : micros();
   }
 
-  public long bytes() {
+  long bytes() {
     return bytes(0, tasks.size());
   }
 
@@ -49,7 +49,7 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return sum(firstTask, endTask, TaskWeight::bytes);
   }
 
-  public long micros() {
+  long micros() {
     return micros(0, tasks.size());
   }
 

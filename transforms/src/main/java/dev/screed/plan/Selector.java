@@ -9,6 +9,7 @@ import dev.screed.table.Mode;
 import dev.screed.table.Policy;
 import dev.screed.table.Reason;
 import dev.screed.table.Selection;
+import dev.screed.table.Settings;
 import dev.screed.table.SizeRules;
 import dev.screed.table.Task;
 import java.util.ArrayList;
@@ -24,6 +25,10 @@ import java.util.function.Predicate;
  * nothing.
  */
 public record Selector(Policy policy, Mode mode, int deleteFileThreshold) {
+  public static Selector of(Policy policy, Settings settings) {
+    return new Selector(policy, settings.mode(), settings.deleteFileThreshold());
+  }
+
   public Selection select(Group group, List<LiveFile> all) {
     List<LiveFile> files = all.stream().sorted(LiveFile.OLDEST_FIRST).toList();
     if (group.layout() == Layout.DAMAGED) {

@@ -13,7 +13,7 @@ import dev.screed.table.Task;
  * @param endsFile whether the group's work could stop after it, with no file half rewritten
  */
 public record TaskWeight(int index, int files, long bytes, long micros, boolean endsFile) {
-  public static TaskWeight of(int index, Task task, Layout layout) {
+  static TaskWeight of(int index, Task task, Layout layout) {
     long deletes =
         task.parts().stream().flatMap(part -> part.file().deletes().stream()).distinct().count();
     FilePart last = task.parts().get(task.parts().size() - 1);

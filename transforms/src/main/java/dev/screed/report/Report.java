@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a run planned and did. docs/report.md describes the fields. Later versions add fields, so
- * read these records and do not construct them.
+ * read these records and do not construct them. Only their accessors are API.
  */
 public record Report(
     int reportVersion,

@@ -2,7 +2,6 @@ package dev.screed.table;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +22,6 @@ public record Group(
     Layout layout,
     DataFormat outputFormat)
     implements Comparable<Group> {
-  private static final Comparator<Group> ORDER =
-      Comparator.comparingInt(Group::table)
-          .thenComparing(Group::partition)
-          .thenComparingInt(group -> requireNonNullElse(group.bucket, -1))
-          .thenComparing(Group::identity)
-          .thenComparing(Group::outputFormat);
 
   /** Such as {@code dt=2026-01-01/bucket-3}. */
   public String label() {
@@ -37,8 +30,16 @@ public record Group(
         : (partition.isEmpty() ? "" : partition + "/") + "bucket-" + bucket;
   }
 
+  /** Written out, since a plan compares groups millions of times. */
   @Override
   public int compareTo(Group other) {
-    return ORDER.compare(this, other);
+    int order = Integer.compare(table, other.table);
+    order = order != 0 ? order : partition.compareTo(other.partition);
+    order =
+        order != 0
+            ? order
+            : Integer.compare(requireNonNullElse(bucket, -1), requireNonNullElse(other.bucket, -1));
+    order = order != 0 ? order : identity.compareTo(other.identity);
+    return order != 0 ? order : outputFormat.compareTo(other.outputFormat);
   }
 }

@@ -30,18 +30,12 @@ public record LiveFile(
 
   /** Any file of rows, which no table need list. */
   public static LiveFile plain(String location, DataFormat format, long bytes, long rows) {
+    return plain(location, format, bytes, rows, Bytes.EMPTY);
+  }
+
+  static LiveFile plain(String location, DataFormat format, long bytes, long rows, Bytes handle) {
     return new LiveFile(
-        location,
-        format,
-        bytes,
-        rows,
-        0,
-        bytes,
-        0,
-        RewritePath.ROWS,
-        List.of(),
-        List.of(),
-        Bytes.EMPTY);
+        location, format, bytes, rows, 0, bytes, 0, RewritePath.ROWS, List.of(), List.of(), handle);
   }
 
   public LiveFile withOutputBytes(long estimate) {

@@ -1,7 +1,5 @@
 package dev.screed.table;
 
-import java.util.List;
-
 /**
  * A file that a rewrite made, and that no snapshot holds yet.
  *
@@ -10,18 +8,6 @@ import java.util.List;
 public record NewFile(String location, DataFormat format, long bytes, long rows, Bytes handle) {
   /** The whole file, to be read back. {@code liveHandle} is the kind's for a {@link LiveFile}. */
   public FilePart asInput(Bytes liveHandle) {
-    return FilePart.whole(
-        new LiveFile(
-            location,
-            format,
-            bytes,
-            rows,
-            0,
-            bytes,
-            0,
-            RewritePath.ROWS,
-            List.of(),
-            List.of(),
-            liveHandle));
+    return FilePart.whole(LiveFile.plain(location, format, bytes, rows, liveHandle));
   }
 }

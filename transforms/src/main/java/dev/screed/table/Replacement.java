@@ -2,11 +2,19 @@ package dev.screed.table;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** All the inputs of a group, and all that was written to replace them. */
 public record Replacement(Group group, List<LiveFile> inputs, List<Rewritten> pieces) {
   public List<NewFile> outputs() {
     return pieces.stream().flatMap(piece -> piece.files().stream()).toList();
+  }
+
+  /** Names a set of files in a commit's stamp. */
+  public static String hash(Stream<String> locations) {
+    return DigestUtils.sha256Hex(locations.sorted().collect(Collectors.joining("\n")));
   }
 
   /** Says what is wrong with the row counts, if anything. A commit itself checks little. */

@@ -19,7 +19,10 @@ public interface TableSession extends Closeable {
     throw new IllegalStateException("This table kind has no sorted runs.");
   }
 
-  /** Writes a piece's outputs under fresh names. If it throws, it has removed them again. */
+  /**
+   * Writes a piece's outputs under fresh names. If it throws, it has removed them again, or names
+   * those that remain in a suppressed {@link Leftovers}.
+   */
   Rewritten rewrite(Piece piece, Meter meter) throws IOException;
 
   /**
@@ -44,7 +47,10 @@ public interface TableSession extends Closeable {
   /** Removes all that was written for a piece that the table never held. */
   void discard(Rewritten piece) throws IOException;
 
-  /** Does the table's housekeeping after all commits, if any. Throwing fails the run. */
+  /**
+   * Does the table's housekeeping after all commits, if any. Throwing fails the table, whose
+   * commits stand.
+   */
   default Committed tidy() throws IOException {
     return Committed.NOTHING;
   }

@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -30,7 +29,8 @@ import org.apache.beam.sdk.values.PCollectionView;
 
 /**
  * Compacts tables, and emits one {@link Report}. Refusals and failures are values in the report;
- * they do not fail the job unless {@link #withJobFailure} is set.
+ * they do not fail the job unless {@link #withJobFailure} is set. A {@code with} method throws
+ * {@link Refusal} or {@link IllegalArgumentException} for a value that it cannot take.
  *
  * <pre>{@code
  * pipeline.apply(Compact.tables(TableRef.path("hdfs://lake/events")).withRewriteAllAvro(true));
@@ -50,10 +50,12 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     this.run = run;
   }
 
+  /** As {@link #tables(List)}. */
   public static Compact tables(TableRef... tables) {
     return tables(List.of(tables));
   }
 
+  /** Compacts these tables under one plan. One that is named twice counts once. */
   public static Compact tables(List<TableRef> tables) {
     if (tables.isEmpty()) {
       throw new IllegalArgumentException("Give at least one table to compact.");
@@ -73,6 +75,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     PCollectionTuple selected =
         expanded
             .get(Expand.FILES)
+            // Brings each group's files together. Groups share keys, and Select parts them again.
             .apply("ByGroup", GroupByKey.create())
             .apply(new Select(run, tables));
     PCollection<KV<Integer, SelectedGroup>> groups = selected.get(Select.GROUPS);
@@ -82,9 +85,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
 
     PCollectionList<KV<Integer, Piece>> waves = groups.apply(new Assign(run, plan));
     PCollection<TableResult> results =
-        run.settings().dryRun()
-            ? waves.apply(Flatten.pCollections()).apply(new Preview(tables))
-            : waves.apply(new Replace(run, tables));
+        waves.apply(run.settings().dryRun() ? new Preview(tables) : new Replace(run, tables));
 
     return opened
         .apply(new Tidy(run, results, selected.get(Select.SURVEYS)))

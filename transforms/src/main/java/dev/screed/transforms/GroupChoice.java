@@ -6,7 +6,6 @@ import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import dev.screed.table.LiveFile;
 import dev.screed.table.Selection;
-import dev.screed.table.Settings;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,7 @@ record GroupChoice(Run run, OpenTable table, Sessions sessions) {
   /** Gives {@code out} the group if it has work, and returns what was seen. */
   Survey choose(Group group, List<LiveFile> files, Consumer<SelectedGroup> out) {
     record Chosen(Survey survey, @Nullable SelectedGroup work) {}
-    files.sort(LiveFile.OLDEST_FIRST);
+
     Chosen chosen =
         Problem.guard(
             () -> {
@@ -48,10 +47,7 @@ record GroupChoice(Run run, OpenTable table, Sessions sessions) {
       return Retries.brief(run.control())
           .call(() -> sessions.of(table).pick(group, files), sessions::close);
     }
-    Settings settings = run.settings();
-    return new Selector(
-            table.usable().orElseThrow().policy(), settings.mode(), settings.deleteFileThreshold())
-        .select(group, files);
+    return Selector.of(table.usable().orElseThrow().policy(), run.settings()).select(group, files);
   }
 
   /** A commit removes files by location, so it would take the entry that was not read as well. */

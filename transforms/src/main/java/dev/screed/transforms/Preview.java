@@ -11,15 +11,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionView;
 
 /** Stands in for Rewrite and Commit in a dry run: each piece becomes its line in the report. */
-final class Preview extends PTransform<PCollection<KV<Integer, Piece>>, PCollection<TableResult>> {
+final class Preview
+    extends PTransform<PCollectionList<KV<Integer, Piece>>, PCollection<TableResult>> {
   private static final long serialVersionUID = 1L;
 
   private final PCollectionView<Iterable<OpenTable>> tables;
@@ -29,8 +32,9 @@ final class Preview extends PTransform<PCollection<KV<Integer, Piece>>, PCollect
   }
 
   @Override
-  public PCollection<TableResult> expand(PCollection<KV<Integer, Piece>> pieces) {
-    return pieces
+  public PCollection<TableResult> expand(PCollectionList<KV<Integer, Piece>> waves) {
+    return waves
+        .apply(Flatten.pCollections())
         .apply("Describe", ParDo.of(new DescribeFn(tables)).withSideInputs(tables))
         .setCoder(RecordCoder.of(TableResult.class));
   }

@@ -37,6 +37,7 @@ final class Replace
               : List.of(results.get(results.size() - 1).apply("Before" + wave, View.asIterable()));
       results.add(
           pieces
+              // Takes each shard's pieces to one writer.
               .apply("ByShard" + wave, GroupByKey.create())
               .apply("Rewrite" + wave, new Rewrite(run, tables, after))
               // Fixes the outputs, so that a retried commit sees the same files.

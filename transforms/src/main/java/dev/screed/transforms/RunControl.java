@@ -42,12 +42,14 @@ public final class RunControl implements Serializable, AutoCloseable {
     this.id = id;
   }
 
+  /** Pass it to {@link Compact#withControl}, and close it after the run. */
   public static RunControl open() {
     RunControl control = new RunControl(UUID.randomUUID().toString());
     OPEN.put(control.id, new State());
     return control;
   }
 
+  /** How far the run is now. Any thread may ask. */
   public Progress progress() {
     State state = state();
     List<Progress.Shard> shards = new ArrayList<>();

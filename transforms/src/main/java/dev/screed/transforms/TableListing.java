@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 
 /** Lists one table's files in batches, because runners charge by the element. */
 final class TableListing {
-  private static final int MOST_BUFFERED = 50_000;
+  private static final int MOST_BUFFERED = 200_000;
   private static final int FILES_BETWEEN_CHECKS = 1000;
 
   /**

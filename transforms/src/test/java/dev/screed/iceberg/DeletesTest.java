@@ -226,6 +226,31 @@ class DeletesTest {
   }
 
   @Test
+  void deleteFileWithoutItsKeyColumnFailsTheGroup() throws IOException {
+    TestTable table = TestTable.partitioned(folder, 2);
+    DataFile file = table.add("a", DataFormat.PARQUET, 10);
+    DeleteFile byData =
+        table.writeKeys(
+            file, DataFormat.PARQUET, List.of("data"), List.of(table.row(3L, "a", "x")));
+    table
+        .table()
+        .newRowDelta()
+        .addDeletes(
+            org.apache.iceberg.FileMetadata.deleteFileBuilder(table.table().spec())
+                .ofEqualityDeletes(1)
+                .withPath(byData.location())
+                .withPartition(byData.partition())
+                .withFileSizeInBytes(byData.fileSizeInBytes())
+                .withRecordCount(1)
+                .build())
+        .commit();
+
+    Report report = Runs.expect(Status.FAILED, table.compact());
+
+    assertThat(report.groups().get(0).error()).contains(byData.location());
+  }
+
+  @Test
   void deleteFileThatReadsShortFailsTheGroup() throws IOException {
     TestTable table = TestTable.partitioned(folder, 2);
     DataFile file = table.add("a", DataFormat.PARQUET, 10);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.paimon.PaimonTable.Kind;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Memory;
 import dev.screed.table.Mode;
 import dev.screed.table.RewritePath;
 import dev.screed.testing.Corpus;
@@ -36,8 +37,11 @@ import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -146,6 +150,31 @@ class FastMergeTest {
     assertThat(table.entries())
         .filteredOn(entry -> entry.file().deleteRowCount().orElseThrow() > 0)
         .hasSizeGreaterThan(1);
+  }
+
+  /** The system's /proc has no room. */
+  @ParameterizedTest
+  @CsvSource({"/proc, ROWS", "'', DEDUPLICATE"})
+  @EnabledOnOs(OS.LINUX)
+  void bucketBeyondTheWritersMemorySpillsIfTheDiskHasRoom(String spillDir, RewritePath path)
+      throws Exception {
+    PaimonTable table = PaimonTable.create(folder.resolve("table"), Kind.FIXED_KEY);
+    table.append("a", 10_000);
+    table.append("a", 10_000);
+    List<Memory.Claim> crowd =
+        Stream.generate(() -> Memory.claim(1))
+            .limit(Runtime.getRuntime().maxMemory() >> 22)
+            .toList();
+
+    try {
+      assertThat(
+              Steps.paths(
+                  table.screedKeepingRows(
+                      table.settings().spillDir(folder.resolve(spillDir).toString()))))
+          .containsOnly(path);
+    } finally {
+      crowd.forEach(Memory.Claim::close);
+    }
   }
 
   @Test

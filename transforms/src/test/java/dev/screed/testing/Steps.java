@@ -39,8 +39,7 @@ public final class Steps {
   public Steps(TableRef ref, Settings.Builder settings) throws IOException {
     this.settings = settings.runId(UUID.randomUUID().toString()).build();
     this.table = TableKinds.pin(0, ref, this.settings);
-    Selector selector =
-        new Selector(table.policy(), this.settings.mode(), this.settings.deleteFileThreshold());
+    Selector selector = Selector.of(table.policy(), this.settings);
     try (TableSession session = connect()) {
       session.expand(
           (group, file) -> files.computeIfAbsent(group, key -> new ArrayList<>()).add(file));

@@ -112,7 +112,7 @@ public record Folder(FileSystem store, Path path) {
   /**
    * A local disk may otherwise keep a removal through a power cut, and lose the rename before it.
    */
-  public void syncNames() throws IOException {
+  void syncNames() throws IOException {
     if (store instanceof LocalFileSystem local && File.separatorChar == '/') {
       try (FileChannel folder = FileChannel.open(local.pathToFile(path).toPath())) {
         folder.force(true);
