@@ -71,7 +71,12 @@ public final class IcebergCostFit {
                         .toArray())
             .toArray(double[][]::new);
     List<CostModel.Term> terms = List.of(CostModel.Term.values());
-    List<Integer> kept = new ArrayList<>(IntStream.range(0, terms.size()).boxed().toList());
+    List<Integer> kept =
+        new ArrayList<>(
+            IntStream.range(0, terms.size())
+                .filter(term -> terms.get(term) != CostModel.Term.SORT_ROW)
+                .boxed()
+                .toList());
     OLSMultipleLinearRegression fit = new OLSMultipleLinearRegression();
     fit.setNoIntercept(true);
     List<Double> constants;
@@ -85,7 +90,7 @@ public final class IcebergCostFit {
       constants = Arrays.stream(fit.estimateRegressionParameters()).boxed().toList();
     } while (Collections.min(constants) < 0
         && kept.remove(kept.get(constants.indexOf(Collections.min(constants)))));
-    for (int term = 0; term < terms.size(); term++) {
+    for (int term = 0; term < terms.indexOf(CostModel.Term.SORT_ROW); term++) {
       System.out.printf(
           Locale.ROOT,
           "%s(%.3g),%n",

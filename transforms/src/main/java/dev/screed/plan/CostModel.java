@@ -34,7 +34,9 @@ public final class CostModel {
     /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
     KEYED_FILE(370),
     KEYED_ROW(0.16),
-    /** What it adds to pack a row, find its place, and unpack it. */
+    /**
+     * What it adds to pack a row, find its place, and unpack it. It is not fitted, and comes last.
+     */
     SORT_ROW(0.9);
 
     private final double micros;

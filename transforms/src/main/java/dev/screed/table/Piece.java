@@ -1,5 +1,6 @@
 package dev.screed.table;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -17,7 +18,14 @@ public record Piece(
 
   /** The files whose first byte is in this piece. Over a group's pieces, each input once. */
   public List<LiveFile> files() {
-    return parts().stream().filter(part -> part.start() == 0).map(FilePart::file).toList();
+    List<FilePart> parts = parts();
+    List<LiveFile> files = new ArrayList<>(parts.size());
+    for (FilePart part : parts) {
+      if (part.start() == 0) {
+        files.add(part.file());
+      }
+    }
+    return files;
   }
 
   public long bytes() {

@@ -96,7 +96,9 @@ public final class RecordCodec {
     return new Field(
         (out, value) -> {
           out.number(((List<?>) value).size());
-          ((List<?>) value).forEach(item -> element.writer.accept(out, item));
+          for (Object item : (List<?>) value) {
+            element.writer.accept(out, item);
+          }
         },
         in -> {
           int count = in.count();
@@ -162,7 +164,9 @@ public final class RecordCodec {
         (out, value) -> {
           for (int i = 0; i < fields.length; i++) {
             Object component = get(accessors[i], value);
-            out.number(component == null ? 0 : 1);
+            if (!types[i].isPrimitive()) {
+              out.number(component == null ? 0 : 1);
+            }
             if (component != null) {
               fields[i].writer.accept(out, component);
             }
@@ -171,7 +175,8 @@ public final class RecordCodec {
         in -> {
           @Nullable Object[] values = new Object[fields.length];
           for (int i = 0; i < fields.length; i++) {
-            values[i] = in.count() == 0 ? null : fields[i].reader.apply(in);
+            values[i] =
+                !types[i].isPrimitive() && in.count() == 0 ? null : fields[i].reader.apply(in);
           }
           return reflect(() -> constructor.newInstance(values));
         });

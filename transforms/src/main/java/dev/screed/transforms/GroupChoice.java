@@ -52,7 +52,7 @@ record GroupChoice(Run run, OpenTable table, Sessions sessions) {
 
   /** A commit removes files by location, so it would take the entry that was not read as well. */
   private static void checkListedOnce(List<LiveFile> files) {
-    Set<String> locations = new HashSet<>();
+    Set<String> locations = new HashSet<>(2 * files.size());
     for (LiveFile file : files) {
       if (!locations.add(file.location())) {
         throw new Failure(
