@@ -18,7 +18,7 @@ import java.util.function.UnaryOperator;
  */
 public final class Balance {
   private static final int SHARDS = 16;
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 5;
   private static final long TARGET = 4 << 20;
 
   private Balance() {}

@@ -14,26 +14,26 @@ import java.util.function.ObjDoubleConsumer;
 public final class CostModel {
   /** What takes time, and how many microseconds each unit of it takes. */
   public enum Term {
-    TASK(1900),
-    FAST_FILE(100),
-    ROWS_FILE(680),
-    SPLICE_BYTE(0.0012),
-    SPLICE_ROW(0.049),
+    TASK(2100),
+    FAST_FILE(20),
+    ROWS_FILE(1000),
+    SPLICE_BYTE(0.0004),
+    SPLICE_ROW(0.06),
     /** A byte of a file whose pages are too small to be copied. */
-    TINY_SPLICE_BYTE(0.014),
+    TINY_SPLICE_BYTE(0.024),
     /** A byte of an output's first pages, which are tried with a dictionary. */
     HEAD_BYTE(0.014),
-    TRANSCODE_BYTE(0.0081),
-    TRANSCODE_ROW(0.48),
-    RECODE_BYTE(0.014),
-    RECODE_ROW(0.059),
-    ROWS_BYTE(0.018),
-    ROWS_ROW(0.72),
-    DELETE_FILE(570),
-    DELETE_ROW(0.18),
+    TRANSCODE_BYTE(0.014),
+    TRANSCODE_ROW(0.27),
+    RECODE_BYTE(0.018),
+    RECODE_ROW(0.071),
+    ROWS_BYTE(0.03),
+    ROWS_ROW(0.9),
+    DELETE_FILE(170),
+    DELETE_ROW(0.26),
     /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
-    KEYED_FILE(370),
-    KEYED_ROW(0.16),
+    KEYED_FILE(110),
+    KEYED_ROW(0.13),
     /**
      * What it adds to pack a row, find its place, and unpack it. It is not fitted, and comes last.
      */
