@@ -141,9 +141,9 @@ class FlinkClusterTest {
 
   @Test
   void signalToTheLauncherCancelsItsJob() throws Exception {
-    java.nio.file.Path page = Files.createTempFile("screed-", ".html");
-flags.add("--htmlReport=" + page);
-holdWrites();
+    Path page = folder.resolve("report.html");
+    flags.add("--htmlReport=" + page);
+    holdWrites();
     Server launcher = submitWithFlinkMaster();
     launcher.await("a shard to be writing", () -> !held.isEmpty());
 
@@ -155,8 +155,10 @@ holdWrites();
     assertThat(flink.awaitEnd()).isEqualTo("CANCELED");
     assertThat(run.exitCode()).isEqualTo(1);
     assertThat(run.output()).contains("The job was cancelled.", report().runId());
-assertThat(page).content().contains("The job was cancelled.").doesNotContain("\"status\":\"running\"");
-Files.delete(page);
+    assertThat(page)
+        .content()
+        .contains("The job was cancelled.")
+        .doesNotContain("\"status\":\"running\"");
     assertThat(report().status()).isEqualTo(Status.FAILED);
     assertThat(table.rows()).isEqualTo(rows);
     assertThat(table.liveFiles()).hasSize(2 * SLOTS);

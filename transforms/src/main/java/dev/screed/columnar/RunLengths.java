@@ -75,7 +75,7 @@ final class RunLengths {
     long low = packFour(values, from, width);
     long high = packFour(values, from + 4, width);
     // In two steps, since Java takes a shift by 64 for none.
-    Words.putLong(bytes, at, low | high << 2 * width << 2 * width);
+    Words.putLong(bytes, at, low | ((high << (2 * width)) << (2 * width)));
     if (width > Byte.SIZE) {
       Words.putLong(bytes, at + Long.BYTES, high >>> (Long.SIZE - 4 * width));
     }
@@ -83,7 +83,7 @@ final class RunLengths {
 
   private static long packFour(int[] values, int from, int width) {
     return (values[from] | (long) values[from + 1] << width)
-        | (values[from + 2] | (long) values[from + 3] << width) << 2 * width;
+        | (values[from + 2] | (long) values[from + 3] << width) << (2 * width);
   }
 
   private static void unpack(byte[] bytes, int at, int width, int[] into, int from, int count) {
@@ -94,9 +94,9 @@ final class RunLengths {
     for (; width <= 14 && i + 4 <= count; i += 4, bit += 4L * width) {
       long word = Words.getLong(bytes, at + (int) (bit >>> 3)) >>> (bit & 7);
       into[from + i] = (int) (word & mask);
-      into[from + i + 1] = (int) (word >>> width & mask);
-      into[from + i + 2] = (int) (word >>> 2 * width & mask);
-      into[from + i + 3] = (int) (word >>> 3 * width & mask);
+      into[from + i + 1] = (int) ((word >>> width) & mask);
+      into[from + i + 2] = (int) ((word >>> (2 * width)) & mask);
+      into[from + i + 3] = (int) ((word >>> (3 * width)) & mask);
     }
     for (; i < count; i++, bit += width) {
       into[from + i] = (int) ((Words.getLong(bytes, at + (int) (bit >>> 3)) >>> (bit & 7)) & mask);
