@@ -30,7 +30,11 @@ final class Programs {
   private Programs() {}
 
   static Ended screed(String... flags) throws IOException, InterruptedException {
-    return run(List.of("java", "-Xmx" + HEAP, "-jar", inRoot(JAR)), flags);
+    return screedInHeap(HEAP, flags);
+  }
+
+  static Ended screedInHeap(String heap, String... flags) throws IOException, InterruptedException {
+    return run(List.of("java", "-Xmx" + heap, "-jar", inRoot(JAR)), flags);
   }
 
   /** The table that {@link Data} calls {@code name} is {@code lake.name}. */

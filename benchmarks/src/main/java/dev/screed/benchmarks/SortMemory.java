@@ -29,7 +29,7 @@ public final class SortMemory {
     }
     Path spill = Files.createTempDirectory("screed-benchmark-");
     Programs.Ended screed =
-        Programs.screed(
+        Programs.screedInHeap(
             "1g", "--table=" + table.ref().name(), "--targetFileSize=512MB", "--spillDir=" + spill);
     // This fails if anything was left in it.
     Files.delete(spill);

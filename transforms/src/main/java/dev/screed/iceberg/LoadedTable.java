@@ -67,7 +67,13 @@ record LoadedTable(Table table, @Nullable Catalog catalog, @Nullable ReadAhead a
     try {
       return of(catalog.loadTable(name), catalog);
     } catch (NoSuchTableException | org.apache.iceberg.exceptions.NoSuchNamespaceException e) {
-      String hint = Catalogs.hint(catalog, name);
+      String prefix = Catalogs.nameOf(file) + ".";
+      String hint =
+          name.namespace().length() > 1 && name.toString().startsWith(prefix)
+              ? " Leave out the catalog's name: --table="
+                  + name.toString().substring(prefix.length())
+                  + "."
+              : Catalogs.hint(catalog, name);
       Catalogs.close(catalog);
       throw new Refusal(
           "The catalog '%s' of %s has no Iceberg table %s.%s"

@@ -32,6 +32,8 @@ final class PropertiesText {
     boolean escaped = lines.stream().anyMatch(line -> line.matches("[^#!].*\\\\[:=].*"));
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i).replaceAll("^" + SPACE + "+|" + SPACE + "+$", "");
+      // As on the command line of spark-submit.
+      line = line.replaceFirst("^--conf\\h+(['\"]?)(.*?)\\1(?:\\h+\\\\)?$", "$2");
       if (line.isEmpty() || line.startsWith("#") || line.startsWith("!")) {
         continue;
       }

@@ -82,6 +82,10 @@ public record Filter(
 
   /** The warning for a filter that left no group, given some of the groups that exist. */
   public String matchesNothing(Collection<Group> existing) {
+    if (partitions.isEmpty() && buckets.isEmpty()) {
+      return "No partition has gone unwritten for --partitionIdleTime yet, so all wait for a later"
+          + " run.";
+    }
     List<String> flags = new ArrayList<>();
     if (!partitions.isEmpty()) {
       flags.add("--partition");
@@ -104,7 +108,7 @@ public record Filter(
             .flatMap(group -> Stream.ofNullable(group.bucket()))
             .mapToInt(Integer::intValue)
             .summaryStatistics();
-    return "Nothing matches %s. The table has %s, and %s.%s"
+    return "Nothing matches %s. The table has %s%s.%s"
         .formatted(
             String.join(" with ", flags),
             labels.isEmpty()
@@ -112,8 +116,8 @@ public record Filter(
                 : "partitions such as "
                     + String.join(", ", labels.subList(0, Math.min(EXAMPLES, labels.size()))),
             numbers.getCount() == 0
-                ? "no buckets"
-                : "buckets from " + numbers.getMin() + " to " + numbers.getMax(),
+                ? (buckets.isEmpty() ? "" : ", and no buckets")
+                : ", and buckets from " + numbers.getMin() + " to " + numbers.getMax(),
             fieldHint(labels));
   }
 

@@ -52,6 +52,8 @@ class RefusalTest {
         .contains("belongs to a catalog", "--catalog");
     assertThat(refusal(Compact.tables(TableRef.inCatalog(table.ref().catalog(), "db.missing"))))
         .contains("has no Iceberg table db.missing");
+    assertThat(refusal(Compact.tables(TableRef.inCatalog(table.ref().catalog(), "default.db.t"))))
+        .endsWith("--table=db.t.");
     Runs.expect(Status.COMPACTED, table.compact());
   }
 

@@ -158,7 +158,8 @@ class FastMergeTest {
   @EnabledOnOs(OS.LINUX)
   void bucketBeyondTheWritersMemorySpillsIfTheDiskHasRoom(String spillDir, RewritePath path)
       throws Exception {
-    PaimonTable table = PaimonTable.create(folder.resolve("table"), Kind.FIXED_KEY);
+    PaimonTable table =
+        PaimonTable.create(folder.resolve("table"), Kind.FIXED_KEY, "write-buffer-spillable=false");
     table.append("a", 10_000);
     table.append("a", 10_000);
     List<Memory.Claim> crowd =

@@ -71,7 +71,7 @@ class CatalogFileTest {
         read(
             "spark.sql.catalog.prod   org.apache.iceberg.spark.SparkCatalog",
             "spark.sql.catalog.prod.type   rest",
-            "spark.sql.catalog.prod.uri=http://catalog.invalid:8181");
+            "  --conf \"spark.sql.catalog.prod.uri=http://catalog.invalid:8181\" \\");
 
     assertThat(read.properties())
         .isEqualTo(Map.of("name", "prod", "type", "rest", "uri", "http://catalog.invalid:8181"));

@@ -60,7 +60,13 @@ class FilterTest {
     assertThat(
             new Filter(List.of(PartitionPattern.parse("region=us")), List.of(), null)
                 .matchesNothing(existing))
+        .endsWith("region=eu/ts_day=2026-01-01.");
+    assertThat(
+            new Filter(List.of(), List.of(Filter.BucketRange.parse("3")), null)
+                .matchesNothing(existing))
         .endsWith("no buckets.");
+    assertThat(new Filter(List.of(), List.of(), 0L).matchesNothing(existing))
+        .endsWith("all wait for a later run.");
   }
 
   @Test
