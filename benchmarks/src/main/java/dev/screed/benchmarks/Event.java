@@ -76,11 +76,12 @@ record Event(
   }
 
   /** A later version of the same row. */
-Event updated() {
-  return new Event(id, userId, day, time, type, country, url, session, price, quantity + 1, score, !mobile);
-}
+  Event updated() {
+    return new Event(
+        id, userId, day, time, type, country, url, session, price, quantity + 1, score, !mobile);
+  }
 
-private static int skewed(SplittableRandom random, int bound) {
+  private static int skewed(SplittableRandom random, int bound) {
     return (int) (bound * random.nextDouble() * random.nextDouble());
   }
 }

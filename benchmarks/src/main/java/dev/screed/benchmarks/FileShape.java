@@ -34,12 +34,12 @@ record FileShape(int day, int bucket, int commit, long firstId, int rows) {
     return files;
   }
 
-static long rows(List<FileShape> files) {
-  return files.stream().mapToLong(FileShape::rows).sum();
-}
+  static long rows(List<FileShape> files) {
+    return files.stream().mapToLong(FileShape::rows).sum();
+  }
 
-/** The first rows of the same file. */
-FileShape head(int count) {
-  return new FileShape(day, bucket, commit, firstId, count);
-}
+  /** The first rows of the same file. */
+  FileShape head(int count) {
+    return new FileShape(day, bucket, commit, firstId, count);
+  }
 }

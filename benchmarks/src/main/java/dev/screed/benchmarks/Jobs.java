@@ -8,12 +8,7 @@ import dev.screed.table.TableRef;
 import dev.screed.transforms.Compact;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
@@ -21,7 +16,6 @@ import org.apache.hadoop.fs.FileUtil;
 
 /** Runs the whole pipeline on the direct runner, as the program does, and then undoes it. */
 final class Jobs {
-  
 
   record Job(Report report, double seconds) {}
 
@@ -33,7 +27,7 @@ final class Jobs {
 
   static Job run(TableRef table, int slots, UnaryOperator<Compact> settings) throws IOException {
     java.nio.file.Path scratch = Files.createTempDirectory("screed-benchmark-");
-try (Checkpoint unused = new Checkpoint(table)) {
+    try (Checkpoint unused = new Checkpoint(table)) {
       java.nio.file.Path reportFile = scratch.resolve("report.json");
       long start = System.nanoTime();
       PipelineOptions options =
@@ -54,5 +48,6 @@ try (Checkpoint unused = new Checkpoint(table)) {
       return new Job(report, seconds);
     } finally {
       FileUtil.fullyDelete(scratch.toFile());
-}}
+    }
+  }
 }

@@ -12,9 +12,7 @@ public final class PaimonBalance {
             "paimon-keyed",
             location ->
                 PaimonEvents.write(
-                    PaimonEvents.create(
-                        location,
-                        PaimonEvents.keyedSchema()),
+                    PaimonEvents.create(location, PaimonEvents.keyedSchema()),
                     FileShape.zipf(2_000_000, 6, FileShape.BUCKETS, 5)));
     if (!Data.onlyMake(args)) {
       Balance.print(table, compact -> compact.withRewriteAllAvro(true));

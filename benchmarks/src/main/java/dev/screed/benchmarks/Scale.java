@@ -4,7 +4,6 @@ import dev.screed.report.Report;
 import dev.screed.table.Sizes;
 import dev.screed.table.TableRef;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
@@ -62,6 +61,4 @@ final class Scale {
   private static Jobs.Job dryRun(TableRef table) throws IOException {
     return Jobs.run(table, compact -> compact.withDryRun(true).withShards(256));
   }
-
-  
 }

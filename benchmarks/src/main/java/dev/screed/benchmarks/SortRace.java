@@ -8,7 +8,6 @@ import java.util.Locale;
  * case: it has one writer, and Spark spreads it over both cores.
  */
 public final class SortRace {
-  
 
   private SortRace() {}
 
@@ -26,7 +25,7 @@ public final class SortRace {
               "CALL lake.system.rewrite_data_files(table => 'lake.sort_%s', strategy => 'sort')"
                   .formatted(name));
       SortedEvents.Result bySpark = table.checkAndUndo();
-      Programs.Ended screed = Programs.screed( "--table=" + table.ref().name());
+      Programs.Ended screed = Programs.screed("--table=" + table.ref().name());
       System.out.printf(
           Locale.ROOT,
           "Spark %.1f s (%.0f%% outside the call), %s; Screed %.1f s, %s; ratio %.2f%n",
