@@ -81,19 +81,28 @@ final class CompilerFocus {
         LUKEWARM.stream().map(classes -> "\"" + classes + ".*\"").collect(Collectors.joining(", "));
     try {
       Path file = Files.createTempFile("screed-compiler-", ".json");
+      // A refusal can end the process before this thread is done.
+      file.toFile().deleteOnExit();
       try {
         Files.writeString(file, "[{match: [" + methods + "], c2: {Exclude: true}}]");
-        ManagementFactory.getPlatformMBeanServer()
-            .invoke(
-                new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                "compilerDirectivesAdd",
-                new Object[] {new String[] {"\"" + file + "\""}},
-                new String[] {String[].class.getName()});
+        command("compilerDirectivesAdd", "\"" + file + "\"");
       } finally {
         Files.delete(file);
       }
     } catch (IOException | JMException | RuntimeException e) {
       LoggerFactory.getLogger(CompilerFocus.class).info("This JVM takes no compiler directives", e);
     }
+  }
+
+  /** Runs one of jcmd's commands in this JVM, and returns what it prints. */
+  static String command(String name, String... arguments) throws JMException {
+    boolean plain = arguments.length == 0;
+    return (String)
+        ManagementFactory.getPlatformMBeanServer()
+            .invoke(
+                new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                name,
+                plain ? null : new Object[] {arguments},
+                plain ? null : new String[] {String[].class.getName()});
   }
 }

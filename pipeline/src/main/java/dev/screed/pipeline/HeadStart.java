@@ -71,7 +71,7 @@ final class HeadStart {
             () -> {
               try {
                 work.run();
-              } catch (IOException | RuntimeException | LinkageError e) {
+              } catch (IOException | RuntimeException | LinkageError | VirtualMachineError e) {
                 log.debug("The head start ended early", e);
               }
             },
