@@ -13,10 +13,18 @@ import dev.screed.table.TableSession;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 
 /** Apache Iceberg tables, by path or in a catalog. */
 public final class IcebergKind implements TableKind {
+  /**
+   * A catalog starts its metadata files' names with a version number. A failed commit by path
+   * leaves one that is named by a UUID alone, which may start with digits too.
+   */
+  private static final Pattern CATALOG_METADATA =
+      Pattern.compile("(?!\\d{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\.)\\d+-.*");
+
   @Override
   public String name() {
     return "iceberg";
@@ -66,7 +74,7 @@ public final class IcebergKind implements TableKind {
 
   private static void checkPathOwnsTable(String location, Settings settings) throws IOException {
     Optional<String> foreign =
-        metadataFiles(location).stream().filter(name -> name.matches("\\d+-.*")).findFirst();
+        metadataFiles(location).stream().filter(CATALOG_METADATA.asMatchPredicate()).findFirst();
     if (foreign.isPresent()) {
       throw new Refusal(
           "%s belongs to a catalog (it has metadata/%s), which would not see a commit made by path. Name it as --catalog=FILE --table=db.name."

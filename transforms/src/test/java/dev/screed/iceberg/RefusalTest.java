@@ -13,12 +13,15 @@ import dev.screed.testing.Folders;
 import dev.screed.testing.Runs;
 import dev.screed.transforms.Compact;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What cannot be done safely is refused before anything is written. */
 class RefusalTest {
@@ -55,6 +58,22 @@ class RefusalTest {
     assertThat(refusal(Compact.tables(TableRef.inCatalog(table.ref().catalog(), "default.db.t"))))
         .endsWith("--table=db.t.");
     Runs.expect(Status.COMPACTED, table.compact());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "19772385-0334-4b13-8146-3b2eee693398.metadata.json, COMPACTED",
+    "19772385-0334-4b13-8146-3b2eee693398.gz.metadata.json, COMPACTED",
+    "a9772385-0334-4b13-8146-3b2eee693398.metadata.json, COMPACTED",
+    "00003-19772385-0334-4b13-8146-3b2eee693398.metadata.json, REFUSED",
+    "10000003-19772385-0334-4b13-8146-3b2eee693398.gz.metadata.json, REFUSED"
+  })
+  void leftoverOfAFailedCommitIsNotTakenForTheFileOfACatalog(String name, Status status)
+      throws IOException {
+    TestTable table = withWork(TestTable.partitioned(folder, 2));
+    Files.createFile(Path.of(table.ref().name(), "metadata", name));
+
+    Runs.expect(status, table.compact());
   }
 
   @Test
