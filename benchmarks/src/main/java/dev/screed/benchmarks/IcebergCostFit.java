@@ -90,7 +90,10 @@ public final class IcebergCostFit {
       constants = Arrays.stream(fit.estimateRegressionParameters()).boxed().toList();
     } while (Collections.min(constants) < 0
         && kept.remove(kept.get(constants.indexOf(Collections.min(constants)))));
-    for (int term = 0; term < terms.indexOf(CostModel.Term.SORT_ROW); term++) {
+    for (int term = 0; term < terms.size(); term++) {
+      if (terms.get(term) == CostModel.Term.SORT_ROW) {
+        continue;
+      }
       System.out.printf(
           Locale.ROOT,
           "%s(%.3g),%n",

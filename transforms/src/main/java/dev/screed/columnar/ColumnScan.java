@@ -37,19 +37,24 @@ public final class ColumnScan implements AutoCloseable {
   public boolean read(
       MessageType schema, Source source, LiveFile file, Binding binding, Visitor visitor)
       throws IOException {
-    ParquetLayout layout =
-        new ParquetLayout(
-            schema, ParquetProperties.builder().build(), Codec.NONE, null, BATCH_BYTES);
-    Workspace shared = workspace == null ? Workspace.forReading(layout) : workspace;
-    workspace = shared;
+    Columns columns = bySchema.computeIfAbsent(schema, this::columnsOf);
+    Workspace shared = requireNonNull(workspace);
     shared.window.attach(source);
     try {
-      return bySchema
-          .computeIfAbsent(schema, key -> new Columns(layout, shared))
-          .read(file, binding, visitor);
+      return columns.read(file, binding, visitor);
     } finally {
       shared.window.release();
     }
+  }
+
+  private Columns columnsOf(MessageType schema) {
+    ParquetLayout layout =
+        new ParquetLayout(
+            schema, ParquetProperties.builder().build(), Codec.NONE, null, BATCH_BYTES);
+    if (workspace == null) {
+      workspace = Workspace.forReading(layout);
+    }
+    return new Columns(layout, workspace);
   }
 
   @Override

@@ -75,7 +75,7 @@ final class BucketMerge {
     List<Merge.Step> others = new ArrayList<>();
     for (Merge.Step step : merge.steps()) {
       Optional<List<NewFile>> merged =
-          new FastMerge(view, bucket, step).run(inputs, created, meter);
+          FastMerge.attempt(view, bucket, step, inputs, created, meter);
       if (merged.isPresent()) {
         outputs.addAll(merged.get());
         deduplicated.addAll(step.files());

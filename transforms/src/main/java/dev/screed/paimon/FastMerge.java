@@ -1,11 +1,8 @@
 package dev.screed.paimon;
 
-import dev.screed.columnar.Binding;
-import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.Deduplication;
 import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.RowSink;
-import dev.screed.columnar.Source;
 import dev.screed.table.DataFormat;
 import dev.screed.table.FilePart;
 import dev.screed.table.LiveFile;
@@ -37,7 +34,7 @@ import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.RowType;
 
 /** Binds one step of a {@link Merge} to the columnar writer, for the {@code deduplicate} engine. */
-final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
+final class FastMerge extends ColumnarInputs {
   /** A cautious guess at how much larger values are than the files that hold them. */
   private static final int EXPANSION = 10;
 
@@ -47,19 +44,16 @@ final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
   private final CoreOptions options;
   private final RowType keyType;
   private final RowType fileType;
-  private final Bindings bindings;
 
-  FastMerge(TableView view, Bucket bucket, Merge.Step step) {
+  private FastMerge(
+      TableView view, Bucket bucket, Merge.Step step, CoreOptions options, RowType keyType) {
+    super(view, bucket, options, KeyValue.schema(keyType, view.table().rowType()));
     this.view = view;
     this.bucket = bucket;
     this.step = step;
-    this.options = atLevel(view.options(), step.level());
-    this.keyType =
-        new RowType(
-            PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(
-                view.table().schema()));
+    this.options = options;
+    this.keyType = keyType;
     this.fileType = KeyValue.schema(keyType, view.table().rowType());
-    this.bindings = new Bindings(view, bucket.partition());
   }
 
   /** Whether a merge keeps the row with the highest sequence number, and does nothing else. */
@@ -79,23 +73,37 @@ final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
   }
 
   /** Empty, with nothing left behind, if the step needs Paimon's rewriter after all. */
-  Optional<List<NewFile>> run(List<LiveFile> inputs, CreatedFiles created, Meter meter)
+  static Optional<List<NewFile>> attempt(
+      TableView view,
+      Bucket bucket,
+      Merge.Step step,
+      List<LiveFile> inputs,
+      CreatedFiles created,
+      Meter meter)
       throws IOException {
+    if (!step.rewrites()) {
+      return Optional.empty();
+    }
+    // In the inputs' order, which is the one in which they are read ahead.
     Set<String> names = Set.copyOf(step.files());
-    List<FilePart> parts =
-        inputs.stream()
-            .filter(file -> names.contains(FileHandle.nameOf(file)))
-            .map(FilePart::whole)
-            .toList();
-    if (!step.rewrites()
-        || !options.fileFormatString().equalsIgnoreCase(DataFormat.PARQUET.label())
+    List<LiveFile> files =
+        inputs.stream().filter(file -> names.contains(FileHandle.nameOf(file))).toList();
+    if (files.stream().anyMatch(file -> file.path() == RewritePath.ROWS || file.hasDeletes())) {
+      return Optional.empty();
+    }
+    RowType keyType =
+        new RowType(
+            PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(
+                view.table().schema()));
+    return new FastMerge(view, bucket, step, atLevel(view.options(), step.level()), keyType)
+        .run(files.stream().map(FilePart::whole).toList(), created, meter);
+  }
+
+  private Optional<List<NewFile>> run(List<FilePart> parts, CreatedFiles created, Meter meter)
+      throws IOException {
+    if (!options.fileFormatString().equalsIgnoreCase(DataFormat.PARQUET.label())
         || !ParquetLayouts.understands(options)
-        || parts.stream()
-            .anyMatch(
-                part ->
-                    part.file().path() == RewritePath.ROWS
-                        || part.file().hasDeletes()
-                        || bind(part).isEmpty())
+        || parts.stream().anyMatch(part -> bind(part).isEmpty())
         || !hasRoom(parts)) {
       return Optional.empty();
     }
@@ -127,16 +135,6 @@ final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
   }
 
   @Override
-  public Source open(FilePart part) throws IOException {
-    return new DataSource(view.table().fileIO(), part.file());
-  }
-
-  @Override
-  public Optional<Binding> bind(FilePart part) {
-    return bindings.of(FileHandle.metaOf(part.file()));
-  }
-
-  @Override
   public BitSet deletedRows(FilePart part) {
     return new BitSet();
   }
@@ -160,12 +158,6 @@ final class FastMerge implements ColumnarRewrite.Inputs<InternalRow> {
       }
     }
     part.checkRows(rows);
-  }
-
-  @Override
-  public ColumnarRewrite.MemoryFile<InternalRow> newMemoryFile() throws IOException {
-    ParquetInMemory file = new ParquetInMemory(options, fileType);
-    return new ColumnarRewrite.MemoryFile<>(file, file::content);
   }
 
   /**

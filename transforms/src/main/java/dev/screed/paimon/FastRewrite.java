@@ -1,11 +1,9 @@
 package dev.screed.paimon;
 
-import dev.screed.columnar.Binding;
 import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.RowSink;
 import dev.screed.columnar.SortedRewrite;
-import dev.screed.columnar.Source;
 import dev.screed.table.FilePart;
 import dev.screed.table.Meter;
 import dev.screed.table.Rewritten;
@@ -13,14 +11,13 @@ import java.io.IOException;
 import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.DataTypeRoot;
 
 /** Binds an append table's files to the columnar writer. */
-final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
+final class FastRewrite extends ColumnarInputs {
   /** The types that every Parquet file of Paimon's lays out alike. A variant may be shredded. */
   private static final Set<DataTypeRoot> PLAIN_TYPES =
       EnumSet.of(
@@ -49,14 +46,13 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   private final AppendReader reader;
   private final AppendOutputs outputs;
   private final ParquetLayout layout;
-  private final Bindings bindings;
 
   FastRewrite(TableView view, Bucket bucket, AppendReader reader, AppendOutputs outputs) {
+    super(view, bucket, view.options(), view.writeType());
     this.view = view;
     this.reader = reader;
     this.outputs = outputs;
     this.layout = view.parquetLayout(view.options(), view.writeType());
-    this.bindings = new Bindings(view, bucket.partition());
   }
 
   static boolean suits(FileStoreTable table) {
@@ -89,16 +85,6 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   }
 
   @Override
-  public Source open(FilePart part) throws IOException {
-    return new DataSource(view.table().fileIO(), part.file());
-  }
-
-  @Override
-  public Optional<Binding> bind(FilePart part) {
-    return bindings.of(FileHandle.metaOf(part.file()));
-  }
-
-  @Override
   public BitSet deletedRows(FilePart part) {
     return reader.deletedRows(part);
   }
@@ -106,11 +92,5 @@ final class FastRewrite implements ColumnarRewrite.Inputs<InternalRow> {
   @Override
   public void read(FilePart part, RowSink<InternalRow> sink) throws IOException {
     reader.read(part, sink);
-  }
-
-  @Override
-  public ColumnarRewrite.MemoryFile<InternalRow> newMemoryFile() throws IOException {
-    ParquetInMemory file = new ParquetInMemory(view.options(), view.writeType());
-    return new ColumnarRewrite.MemoryFile<>(file, file::content);
   }
 }

@@ -34,9 +34,7 @@ public final class CostModel {
     /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
     KEYED_FILE(110),
     KEYED_ROW(0.13),
-    /**
-     * What it adds to pack a row, find its place, and unpack it. It is not fitted, and comes last.
-     */
+    /** What it adds to pack a row, find its place, and unpack it. It is not fitted. */
     SORT_ROW(0.9);
 
     private final double micros;
@@ -115,9 +113,12 @@ public final class CostModel {
   private record Terms(Term file, Term bytes, Term rows) {}
 
   private static Terms termsOf(LiveFile file) {
-    return switch (file.path() == RewritePath.DEDUPLICATE
-        ? RewritePath.toParquet(file.format(), true)
-        : file.path()) {
+    return termsOf(file, file.path());
+  }
+
+  private static Terms termsOf(LiveFile file, RewritePath path) {
+    return switch (path) {
+      case DEDUPLICATE -> termsOf(file, RewritePath.toParquet(file.format(), true));
       case SPLICE ->
           new Terms(
               Term.FAST_FILE,
@@ -125,8 +126,7 @@ public final class CostModel {
               Term.SPLICE_ROW);
       case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
       case RECODE -> new Terms(Term.FAST_FILE, Term.RECODE_BYTE, Term.RECODE_ROW);
-      case ROWS, SORT, MERGE, DEDUPLICATE ->
-          new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
+      case ROWS, SORT, MERGE -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
     };
   }
 }

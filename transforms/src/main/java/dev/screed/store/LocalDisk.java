@@ -29,7 +29,7 @@ public final class LocalDisk extends LocalFileSystem {
   @Override
   public FSDataInputStream open(Path file, int bufferSize) throws IOException {
     File local = pathToFile(file);
-    return new File(local.getParentFile(), "." + local.getName() + ".crc").exists()
+    return new File(local.getParentFile(), checksumName(local.getName())).exists()
         ? super.open(file, bufferSize)
         : new FSDataInputStream(
             new BufferedFSInputStream(new Input(new RandomAccessFile(local, "r")), bufferSize));
@@ -38,7 +38,11 @@ public final class LocalDisk extends LocalFileSystem {
   /** Hadoop's own takes a colon in a file's name for the end of a scheme. */
   @Override
   public Path getChecksumFile(Path file) {
-    return new Path(file.getParent(), new Path(null, null, "." + file.getName() + ".crc"));
+    return new Path(file.getParent(), new Path(null, null, checksumName(file.getName())));
+  }
+
+  private static String checksumName(String name) {
+    return "." + name + ".crc";
   }
 
   private static final class Raw extends RawLocalFileSystem {
