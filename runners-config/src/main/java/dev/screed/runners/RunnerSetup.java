@@ -29,7 +29,8 @@ public record RunnerSetup(
       return FlinkSetup.prepare(options, scratch);
     }
     int cores = Runtime.getRuntime().availableProcessors();
-    if (options.getRunner() != DirectRunner.class) {
+    if (options.getRunner() != DirectRunner.class
+        && options.getRunner() != RestingDirectRunner.class) {
       return ServiceLoader.load(RunnerSupport.class, RunnerSupport.class.getClassLoader()).stream()
           .flatMap(support -> support.get().prepare(options).stream())
           .findFirst()
@@ -44,6 +45,7 @@ public record RunnerSetup(
     // These checks encode every element again at every step. Screed's tests run with them on.
     direct.setEnforceImmutability(false);
     direct.setEnforceEncodability(false);
+    direct.setRunner(RestingDirectRunner.class);
     return new RunnerSetup(direct.getTargetParallelism(), shard -> shard, true, true, () -> {});
   }
 }
