@@ -13,12 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What a reader needs of a data file's manifest entry, beyond {@link LiveFile}. */
 record DataHandle(@Nullable Long firstRowId, @Nullable Bytes keyMetadata, int sortOrderId) {
-  private static final Bytes NOTHING = RecordCodec.encode(new DataHandle(null, null, 0));
+  /** Most files', and written as no bytes at all. */
+  private static final DataHandle USUAL = new DataHandle(null, null, 0);
 
   static Bytes of(DataFile file) {
     int sortOrderId = requireNonNullElse(file.sortOrderId(), SortOrder.unsorted().orderId());
     if (file.firstRowId() == null && file.keyMetadata() == null && sortOrderId == 0) {
-      return NOTHING;
+      return Bytes.EMPTY;
     }
     return RecordCodec.encode(
         new DataHandle(
@@ -28,7 +29,9 @@ record DataHandle(@Nullable Long firstRowId, @Nullable Bytes keyMetadata, int so
   }
 
   static DataHandle of(LiveFile file) {
-    return RecordCodec.decode(DataHandle.class, file.handle());
+    return file.handle().equals(Bytes.EMPTY)
+        ? USUAL
+        : RecordCodec.decode(DataHandle.class, file.handle());
   }
 
   /** The builder is of the file's spec. It is costly to make, so a group's files share one. */

@@ -3,7 +3,6 @@ package dev.screed.plan;
 import dev.screed.table.Group;
 import dev.screed.table.Layout;
 import dev.screed.table.Task;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -25,9 +24,10 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return groups.stream()
         .map(group -> new Weighed(weigh.applyAsLong(group), group))
         .sorted(
-            Comparator.comparingLong(Weighed::weight)
-                .reversed()
-                .thenComparing(weighed -> weighed.group.group()))
+            (one, other) ->
+                one.weight != other.weight
+                    ? Long.compare(other.weight, one.weight)
+                    : one.group.group().compareTo(other.group.group()))
         .map(Weighed::group)
         .toList();
   }

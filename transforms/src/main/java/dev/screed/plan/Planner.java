@@ -14,7 +14,10 @@ import java.util.function.Predicate;
 /** Assigns groups to shards. Ties break by key, so the same groups always give the same plan. */
 public final class Planner {
   static final Comparator<Placement> BY_GROUP_AND_TASK =
-      Comparator.comparing(Placement::group).thenComparingInt(Placement::firstTask);
+      (one, other) -> {
+        int order = one.group().compareTo(other.group());
+        return order != 0 ? order : Integer.compare(one.firstTask(), other.firstTask());
+      };
 
   private static final double NOTICEABLE = 1.1;
 

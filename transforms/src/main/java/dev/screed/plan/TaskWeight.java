@@ -2,7 +2,10 @@ package dev.screed.plan;
 
 import dev.screed.table.FilePart;
 import dev.screed.table.Layout;
+import dev.screed.table.LiveDelete;
 import dev.screed.table.Task;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * One task as the planner sees it.
@@ -14,12 +17,12 @@ import dev.screed.table.Task;
  */
 public record TaskWeight(int index, int files, long bytes, long micros, boolean endsFile) {
   static TaskWeight of(int index, Task task, Layout layout) {
-    long deletes =
-        task.parts().stream().flatMap(part -> part.file().deletes().stream()).distinct().count();
+    Set<LiveDelete> deletes = new HashSet<>();
+    task.parts().forEach(part -> deletes.addAll(part.file().deletes()));
     FilePart last = task.parts().get(task.parts().size() - 1);
     return new TaskWeight(
         index,
-        task.parts().size() + (int) deletes,
+        task.parts().size() + deletes.size(),
         task.bytes(),
         layout == Layout.CLUSTERED ? CostModel.microsToSort(task) : CostModel.micros(task),
         last.end() == last.file().bytes());

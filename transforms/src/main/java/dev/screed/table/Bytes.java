@@ -30,6 +30,11 @@ public final class Bytes implements Comparable<Bytes> {
     return bytes.clone();
   }
 
+  /** Not a copy, so not to be changed. */
+  byte[] array() {
+    return bytes;
+  }
+
   public ByteBuffer toBuffer() {
     return ByteBuffer.wrap(toArray());
   }

@@ -26,7 +26,10 @@ public record LiveFile(
     List<LiveDelete> deletes,
     Bytes handle) {
   public static final Comparator<LiveFile> OLDEST_FIRST =
-      Comparator.comparingLong(LiveFile::sequence).thenComparing(LiveFile::location);
+      (one, other) ->
+          one.sequence != other.sequence
+              ? Long.compare(one.sequence, other.sequence)
+              : one.location.compareTo(other.location);
 
   /** Any file of rows, which no table need list. */
   public static LiveFile plain(String location, DataFormat format, long bytes, long rows) {

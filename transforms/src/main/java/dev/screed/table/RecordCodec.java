@@ -1,16 +1,12 @@
 package dev.screed.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -45,20 +41,29 @@ public final class RecordCodec {
   }
 
   public static <R extends Record> R decode(Class<R> type, Bytes bytes) {
-    return fromArray(type, bytes.toArray());
+    return fromArray(type, bytes.array());
   }
 
   public static byte[] toArray(Record value) {
-    Output out = new Output();
-    RECORDS.get(value.getClass()).writer.accept(out, value);
-    return Arrays.copyOf(out.bytes, out.size);
+    CodecOutput out = new CodecOutput();
+    write(value, out);
+    return out.toArray();
   }
 
   public static <R extends Record> R fromArray(Class<R> type, byte[] bytes) {
-    return type.cast(RECORDS.get(type).reader.apply(new Input(bytes)));
+    return read(type, new CodecInput(bytes));
   }
 
-  private record Field(BiConsumer<Output, Object> writer, Function<Input, Object> reader) {}
+  static void write(Record value, CodecOutput out) {
+    RECORDS.get(value.getClass()).writer.accept(out, value);
+  }
+
+  static <R extends Record> R read(Class<R> type, CodecInput in) {
+    return type.cast(RECORDS.get(type).reader.apply(in));
+  }
+
+  private record Field(
+      BiConsumer<CodecOutput, Object> writer, Function<CodecInput, Object> reader) {}
 
   private static Field field(Type generic) {
     if (generic instanceof ParameterizedType container) {
@@ -68,9 +73,9 @@ public final class RecordCodec {
     }
     Class<?> type = (Class<?>) generic;
     if (type == long.class || type == Long.class) {
-      return new Field((out, value) -> out.number((Long) value), Input::number);
+      return new Field((out, value) -> out.number((Long) value), CodecInput::number);
     } else if (type == int.class || type == Integer.class) {
-      return new Field((out, value) -> out.number((Integer) value), Input::count);
+      return new Field((out, value) -> out.number((Integer) value), CodecInput::count);
     } else if (type == boolean.class) {
       return new Field((out, value) -> out.number((Boolean) value ? 1 : 0), in -> in.count() == 1);
     } else if (type == double.class) {
@@ -78,10 +83,9 @@ public final class RecordCodec {
           (out, value) -> out.number(Double.doubleToLongBits((Double) value)),
           in -> Double.longBitsToDouble(in.number()));
     } else if (type == String.class) {
-      return new Field((out, value) -> out.text((String) value), Input::text);
+      return new Field((out, value) -> out.text((String) value), CodecInput::text);
     } else if (type == Bytes.class) {
-      return new Field(
-          (out, value) -> out.array(((Bytes) value).toArray()), in -> Bytes.wrap(in.array()));
+      return new Field((out, value) -> out.array(((Bytes) value).array(), 0), CodecInput::bytes);
     } else if (type.isEnum()) {
       List<?> constants = List.of(type.getEnumConstants());
       return new Field(
@@ -195,75 +199,6 @@ public final class RecordCodec {
       return call.call();
     } catch (Exception e) {
       throw new IllegalStateException("Cannot encode or decode a record", e);
-    }
-  }
-
-  private static final class Output {
-    private final Map<Object, Integer> shared = new HashMap<>();
-    private byte[] bytes = new byte[64];
-    private int size;
-
-    void number(long value) {
-      reserve(10);
-      long zigzag = (value << 1) ^ (value >> 63);
-      for (; (zigzag & ~0x7FL) != 0; zigzag >>>= 7) {
-        bytes[size++] = (byte) (zigzag | 0x80);
-      }
-      bytes[size++] = (byte) zigzag;
-    }
-
-    void text(String value) {
-      array(value.getBytes(UTF_8));
-    }
-
-    void array(byte[] value) {
-      number(value.length);
-      reserve(value.length);
-      System.arraycopy(value, 0, bytes, size, value.length);
-      size += value.length;
-    }
-
-    private void reserve(int more) {
-      if (size + more > bytes.length) {
-        bytes = Arrays.copyOf(bytes, Math.max(size + more, bytes.length * 2));
-      }
-    }
-  }
-
-  private static final class Input {
-    private final List<Object> shared = new ArrayList<>();
-    private final byte[] bytes;
-    private int position;
-
-    Input(byte[] bytes) {
-      this.bytes = bytes;
-    }
-
-    long number() {
-      long zigzag = 0;
-      for (int shift = 0; ; shift += 7) {
-        byte next = bytes[position++];
-        zigzag |= (next & 0x7FL) << shift;
-        if (next >= 0) {
-          return (zigzag >>> 1) ^ -(zigzag & 1);
-        }
-      }
-    }
-
-    int count() {
-      return (int) number();
-    }
-
-    String text() {
-      int length = count();
-      position += length;
-      return new String(bytes, position - length, length, UTF_8);
-    }
-
-    byte[] array() {
-      int length = count();
-      position += length;
-      return Arrays.copyOfRange(bytes, position - length, position);
     }
   }
 }

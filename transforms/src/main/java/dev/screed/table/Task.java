@@ -9,7 +9,11 @@ public record Task(List<FilePart> parts) {
   }
 
   public long bytes() {
-    return parts.stream().mapToLong(FilePart::bytes).sum();
+    long bytes = 0;
+    for (FilePart part : parts) {
+      bytes += part.bytes();
+    }
+    return bytes;
   }
 
   /** An estimate. */

@@ -23,9 +23,9 @@ final class Assign
   private static final long serialVersionUID = 1L;
 
   private final Run run;
-  private final PCollectionView<Iterable<Plan>> plan;
+  private final PCollectionView<Iterable<Packed<Plan>>> plan;
 
-  Assign(Run run, PCollectionView<Iterable<Plan>> plan) {
+  Assign(Run run, PCollectionView<Iterable<Packed<Plan>>> plan) {
     this.run = run;
     this.plan = plan;
   }
@@ -56,12 +56,12 @@ final class Assign
     private static final long serialVersionUID = 1L;
 
     private final int[] keys;
-    private final PCollectionView<Iterable<Plan>> plan;
+    private final PCollectionView<Iterable<Packed<Plan>>> plan;
 
     /** A runner may decode the side input each time that it is walked. */
     private transient @Nullable Plan made;
 
-    AssignFn(int[] keys, PCollectionView<Iterable<Plan>> plan) {
+    AssignFn(int[] keys, PCollectionView<Iterable<Packed<Plan>>> plan) {
       this.keys = keys;
       this.plan = plan;
     }
@@ -76,7 +76,7 @@ final class Assign
     public void process(ProcessContext context) {
       SelectedGroup selected = context.element().getValue();
       if (made == null) {
-        made = context.sideInput(plan).iterator().next();
+        made = context.sideInput(plan).iterator().next().shared();
       }
       for (Piece piece : made.pieces(selected.group(), selected.selection())) {
         context.output(tagOf(made.waveOf(piece.group())), KV.of(keys[piece.shard()], piece));

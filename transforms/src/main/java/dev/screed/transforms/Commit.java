@@ -9,7 +9,8 @@ import org.apache.beam.sdk.values.PCollectionView;
 
 /** Commits each table's rewritten groups. */
 final class Commit
-    extends PTransform<PCollection<KV<Integer, Iterable<PieceResult>>>, PCollection<TableResult>> {
+    extends PTransform<
+        PCollection<KV<Integer, Iterable<PieceResult>>>, PCollection<Packed<TableResult>>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
@@ -21,13 +22,15 @@ final class Commit
   }
 
   @Override
-  public PCollection<TableResult> expand(PCollection<KV<Integer, Iterable<PieceResult>>> results) {
+  public PCollection<Packed<TableResult>> expand(
+      PCollection<KV<Integer, Iterable<PieceResult>>> results) {
     return results
         .apply("Replace", ParDo.of(new CommitFn(run, tables)).withSideInputs(tables))
-        .setCoder(RecordCoder.of(TableResult.class));
+        .setCoder(Packed.coder(TableResult.class));
   }
 
-  static final class CommitFn extends DoFn<KV<Integer, Iterable<PieceResult>>, TableResult> {
+  static final class CommitFn
+      extends DoFn<KV<Integer, Iterable<PieceResult>>, Packed<TableResult>> {
     private static final long serialVersionUID = 1L;
 
     private final Run run;
@@ -44,7 +47,10 @@ final class Commit
       run.control().enter(Progress.Phase.COMMITTING);
       try (Sessions sessions = new Sessions(run.settings())) {
         context.output(
-            new TableCommit(table, sessions, run.control(), context.element().getValue()).commit());
+            Packed.of(
+                TableResult.class,
+                new TableCommit(table, sessions, run.control(), context.element().getValue())
+                    .commit()));
       }
     }
   }

@@ -80,11 +80,11 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
             .apply(new Select(run, tables));
     PCollection<KV<Integer, SelectedGroup>> groups = selected.get(Select.GROUPS);
 
-    PCollectionView<Iterable<Plan>> plan =
+    PCollectionView<Iterable<Packed<Plan>>> plan =
         groups.apply(new Weigh()).apply(new MakePlan(run, start, tables));
 
     PCollectionList<KV<Integer, Piece>> waves = groups.apply(new Assign(run, plan));
-    PCollection<TableResult> results =
+    PCollection<Packed<TableResult>> results =
         waves.apply(run.settings().dryRun() ? new Preview(tables) : new Replace(run, tables));
 
     return opened

@@ -1,12 +1,5 @@
 package dev.screed.transforms;
 
-import dev.screed.table.Group;
-import dev.screed.table.LiveFile;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -26,9 +19,6 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
   static final TupleTag<KV<Integer, FileBatch>> FILES = new TupleTag<>("files");
   static final TupleTag<OpenTable> TABLES = new TupleTag<>("tables");
 
-  /** The direct runner spends milliseconds on every key, so a table's groups share this many. */
-  private static final int KEYS_PER_TABLE = 8;
-
   private final Run run;
 
   Expand(Run run) {
@@ -45,11 +35,6 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
     return expanded;
   }
 
-  private static int keyOf(Group group) {
-    return group.table() * KEYS_PER_TABLE
-        + Math.floorMod(Objects.hash(group.partitionHash(), group.bucket()), KEYS_PER_TABLE);
-  }
-
   static final class ExpandFn extends DoFn<OpenTable, KV<Integer, FileBatch>> {
     private static final long serialVersionUID = 1L;
 
@@ -61,14 +46,9 @@ final class Expand extends PTransform<PCollection<OpenTable>, PCollectionTuple> 
 
     @ProcessElement
     public void process(ProcessContext context) {
-      OpenTable table = context.element();
-      Consumer<Map<Group, List<LiveFile>>> emit =
-          groups ->
-              groups.entrySet().stream()
-                  .collect(Collectors.groupingBy(group -> keyOf(group.getKey())))
-                  .forEach(
-                      (key, own) -> context.output(KV.of(key, FileBatch.of(table.index(), own))));
-      context.output(TABLES, new TableListing(run, emit).list(table));
+      TableListing listing =
+          new TableListing(run, (key, batch) -> context.output(KV.of(key, batch)));
+      context.output(TABLES, listing.list(context.element()));
     }
   }
 }

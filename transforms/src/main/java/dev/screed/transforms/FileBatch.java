@@ -4,32 +4,42 @@ import dev.screed.table.Bytes;
 import dev.screed.table.Group;
 import dev.screed.table.LiveFile;
 import dev.screed.table.RecordCodec;
+import dev.screed.table.RecordSeries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Files of several groups of one table, already encoded. Runners charge by the element, and the
- * direct runner decodes and encodes each one several times over in a shuffle.
+ * Files of several groups of one table, encoded as they are listed. Runners charge by the element,
+ * and a listing that kept its objects would spend a third of its time in the garbage collector.
  */
-record FileBatch(int table, Bytes packed) {
-  private record GroupFiles(Group group, List<LiveFile> files) {}
+record FileBatch(int table, Bytes entries) {
+  private record Owner(Group group) implements RecordCodec.Shared {}
 
-  private record Content(List<GroupFiles> groups) {}
+  private record Entry(Owner owner, LiveFile file) {}
 
-  static FileBatch of(int table, List<Map.Entry<Group, List<LiveFile>>> groups) {
-    return new FileBatch(
-        table,
-        RecordCodec.encode(
-            new Content(
-                groups.stream()
-                    .map(group -> new GroupFiles(group.getKey(), group.getValue()))
-                    .toList())));
+  static final class Builder {
+    private final RecordSeries<Entry> entries = new RecordSeries<>();
+    private final int table;
+
+    Builder(int table) {
+      this.table = table;
+    }
+
+    void add(Group group, LiveFile file) {
+      entries.add(new Entry(new Owner(group), file));
+    }
+
+    FileBatch build() {
+      return new FileBatch(table, entries.toBytes());
+    }
   }
 
   void addTo(Map<Group, List<LiveFile>> groups) {
-    for (GroupFiles group : RecordCodec.decode(Content.class, packed).groups) {
-      groups.computeIfAbsent(group.group, key -> new ArrayList<>()).addAll(group.files);
-    }
+    RecordSeries.forEach(
+        Entry.class,
+        entries,
+        entry ->
+            groups.computeIfAbsent(entry.owner.group, key -> new ArrayList<>()).add(entry.file));
   }
 }

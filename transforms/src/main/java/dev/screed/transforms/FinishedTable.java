@@ -69,7 +69,11 @@ record FinishedTable(
     deferred.stream()
         .filter(Budget.Deferred::whole)
         .forEach(work -> skipped.merge(Reason.OVER_BUDGET.label(), 1L, Long::sum));
-    List<Report.GroupRow> pieces = rows().stream().map(TableResult.Row::piece).toList();
+    List<Report.GroupRow> pieces =
+        results.stream()
+            .flatMap(result -> result.rows().stream())
+            .map(TableResult.Row::piece)
+            .toList();
     List<String> snapshotIds =
         Stream.concat(
                 results.stream().flatMap(result -> result.snapshotIds().stream()),
@@ -110,7 +114,8 @@ record FinishedTable(
   }
 
   private boolean plannedOnSnapshot() {
-    return !rows().isEmpty() && table.usable().map(pinned -> pinned.pin().snapshotId()).isPresent();
+    return results.stream().anyMatch(result -> !result.rows().isEmpty())
+        && table.usable().map(pinned -> pinned.pin().snapshotId()).isPresent();
   }
 
   private Status status(List<Report.GroupRow> pieces) {

@@ -21,7 +21,8 @@ import org.apache.beam.sdk.values.PCollectionView;
 /** Makes one plan for all tables, also when there is nothing to do. */
 final class MakePlan
     extends PTransform<
-        PCollection<KV<Integer, List<GroupWeight>>>, PCollectionView<Iterable<Plan>>> {
+        PCollection<KV<Integer, List<Packed<GroupWeight>>>>,
+        PCollectionView<Iterable<Packed<Plan>>>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
@@ -35,33 +36,33 @@ final class MakePlan
   }
 
   @Override
-  public PCollectionView<Iterable<Plan>> expand(
-      PCollection<KV<Integer, List<GroupWeight>>> weighed) {
-    PCollectionView<Iterable<KV<Integer, List<GroupWeight>>>> weights =
+  public PCollectionView<Iterable<Packed<Plan>>> expand(
+      PCollection<KV<Integer, List<Packed<GroupWeight>>>> weighed) {
+    PCollectionView<Iterable<KV<Integer, List<Packed<GroupWeight>>>>> weights =
         weighed.apply("Weights", View.asIterable());
     boolean streaming = start.getPipeline().getOptions().as(StreamingOptions.class).isStreaming();
     return start
         .apply(
             "Pack",
             ParDo.of(new PlanFn(run, streaming, tables, weights)).withSideInputs(tables, weights))
-        .setCoder(RecordCoder.of(Plan.class))
+        .setCoder(Packed.coder(Plan.class))
         // A singleton view would add a combine to the graph, and each step lengthens the start.
         .apply("Share", View.asIterable());
   }
 
-  static final class PlanFn extends DoFn<byte[], Plan> {
+  static final class PlanFn extends DoFn<byte[], Packed<Plan>> {
     private static final long serialVersionUID = 1L;
 
     private final Run run;
     private final boolean streaming;
     private final PCollectionView<Iterable<OpenTable>> tables;
-    private final PCollectionView<Iterable<KV<Integer, List<GroupWeight>>>> weights;
+    private final PCollectionView<Iterable<KV<Integer, List<Packed<GroupWeight>>>>> weights;
 
     PlanFn(
         Run run,
         boolean streaming,
         PCollectionView<Iterable<OpenTable>> tables,
-        PCollectionView<Iterable<KV<Integer, List<GroupWeight>>>> weights) {
+        PCollectionView<Iterable<KV<Integer, List<Packed<GroupWeight>>>>> weights) {
       this.run = run;
       this.streaming = streaming;
       this.tables = tables;
@@ -75,7 +76,9 @@ final class MakePlan
           .sideInput(tables)
           .forEach(table -> table.usable().ifPresent(pinned -> policies.add(pinned.policy())));
       List<GroupWeight> groups = new ArrayList<>();
-      context.sideInput(weights).forEach(table -> groups.addAll(table.getValue()));
+      context
+          .sideInput(weights)
+          .forEach(table -> table.getValue().forEach(group -> groups.add(group.unpack())));
       Plan plan =
           Planner.plan(
               Budget.spend(groups, run.settings().maxRewriteBytes()),
@@ -85,7 +88,7 @@ final class MakePlan
       run.control().planned(plan.inputBytes());
       Metrics.counter(Compact.METRICS, "bytesPlanned")
           .inc(plan.inputBytes().stream().mapToLong(Long::longValue).sum());
-      context.output(plan);
+      context.output(Packed.of(Plan.class, plan));
     }
   }
 }

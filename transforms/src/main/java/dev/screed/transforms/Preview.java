@@ -22,7 +22,7 @@ import org.apache.beam.sdk.values.PCollectionView;
 
 /** Stands in for Rewrite and Commit in a dry run: each piece becomes its line in the report. */
 final class Preview
-    extends PTransform<PCollectionList<KV<Integer, Piece>>, PCollection<TableResult>> {
+    extends PTransform<PCollectionList<KV<Integer, Piece>>, PCollection<Packed<TableResult>>> {
   private static final long serialVersionUID = 1L;
 
   private final PCollectionView<Iterable<OpenTable>> tables;
@@ -32,14 +32,14 @@ final class Preview
   }
 
   @Override
-  public PCollection<TableResult> expand(PCollectionList<KV<Integer, Piece>> waves) {
+  public PCollection<Packed<TableResult>> expand(PCollectionList<KV<Integer, Piece>> waves) {
     return waves
         .apply(Flatten.pCollections())
         .apply("Describe", ParDo.of(new DescribeFn(tables)).withSideInputs(tables))
-        .setCoder(RecordCoder.of(TableResult.class));
+        .setCoder(Packed.coder(TableResult.class));
   }
 
-  static final class DescribeFn extends DoFn<KV<Integer, Piece>, TableResult> {
+  static final class DescribeFn extends DoFn<KV<Integer, Piece>, Packed<TableResult>> {
     private static final long serialVersionUID = 1L;
 
     private final PCollectionView<Iterable<OpenTable>> tables;
@@ -64,7 +64,10 @@ final class Preview
     @FinishBundle
     public void finish(FinishBundleContext context) {
       for (Tally tally : tallies.values()) {
-        context.output(tally.result(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+        context.output(
+            Packed.of(TableResult.class, tally.result()),
+            GlobalWindow.INSTANCE.maxTimestamp(),
+            GlobalWindow.INSTANCE);
       }
       tallies.clear();
     }

@@ -14,7 +14,7 @@ import org.apache.beam.sdk.values.PCollectionView;
 
 /** Rewrites and commits one wave after another. */
 final class Replace
-    extends PTransform<PCollectionList<KV<Integer, Piece>>, PCollection<TableResult>> {
+    extends PTransform<PCollectionList<KV<Integer, Piece>>, PCollection<Packed<TableResult>>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
@@ -26,8 +26,8 @@ final class Replace
   }
 
   @Override
-  public PCollection<TableResult> expand(PCollectionList<KV<Integer, Piece>> waves) {
-    List<PCollection<TableResult>> results = new ArrayList<>();
+  public PCollection<Packed<TableResult>> expand(PCollectionList<KV<Integer, Piece>> waves) {
+    List<PCollection<Packed<TableResult>>> results = new ArrayList<>();
     for (PCollection<KV<Integer, Piece>> pieces : waves.getAll()) {
       String wave = waves.size() == 1 ? "" : Integer.toString(results.size() + 1);
       // A step does not start before its side inputs are complete.

@@ -21,22 +21,23 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 
 /** Builds the report, writes it, and counts the outcome for a launcher that cannot read it. */
-final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection<Report>> {
+final class Summarize extends PTransform<PCollection<Packed<FinishedTable>>, PCollection<Report>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
   private final transient PCollection<byte[]> start;
-  private final PCollectionView<Iterable<Plan>> plan;
+  private final PCollectionView<Iterable<Packed<Plan>>> plan;
 
-  Summarize(Run run, PCollection<byte[]> start, PCollectionView<Iterable<Plan>> plan) {
+  Summarize(Run run, PCollection<byte[]> start, PCollectionView<Iterable<Packed<Plan>>> plan) {
     this.run = run;
     this.start = start;
     this.plan = plan;
   }
 
   @Override
-  public PCollection<Report> expand(PCollection<FinishedTable> finished) {
-    PCollectionView<Iterable<FinishedTable>> tables = finished.apply("Finished", View.asIterable());
+  public PCollection<Report> expand(PCollection<Packed<FinishedTable>> finished) {
+    PCollectionView<Iterable<Packed<FinishedTable>>> tables =
+        finished.apply("Finished", View.asIterable());
     return start
         .apply("Report", ParDo.of(new ReportFn(run, plan, tables)).withSideInputs(plan, tables))
         .setCoder(RecordCoder.of(Report.class));
@@ -46,13 +47,13 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
     private static final long serialVersionUID = 1L;
 
     private final Run run;
-    private final PCollectionView<Iterable<Plan>> plan;
-    private final PCollectionView<Iterable<FinishedTable>> tables;
+    private final PCollectionView<Iterable<Packed<Plan>>> plan;
+    private final PCollectionView<Iterable<Packed<FinishedTable>>> tables;
 
     ReportFn(
         Run run,
-        PCollectionView<Iterable<Plan>> plan,
-        PCollectionView<Iterable<FinishedTable>> tables) {
+        PCollectionView<Iterable<Packed<Plan>>> plan,
+        PCollectionView<Iterable<Packed<FinishedTable>>> tables) {
       this.run = run;
       this.plan = plan;
       this.tables = tables;
@@ -61,9 +62,9 @@ final class Summarize extends PTransform<PCollection<FinishedTable>, PCollection
     @ProcessElement
     public void process(ProcessContext context) throws IOException {
       List<FinishedTable> finished = new ArrayList<>();
-      context.sideInput(tables).forEach(finished::add);
+      context.sideInput(tables).forEach(table -> finished.add(table.unpack()));
       finished.sort(Comparator.comparingInt(table -> table.table().index()));
-      Report report = report(context.sideInput(plan).iterator().next(), finished);
+      Report report = report(context.sideInput(plan).iterator().next().shared(), finished);
       run.publish(report);
       Metrics.counter(Compact.METRICS, report.status().label()).inc();
       Metrics.counter(Compact.METRICS, "filesRemoved").inc(report.totals().filesRemoved());

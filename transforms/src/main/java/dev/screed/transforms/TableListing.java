@@ -6,27 +6,26 @@ import dev.screed.table.Listing;
 import dev.screed.table.LiveFile;
 import dev.screed.table.TableSession;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 
-/** Lists one table's files in batches, because runners charge by the element. */
+/** Lists one table's files in batches, each with a shuffle key that all files of its groups get. */
 final class TableListing {
   private static final int MOST_BUFFERED = 200_000;
   private static final int FILES_BETWEEN_CHECKS = 1000;
 
-  /**
-   * A kind gives all files of a group the same instance, which is quicker to find than its value.
-   */
-  private final IdentityHashMap<Group, List<LiveFile>> buffered = new IdentityHashMap<>();
+  /** The direct runner spends milliseconds on every key, so a table's groups share this many. */
+  private static final int KEYS_PER_TABLE = 8;
+
+  private final Map<Integer, FileBatch.Builder> buffered = new HashMap<>();
 
   private final Run run;
-  private final Consumer<Map<Group, List<LiveFile>>> out;
+  private final BiConsumer<Integer, FileBatch> out;
   private long count;
 
-  TableListing(Run run, Consumer<Map<Group, List<LiveFile>>> out) {
+  TableListing(Run run, BiConsumer<Integer, FileBatch> out) {
     this.run = run;
     this.out = out;
   }
@@ -59,7 +58,9 @@ final class TableListing {
   }
 
   private void add(Group group, LiveFile file) {
-    buffered.computeIfAbsent(group, key -> new ArrayList<>()).add(file);
+    buffered
+        .computeIfAbsent(keyOf(group), key -> new FileBatch.Builder(group.table()))
+        .add(group, file);
     if (++count % FILES_BETWEEN_CHECKS == 0) {
       run.control().checkRunning();
     }
@@ -70,10 +71,15 @@ final class TableListing {
 
   private void flush() {
     try {
-      out.accept(buffered);
+      buffered.forEach((key, batch) -> out.accept(key, batch.build()));
     } catch (RuntimeException e) {
       throw new Problem.RunnerFailure(e);
     }
     buffered.clear();
+  }
+
+  private static int keyOf(Group group) {
+    return group.table() * KEYS_PER_TABLE
+        + Math.floorMod(Objects.hash(group.partitionHash(), group.bucket()), KEYS_PER_TABLE);
   }
 }

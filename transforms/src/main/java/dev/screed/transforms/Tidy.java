@@ -15,41 +15,43 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 
 /** Waits for the commits, and then does each table's housekeeping, whether it had work or not. */
-final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<FinishedTable>> {
+final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Packed<FinishedTable>>> {
   private static final long serialVersionUID = 1L;
 
   private final Run run;
-  private final transient PCollection<TableResult> results;
+  private final transient PCollection<Packed<TableResult>> results;
   private final transient PCollection<KV<Integer, Survey>> surveys;
 
-  Tidy(Run run, PCollection<TableResult> results, PCollection<KV<Integer, Survey>> surveys) {
+  Tidy(
+      Run run, PCollection<Packed<TableResult>> results, PCollection<KV<Integer, Survey>> surveys) {
     this.run = run;
     this.results = results;
     this.surveys = surveys;
   }
 
   @Override
-  public PCollection<FinishedTable> expand(PCollection<OpenTable> tables) {
-    PCollectionView<Iterable<TableResult>> committed = results.apply("Results", View.asIterable());
+  public PCollection<Packed<FinishedTable>> expand(PCollection<OpenTable> tables) {
+    PCollectionView<Iterable<Packed<TableResult>>> committed =
+        results.apply("Results", View.asIterable());
     PCollectionView<Iterable<KV<Integer, Survey>>> surveyed =
         surveys.apply("Surveys", View.asIterable());
     return tables
         .apply(
             "Housekeep",
             ParDo.of(new TidyFn(run, committed, surveyed)).withSideInputs(committed, surveyed))
-        .setCoder(RecordCoder.of(FinishedTable.class));
+        .setCoder(Packed.coder(FinishedTable.class));
   }
 
-  static final class TidyFn extends DoFn<OpenTable, FinishedTable> {
+  static final class TidyFn extends DoFn<OpenTable, Packed<FinishedTable>> {
     private static final long serialVersionUID = 1L;
 
     private final Run run;
-    private final PCollectionView<Iterable<TableResult>> results;
+    private final PCollectionView<Iterable<Packed<TableResult>>> results;
     private final PCollectionView<Iterable<KV<Integer, Survey>>> surveys;
 
     TidyFn(
         Run run,
-        PCollectionView<Iterable<TableResult>> results,
+        PCollectionView<Iterable<Packed<TableResult>>> results,
         PCollectionView<Iterable<KV<Integer, Survey>>> surveys) {
       this.run = run;
       this.results = results;
@@ -61,6 +63,7 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
       OpenTable table = context.element();
       List<TableResult> own =
           StreamSupport.stream(context.sideInput(results).spliterator(), false)
+              .map(Packed::shared)
               .filter(result -> result.table() == table.index())
               .toList();
       Survey survey =
@@ -69,7 +72,7 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Finished
                   .filter(entry -> entry.getKey() == table.index())
                   .map(KV::getValue)
                   .toList());
-      context.output(finish(run, table, survey, own));
+      context.output(Packed.of(FinishedTable.class, finish(run, table, survey, own)));
     }
   }
 

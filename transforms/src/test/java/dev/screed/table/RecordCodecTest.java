@@ -2,10 +2,12 @@ package dev.screed.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -50,5 +52,32 @@ class RecordCodecTest {
   void sharedRecordIsWrittenOnce() {
     assertThat(RecordCodec.toArray(sample(Map.of(), Collections.nCopies(1000, DELETE))).length)
         .isLessThan(1200);
+  }
+
+  @Test
+  void textsThatStartAlikeComeBackEqualAndAreShort() {
+    // The last two part in the middle of a character.
+    List<LiveDelete> deletes =
+        Stream.of(
+                "",
+                "ab",
+                "abc",
+                "abc",
+                "a",
+                "",
+                "b",
+                "x".repeat(5000),
+                "x".repeat(5000) + "ż",
+                "x".repeat(5000) + "ź")
+            .map(text -> new LiveDelete(text, true, 1, 2, Bytes.EMPTY))
+            .toList();
+    RecordSeries<LiveDelete> series = new RecordSeries<>();
+    deletes.forEach(series::add);
+
+    List<LiveDelete> read = new ArrayList<>();
+    RecordSeries.forEach(LiveDelete.class, series.toBytes(), read::add);
+
+    assertThat(read).isEqualTo(deletes);
+    assertThat(series.toBytes().toArray().length).isLessThan(5200);
   }
 }

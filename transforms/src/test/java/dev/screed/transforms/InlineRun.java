@@ -46,7 +46,7 @@ public final class InlineRun {
     Run run = compact.run().started();
     OpenTable table = Open.pin(OpenTable.named(0, run.tables().get(0)), run.settings());
     TreeMap<Group, List<LiveFile>> files = new TreeMap<>();
-    new TableListing(run, files::putAll).list(table);
+    new TableListing(run, (key, batch) -> batch.addTo(files)).list(table);
     List<Piece> pieces =
         IntStream.range(0, 2)
             .mapToObj(
@@ -83,7 +83,7 @@ public final class InlineRun {
     Run run = compact.run().started();
     Map<Group, List<LiveFile>> files = new TreeMap<>();
     OpenTable table =
-        new TableListing(run, files::putAll)
+        new TableListing(run, (key, batch) -> batch.addTo(files))
             .list(Open.pin(OpenTable.named(0, run.tables().get(0)), run.settings()));
     List<Survey> surveys = new ArrayList<>();
     List<Piece> pieces = new ArrayList<>();
