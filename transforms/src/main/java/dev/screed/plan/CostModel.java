@@ -14,26 +14,26 @@ import java.util.function.ObjDoubleConsumer;
 public final class CostModel {
   /** What takes time, and how many microseconds each unit of it takes. */
   public enum Term {
-    TASK(2100),
-    FAST_FILE(20),
-    ROWS_FILE(1000),
-    SPLICE_BYTE(0.0004),
-    SPLICE_ROW(0.06),
-    /** A byte of a file whose pages are too small to be copied. */
-    TINY_SPLICE_BYTE(0.024),
+    TASK(1200),
+    FAST_FILE(78),
+    ROWS_FILE(520),
+    SPLICE_BYTE(0.00062),
+    SPLICE_ROW(0.055),
+    /** A byte of a file's last pages, or its only ones, where they are too small to be copied. */
+    TINY_SPLICE_BYTE(0.022),
     /** A byte of an output's first pages, which are tried with a dictionary. */
-    HEAD_BYTE(0.014),
-    TRANSCODE_BYTE(0.014),
-    TRANSCODE_ROW(0.27),
+    HEAD_BYTE(0.011),
+    TRANSCODE_BYTE(0.013),
+    TRANSCODE_ROW(0.26),
     RECODE_BYTE(0.018),
-    RECODE_ROW(0.071),
-    ROWS_BYTE(0.03),
-    ROWS_ROW(0.9),
-    DELETE_FILE(170),
-    DELETE_ROW(0.26),
+    RECODE_ROW(0.041),
+    ROWS_BYTE(0.026),
+    ROWS_ROW(1.0),
+    DELETE_FILE(150),
+    DELETE_ROW(0.2),
     /** A file whose keys are read to be looked up among equality deletes, and each of its rows. */
-    KEYED_FILE(110),
-    KEYED_ROW(0.13),
+    KEYED_FILE(120),
+    KEYED_ROW(0.11),
     /** What it adds to pack a row, find its place, and unpack it. It is not fitted. */
     SORT_ROW(0.9);
 
@@ -60,7 +60,12 @@ public final class CostModel {
       LiveFile file = part.file();
       double perByte = SORT_BYTE_MICROS;
       if (file.path() == RewritePath.SPLICE) {
-        perByte += Term.RECODE_BYTE.micros - termsOf(file).bytes.micros;
+        perByte += Term.RECODE_BYTE.micros - Term.SPLICE_BYTE.micros;
+        micros -=
+            Term.TINY_SPLICE_BYTE.micros
+                * (double) part.bytes()
+                * (double) tinyRowsOf(file)
+                / (double) Math.max(1, file.rows());
       }
       micros +=
           perByte * (double) part.bytes()
@@ -85,15 +90,19 @@ public final class CostModel {
     ObjDoubleConsumer<Term> add = (term, count) -> units[term.ordinal()] += count;
     Set<LiveDelete> deletes = new HashSet<>();
     add.accept(Term.TASK, 1);
-    double taskRows = 0;
+    double headRows = PAGE_ROWS;
     for (FilePart part : task.parts()) {
       LiveFile file = part.file();
       double rows = (double) part.shareOf(file.rows());
       add.accept(Term.SORT_ROW, file.path() == RewritePath.DEDUPLICATE ? rows : 0);
       Terms terms = termsOf(file);
-      double headRows = Math.min(rows, Math.max(0, PAGE_ROWS - taskRows));
-      add.accept(Term.HEAD_BYTE, part.bytes() * headRows / Math.max(1, rows));
-      taskRows += rows;
+      double bytesPerRow = part.bytes() / Math.max(1, rows);
+      double tinyRows = (double) part.shareOf(tinyRowsOf(file));
+      add.accept(Term.TINY_SPLICE_BYTE, bytesPerRow * tinyRows);
+      add.accept(Term.HEAD_BYTE, bytesPerRow * Math.min(rows, headRows));
+      // A page that is copied ends the trial, however short it is.
+      headRows =
+          file.path() == RewritePath.SPLICE && tinyRows < rows ? 0 : Math.max(0, headRows - rows);
       add.accept(terms.file, 1);
       add.accept(terms.bytes, (double) part.bytes());
       add.accept(terms.rows, rows);
@@ -110,6 +119,11 @@ public final class CostModel {
     return units;
   }
 
+  private static long tinyRowsOf(LiveFile file) {
+    long lastPage = file.rows() % PAGE_ROWS;
+    return file.path() == RewritePath.SPLICE && lastPage < PAGE_ROWS / 4 ? lastPage : 0;
+  }
+
   private record Terms(Term file, Term bytes, Term rows) {}
 
   private static Terms termsOf(LiveFile file) {
@@ -119,11 +133,7 @@ public final class CostModel {
   private static Terms termsOf(LiveFile file, RewritePath path) {
     return switch (path) {
       case DEDUPLICATE -> termsOf(file, RewritePath.toParquet(file.format(), true));
-      case SPLICE ->
-          new Terms(
-              Term.FAST_FILE,
-              file.rows() < PAGE_ROWS / 4 ? Term.TINY_SPLICE_BYTE : Term.SPLICE_BYTE,
-              Term.SPLICE_ROW);
+      case SPLICE -> new Terms(Term.FAST_FILE, Term.SPLICE_BYTE, Term.SPLICE_ROW);
       case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
       case RECODE -> new Terms(Term.FAST_FILE, Term.RECODE_BYTE, Term.RECODE_ROW);
       case ROWS, SORT, MERGE -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
