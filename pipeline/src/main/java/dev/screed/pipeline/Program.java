@@ -91,7 +91,10 @@ final class Program {
       HeadStart.onStores();
     }
     Function<Compact, Compact> settings = CompactFlags.settings(args);
-    PipelineOptions options = BeamFlags.parse(args.forBeam());
+    PipelineOptions options =
+        ownsProcess && args.forBeam().isEmpty()
+            ? BareBeam.defaultOptions()
+            : BeamFlags.parse(args.forBeam());
     Optional<String> reportFile = args.location(Flag.REPORT);
     Optional<String> htmlFile = args.location(Flag.HTML_REPORT);
     if (htmlFile.isPresent() && htmlFile.equals(reportFile)) {

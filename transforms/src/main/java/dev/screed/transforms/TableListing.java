@@ -19,6 +19,9 @@ final class TableListing {
   /** The direct runner spends milliseconds on every key, so a table's groups share this many. */
   private static final int KEYS_PER_TABLE = 8;
 
+  /** Choosing among fewer files takes less time than more keys would cost. */
+  private static final int FEW_FILES = 20_000;
+
   private final Map<Integer, FileBatch.Builder> buffered = new HashMap<>();
 
   private final Run run;
@@ -71,7 +74,10 @@ final class TableListing {
 
   private void flush() {
     try {
-      buffered.forEach((key, batch) -> out.accept(key, batch.build()));
+      // So few can only be the whole listing.
+      boolean oneKey = count < FEW_FILES;
+      buffered.forEach(
+          (key, batch) -> out.accept(oneKey ? key - key % KEYS_PER_TABLE : key, batch.build()));
     } catch (RuntimeException e) {
       throw new Problem.RunnerFailure(e);
     }
