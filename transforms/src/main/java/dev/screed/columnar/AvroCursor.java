@@ -39,19 +39,37 @@ final class AvroCursor {
     return (int) value;
   }
 
+  /** Only forwards. */
+  void moveTo(int later) {
+    take(later - position);
+  }
+
   long readLong() {
     long word = Words.getLong(bytes, position);
-    long stops = ~word & CONTINUATION_BITS;
-    if (stops == 0) {
+    if (!holdsNumber(word)) {
       return readLongest();
     }
-    take((Long.numberOfTrailingZeros(stops) + 1) >>> 3);
-    // Squeezes out the continuation bits of up to eight bytes at once, with no branch per byte.
-    word &= (stops ^ (stops - 1)) & ~CONTINUATION_BITS;
-    word = (word & 0x007F007F007F007FL) | (word & 0x7F007F007F007F00L) >>> 1;
-    word = (word & 0x00003FFF00003FFFL) | (word & 0x3FFF00003FFF0000L) >>> 2;
-    word = (word & 0x000000000FFFFFFFL) | (word & 0x0FFFFFFF00000000L) >>> 4;
-    return (word >>> 1) ^ -(word & 1);
+    take(lengthOfNumberIn(word));
+    return numberIn(word);
+  }
+
+  /** Whether the number that starts these eight bytes ends in them. */
+  static boolean holdsNumber(long word) {
+    return (~word & CONTINUATION_BITS) != 0;
+  }
+
+  static int lengthOfNumberIn(long word) {
+    return (Long.numberOfTrailingZeros(~word & CONTINUATION_BITS) + 1) >>> 3;
+  }
+
+  /** Squeezes out the continuation bits of up to eight bytes at once, with no branch per byte. */
+  static long numberIn(long word) {
+    long stops = ~word & CONTINUATION_BITS;
+    long bits = word & (stops ^ (stops - 1)) & ~CONTINUATION_BITS;
+    bits = (bits & 0x007F007F007F007FL) | (bits & 0x7F007F007F007F00L) >>> 1;
+    bits = (bits & 0x00003FFF00003FFFL) | (bits & 0x3FFF00003FFF0000L) >>> 2;
+    bits = (bits & 0x000000000FFFFFFFL) | (bits & 0x0FFFFFFF00000000L) >>> 4;
+    return (bits >>> 1) ^ -(bits & 1);
   }
 
   /** A union's branch among the first 64, which takes one byte. */

@@ -21,7 +21,7 @@ final class AvroMatch {
    *
    * @param fed the output leaves that its rows fill; the others get a fill or nulls
    */
-  record Reading(AvroNode row, BitSet fed) {}
+  record Reading(AvroRows rows, BitSet fed) {}
 
   /** Where an output field stands: its first leaf, and its parent's levels. */
   private record Place(int firstLeaf, int repetition, int definition) {}
@@ -49,10 +49,24 @@ final class AvroMatch {
       return Optional.empty();
     }
     AvroMatch match = new AvroMatch(batches, binding, hasIds);
-    return match.record(input, output, new Place(0, 0, 0)).map(row -> new Reading(row, match.fed));
+    return match
+        .fields(input, output, new Place(0, 0, 0))
+        .map(fields -> new Reading(new AvroRows(fields), match.fed));
+  }
+
+  /** The position of null in a union of it and one other type, and otherwise below zero. */
+  static int nullBranch(Schema input) {
+    return input.getType() == Schema.Type.UNION && input.getTypes().size() == 2
+        ? input.getTypes().stream().map(Schema::getType).toList().indexOf(Schema.Type.NULL)
+        : -1;
   }
 
   private Optional<AvroNode> record(Schema input, GroupType target, Place place) {
+    return fields(input, target, place)
+        .map(fields -> AvroNode.sequence(fields.stream().map(field -> field.node).toList()));
+  }
+
+  private Optional<List<AvroField>> fields(Schema input, GroupType target, Place place) {
     List<FieldMatch.Candidate> candidates =
         input.getFields().stream()
             .map(
@@ -63,7 +77,7 @@ final class AvroMatch {
                         hasIds))
             .toList();
     boolean topLevel = target instanceof MessageType;
-    Map<Integer, Optional<AvroNode>> readers = new HashMap<>();
+    Map<Integer, Optional<AvroField>> readers = new HashMap<>();
     int leaf = place.firstLeaf;
     for (Type member : target.getFields()) {
       int found =
@@ -72,22 +86,23 @@ final class AvroMatch {
         return Optional.empty();
       }
       if (found >= 0) {
+        Schema schema = input.getFields().get(found).schema();
+        int firstLeaf = leaf;
         readers.put(
             found,
-            field(
-                input.getFields().get(found).schema(),
-                member,
-                new Place(leaf, place.repetition, place.definition)));
+            field(schema, member, new Place(leaf, place.repetition, place.definition))
+                .map(node -> AvroField.of(schema, member, batches.get(firstLeaf), node)));
       }
       leaf += ParquetMatch.leaves(member);
     }
-    return sequence(
+    return all(
         input.getFields().stream()
             .map(
                 field ->
                     readers.containsKey(field.pos())
                         ? readers.get(field.pos())
-                        : AvroSkips.of(field.schema()))
+                        : AvroSkips.of(field.schema())
+                            .map(node -> AvroField.skipped(field.schema(), node)))
             .toList());
   }
 
@@ -100,9 +115,8 @@ final class AvroMatch {
     if (input.getType() != Schema.Type.UNION) {
       return value(input, target, own);
     }
-    int nullBranch =
-        input.getTypes().stream().map(Schema::getType).toList().indexOf(Schema.Type.NULL);
-    if (input.getTypes().size() != 2 || nullBranch < 0) {
+    int nullBranch = nullBranch(input);
+    if (nullBranch < 0) {
       return Optional.empty();
     }
     AvroNode ifNull =
@@ -149,7 +163,8 @@ final class AvroMatch {
               members.get(i),
               new Place(leaf, place.repetition + 1, place.definition + 1)));
     }
-    return sequence(nodes)
+    return all(nodes)
+        .map(AvroNode::sequence)
         .map(node -> AvroNode.repeated(place.repetition + 1, absent(target, place), node));
   }
 
@@ -181,12 +196,9 @@ final class AvroMatch {
         place.definition);
   }
 
-  private static Optional<AvroNode> sequence(List<Optional<AvroNode>> nodes) {
-    if (nodes.stream().anyMatch(Optional::isEmpty)) {
-      return Optional.empty();
-    }
-    return nodes.size() == 1
-        ? nodes.get(0)
-        : Optional.of(AvroNode.sequence(nodes.stream().map(Optional::orElseThrow).toList()));
+  private static <T> Optional<List<T>> all(List<Optional<T>> parts) {
+    return parts.stream().anyMatch(Optional::isEmpty)
+        ? Optional.empty()
+        : Optional.of(parts.stream().map(Optional::orElseThrow).toList());
   }
 }

@@ -8,6 +8,9 @@ interface AvroNode {
   void read(AvroCursor in, int repetition);
 
   static AvroNode sequence(List<AvroNode> members) {
+    if (members.size() == 1) {
+      return members.get(0);
+    }
     AvroNode[] nodes = members.toArray(AvroNode[]::new);
     return (in, repetition) -> {
       for (AvroNode node : nodes) {

@@ -180,36 +180,10 @@ final class ByteValues extends Values {
         statistics.updateStats(binary(i));
       }
     } else if (size > 0) {
-      addExtremesTo(statistics, decimal ? 0 : Long.MIN_VALUE);
+      ByteExtremes extremes = ByteExtremes.of(this, decimal);
+      statistics.updateStats(binary(extremes.least()));
+      statistics.updateStats(binary(extremes.most()));
     }
-  }
-
-  /** Most values are settled by their first eight bytes, compared as one signed word. */
-  private void addExtremesTo(Statistics<?> statistics, long signFlip) {
-    int least = 0;
-    int most = 0;
-    long leastHead = head(0) ^ signFlip;
-    long mostHead = leastHead;
-    for (int i = 1; i < size; i++) {
-      long head = head(i) ^ signFlip;
-      if (head < leastHead || (head == leastHead && compare(i, least) < 0)) {
-        least = i;
-        leastHead = head;
-      } else if (head > mostHead || (head == mostHead && compare(i, most) > 0)) {
-        most = i;
-        mostHead = head;
-      }
-    }
-    statistics.updateStats(binary(least));
-    statistics.updateStats(binary(most));
-  }
-
-  private long head(int index) {
-    return Long.reverseBytes(Words.getPrefix(bytes(), start(index), end(index) - start(index)));
-  }
-
-  private int compare(int one, int other) {
-    return Arrays.compareUnsigned(bytes(), start(one), end(one), bytes(), start(other), end(other));
   }
 
   @Override

@@ -66,6 +66,7 @@ final class ChunkFeed extends ColumnFeed {
           PageSummary.of(
               out().column().getPrimitiveType(),
               batch.levels(),
+              batch.levels().valuesIn(0, batch.levels().size()),
               batch.values(),
               batch.values().plainBytes());
     }

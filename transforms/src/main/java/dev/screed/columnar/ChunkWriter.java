@@ -196,6 +196,7 @@ final class ChunkWriter implements ColumnSink {
     if (dictionary != null && chunk.isEmpty() && !gains(dictionary, idCount, pageBytes)) {
       dropDictionary(dictionary);
     }
+    int present = dictionary == null ? values.size() : idCount;
     StoredPage page;
     if (dictionary == null) {
       page = encoder.ofValues(levels, values);
@@ -211,7 +212,7 @@ final class ChunkWriter implements ColumnSink {
           0,
           countsNaNs ? idCount : Ids.keepDistinct(ids, idCount, entriesInUse));
     }
-    chunk.add(page, PageSummary.of(column.getPrimitiveType(), levels, values, pageBytes));
+    chunk.add(page, PageSummary.of(column.getPrimitiveType(), levels, present, values, pageBytes));
     pageRatio = pageBytes == 0 ? pageRatio : Math.min(1, (double) page.length() / pageBytes);
     levels.clear();
     values.truncate(0);

@@ -5,11 +5,20 @@ import java.util.Arrays;
 /** The dictionary of one output chunk: its entries, and an open-addressed table over them. */
 abstract class DictionaryBuilder {
   private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+  private static final int RECENT_BITS = 10;
 
   /**
    * Each slot holds an entry's hash in its upper half and its id plus one in the lower, or zero.
    */
   private long[] slots = new long[1024];
+
+  /**
+   * The last value seen with each short hash, as two words, and its id plus one. Most values of a
+   * column that suits a dictionary are found here, with no probing and no look at the entries.
+   */
+  private final long[] recentWords = new long[2 << RECENT_BITS];
+
+  private final int[] recentIds = new int[1 << RECENT_BITS];
 
   abstract Values entries();
 
@@ -32,6 +41,29 @@ abstract class DictionaryBuilder {
       }
     }
     return add(hash, source, index);
+  }
+
+  /**
+   * As {@link #idOf}, for a value that two words tell from all others. Below zero if it is not
+   * recent.
+   */
+  final int recentId(long low, long high) {
+    int slot = recentSlot(low, high);
+    return ((recentWords[2 * slot] ^ low) | (recentWords[2 * slot + 1] ^ high)) == 0
+        ? recentIds[slot] - 1
+        : -1;
+  }
+
+  final int remember(long low, long high, int id) {
+    int slot = recentSlot(low, high);
+    recentWords[2 * slot] = low;
+    recentWords[2 * slot + 1] = high;
+    recentIds[slot] = id + 1;
+    return id;
+  }
+
+  private static int recentSlot(long low, long high) {
+    return (int) ((mix(low, high) * GOLDEN) >>> (Long.SIZE - RECENT_BITS));
   }
 
   private int add(int hash, Values source, int index) {
@@ -93,8 +125,10 @@ abstract class DictionaryBuilder {
 
     @Override
     void encode(Values source, int from, int to, int[] ids, int offset) {
+      long[] data = ((LongValues) source).data();
       for (int i = from; i < to; i++) {
-        ids[offset + i - from] = idOf(source, i);
+        int id = recentId(data[i], 0);
+        ids[offset + i - from] = id >= 0 ? id : remember(data[i], 0, idOf(source, i));
       }
     }
   }
@@ -158,8 +192,22 @@ abstract class DictionaryBuilder {
 
     @Override
     void encode(Values source, int from, int to, int[] ids, int offset) {
+      ByteValues values = (ByteValues) source;
+      byte[] bytes = values.bytes();
       for (int i = from; i < to; i++) {
-        ids[offset + i - from] = idOf(source, i);
+        int start = values.start(i);
+        int length = values.end(i) - start;
+        if (length >= Words.SLACK) {
+          ids[offset + i - from] = idOf(source, i);
+          continue;
+        }
+        long low = Words.getShortPrefix(bytes, start, length);
+        // The last of the sixteen bytes holds the length.
+        long high =
+            Words.getShortPrefix(bytes, start + Long.BYTES, length - Long.BYTES)
+                | (long) length << (Long.SIZE - Byte.SIZE);
+        int id = recentId(low, high);
+        ids[offset + i - from] = id >= 0 ? id : remember(low, high, idOf(source, i));
       }
     }
   }

@@ -42,6 +42,10 @@ final class Levels {
     size = 0;
   }
 
+  void truncate(int newSize) {
+    size = newSize;
+  }
+
   void add(int repetition, int definition) {
     int at = extend(1);
     definitions[at] = definition;

@@ -40,7 +40,8 @@ final class LongValues extends Values {
     data[at] = value;
   }
 
-  private int extend(int count) {
+  /** Adds values for the caller to fill, and returns where they start. */
+  int extend(int count) {
     if (size + count > data.length) {
       data = Arrays.copyOf(data, Words.grown(data.length, (long) size + count));
     }

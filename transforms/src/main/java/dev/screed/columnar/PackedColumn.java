@@ -107,70 +107,172 @@ final class PackedColumn implements ColumnSink {
 
   /** Adds this column's bytes to each row's size. */
   void measure(int[] sizes) {
+    if (!repeats) {
+      measureFlat(sizes);
+      return;
+    }
     int[] repetitions = levels.repetitions();
     int[] definitions = levels.definitions();
-    int levelBytes = (repeats ? 1 : 0) + (defined > 0 ? 1 : 0);
     for (int entry = 0, row = -1, value = 0; entry < levels.size(); entry++) {
-      int size = levelBytes;
-      if (!repeats || repetitions[entry] == 0) {
-        row++;
-        size += repeats ? Integer.BYTES : 0;
+      if (repetitions[entry] == 0) {
+        sizes[++row] += Integer.BYTES;
       }
-      if (defined == 0 || definitions[entry] == defined) {
-        size += width > 0 ? width : stringBytes(value++);
+      sizes[row] += 2;
+      if (definitions[entry] == defined) {
+        sizes[row] += width > 0 ? width : stringBytes(value++);
       }
-      sizes[row] += size;
     }
   }
 
-  /** Writes this column into each row at its position, and moves that on. */
-  void pack(byte[] rows, int[] positions) {
-    int[] repetitions = levels.repetitions();
+  private void measureFlat(int[] sizes) {
     int[] definitions = levels.definitions();
-    for (int entry = 0, row = 0, value = 0; entry < levels.size(); row++) {
-      int at = positions[row];
-      int end = repeats ? levels.endOfRows(entry, 1) : entry + 1;
-      if (repeats) {
-        Words.putInt(rows, at, end - entry);
-        at += Integer.BYTES;
+    int levelBytes = Math.min(1, defined);
+    if (width > 0) {
+      for (int row = 0; row < levels.size(); row++) {
+        sizes[row] += levelBytes + width * isValue(definitions[row]);
       }
-      for (; entry < end; entry++) {
-        if (repeats) {
-          rows[at++] = (byte) repetitions[entry];
-        }
-        if (defined > 0) {
-          rows[at++] = (byte) definitions[entry];
-        }
-        if (defined == 0 || definitions[entry] == defined) {
-          at = packValue(value++, rows, at);
-        }
+    } else {
+      for (int row = 0, value = 0; row < levels.size(); row++) {
+        sizes[row] += levelBytes + (isValue(definitions[row]) > 0 ? stringBytes(value++) : 0);
       }
-      positions[row] = at;
+    }
+  }
+
+  /**
+   * Writes this column into each row at its position, and moves that on. Each row has slack after
+   * it.
+   */
+  void pack(byte[] rows, int[] positions) {
+    if (repeats) {
+      packLists(rows, positions);
+    } else if (batch.values() instanceof LongValues numbers) {
+      packNumbers(numbers, rows, positions);
+    } else {
+      packStrings((ByteValues) batch.values(), rows, positions);
     }
   }
 
   /** The reverse of {@link #pack}. Returns the rows, sealed. */
   ColumnBatch unpack(byte[] rows, int[] positions, int count) {
     batch.clear();
+    if (repeats) {
+      unpackLists(rows, positions, count);
+    } else if (batch.values() instanceof LongValues numbers) {
+      unpackNumbers(numbers, rows, positions, count);
+    } else {
+      unpackStrings((ByteValues) batch.values(), rows, positions, count);
+    }
+    batch.seal();
+    return batch;
+  }
+
+  /** One or zero, with no branch for nulls to mispredict. */
+  private int isValue(int definition) {
+    return defined == 0 ? 1 : ((definition ^ defined) - 1) >>> 31;
+  }
+
+  /** A null is given a value too, and a required column a level, which the next write covers. */
+  private void packNumbers(LongValues numbers, byte[] rows, int[] positions) {
+    int[] definitions = levels.definitions();
+    long[] data = numbers.data();
+    int levelBytes = Math.min(1, defined);
+    for (int row = 0, value = 0; row < levels.size(); row++) {
+      int at = positions[row];
+      int present = isValue(definitions[row]);
+      rows[at] = (byte) definitions[row];
+      Words.putLong(rows, at + levelBytes, data[Math.min(value, data.length - 1)]);
+      value += present;
+      positions[row] = at + levelBytes + width * present;
+    }
+  }
+
+  private void unpackNumbers(LongValues numbers, byte[] rows, int[] positions, int count) {
+    levels.extend(count);
+    numbers.extend(count);
+    int[] definitions = levels.definitions();
+    long[] data = numbers.data();
+    int levelBytes = Math.min(1, defined);
+    int value = 0;
     for (int row = 0; row < count; row++) {
       int at = positions[row];
-      int entries = 1;
-      if (repeats) {
-        entries = Words.getInt(rows, at);
-        at += Integer.BYTES;
-      }
-      for (; entries > 0; entries--) {
-        int repetition = repeats ? rows[at++] : 0;
-        int definition = defined > 0 ? rows[at++] : 0;
-        levels.add(repetition, definition);
-        if (definition == defined) {
-          at = unpackValue(rows, at);
+      definitions[row] = rows[at] * levelBytes;
+      int present = isValue(definitions[row]);
+      data[value] = numberAt(rows, at + levelBytes);
+      value += present;
+      positions[row] = at + levelBytes + width * present;
+    }
+    numbers.truncate(value);
+  }
+
+  private void packStrings(ByteValues strings, byte[] rows, int[] positions) {
+    int[] definitions = levels.definitions();
+    int levelBytes = Math.min(1, defined);
+    for (int row = 0, value = 0; row < levels.size(); row++) {
+      int at = positions[row] + levelBytes;
+      rows[positions[row]] = (byte) definitions[row];
+      positions[row] = isValue(definitions[row]) > 0 ? packString(strings, value++, rows, at) : at;
+    }
+  }
+
+  private void unpackStrings(ByteValues strings, byte[] rows, int[] positions, int count) {
+    levels.extend(count);
+    int[] definitions = levels.definitions();
+    int levelBytes = Math.min(1, defined);
+    for (int row = 0; row < count; row++) {
+      int at = positions[row] + levelBytes;
+      definitions[row] = rows[positions[row]] * levelBytes;
+      positions[row] = isValue(definitions[row]) > 0 ? unpackString(strings, rows, at) : at;
+    }
+  }
+
+  private void packLists(byte[] rows, int[] positions) {
+    int[] repetitions = levels.repetitions();
+    int[] definitions = levels.definitions();
+    for (int entry = 0, row = 0, value = 0; entry < levels.size(); row++) {
+      int end = levels.endOfRows(entry, 1);
+      Words.putInt(rows, positions[row], end - entry);
+      int at = positions[row] + Integer.BYTES;
+      for (; entry < end; entry++) {
+        rows[at++] = (byte) repetitions[entry];
+        rows[at++] = (byte) definitions[entry];
+        if (definitions[entry] < defined) {
+          continue;
+        }
+        if (batch.values() instanceof LongValues numbers) {
+          Words.putLong(rows, at, numbers.data()[value++]);
+          at += width;
+        } else {
+          at = packString((ByteValues) batch.values(), value++, rows, at);
         }
       }
       positions[row] = at;
     }
-    batch.seal();
-    return batch;
+  }
+
+  private void unpackLists(byte[] rows, int[] positions, int count) {
+    for (int row = 0; row < count; row++) {
+      int at = positions[row] + Integer.BYTES;
+      for (int entries = Words.getInt(rows, positions[row]); entries > 0; entries--) {
+        int repetition = rows[at++];
+        int definition = rows[at++];
+        levels.add(repetition, definition);
+        if (definition < defined) {
+          continue;
+        }
+        if (batch.values() instanceof LongValues numbers) {
+          numbers.add(numberAt(rows, at));
+          at += width;
+        } else {
+          at = unpackString((ByteValues) batch.values(), rows, at);
+        }
+      }
+      positions[row] = at;
+    }
+  }
+
+  private long numberAt(byte[] rows, int at) {
+    int unused = Long.SIZE - Byte.SIZE * width;
+    return (Words.getLong(rows, at) << unused) >> unused;
   }
 
   private int stringBytes(int value) {
@@ -179,17 +281,7 @@ final class PackedColumn implements ColumnSink {
     return length + (length < LONG_STRING ? 1 : 1 + Integer.BYTES);
   }
 
-  private int packValue(int value, byte[] rows, int at) {
-    if (batch.values() instanceof LongValues numbers) {
-      long bits = numbers.data()[value];
-      switch (width) {
-        case Long.BYTES -> Words.putLong(rows, at, bits);
-        case Integer.BYTES -> Words.putInt(rows, at, (int) bits);
-        default -> rows[at] = (byte) bits;
-      }
-      return at + width;
-    }
-    ByteValues strings = (ByteValues) batch.values();
+  private static int packString(ByteValues strings, int value, byte[] rows, int at) {
     int length = strings.end(value) - strings.start(value);
     int start = at + 1;
     rows[at] = (byte) Math.min(length, LONG_STRING);
@@ -197,27 +289,18 @@ final class PackedColumn implements ColumnSink {
       Words.putInt(rows, start, length);
       start += Integer.BYTES;
     }
-    System.arraycopy(strings.bytes(), strings.start(value), rows, start, length);
+    Words.copy(strings.bytes(), strings.start(value), rows, start, length);
     return start + length;
   }
 
-  private int unpackValue(byte[] rows, int at) {
-    if (batch.values() instanceof LongValues numbers) {
-      numbers.add(
-          switch (width) {
-            case Long.BYTES -> Words.getLong(rows, at);
-            case Integer.BYTES -> Words.getInt(rows, at);
-            default -> rows[at];
-          });
-      return at + width;
-    }
+  private static int unpackString(ByteValues strings, byte[] rows, int at) {
     int length = rows[at] & 0xFF;
     int start = at + 1;
     if (length == LONG_STRING) {
       length = Words.getInt(rows, start);
       start += Integer.BYTES;
     }
-    ((ByteValues) batch.values()).addFromSlack(rows, start, length);
+    strings.addFromSlack(rows, start, length);
     return start + length;
   }
 }

@@ -12,12 +12,13 @@ record PageSummary(int rows, Statistics<?> statistics, @Nullable SizeStatistics 
   /**
    * Summarizes a whole page.
    *
+   * @param values the number of entries that are not null
    * @param distinct holds each of the page's values at least once, and each NaN as often as it
    *     occurs
    * @param plainBytes the plain size of all of the page's values
    */
-  static PageSummary of(PrimitiveType type, Levels levels, Values distinct, long plainBytes) {
-    int values = levels.valuesIn(0, levels.size());
+  static PageSummary of(
+      PrimitiveType type, Levels levels, int values, Values distinct, long plainBytes) {
     Statistics<?> statistics = Statistics.createStats(type);
     distinct.addTo(statistics);
     statistics.incrementNumNulls(levels.size() - values);

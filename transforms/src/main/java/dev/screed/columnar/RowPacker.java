@@ -22,6 +22,7 @@ final class RowPacker implements ColumnOutput {
   private final Sorter sorter;
   private final Projection read;
   private int[] positions = new int[MOST_ROWS];
+  private int[] starts = new int[MOST_ROWS];
 
   /** Dictionaries hide how large rows are, so the first batch is a small one. */
   private double bytesPerRow = BATCH_BYTES / 16.0;
@@ -96,21 +97,24 @@ final class RowPacker implements ColumnOutput {
 
   private void pack(int count) throws IOException {
     positions = Words.withRoom(positions, count);
+    starts = Words.withRoom(starts, count);
     Arrays.fill(positions, 0, count, 0);
     columns.forEach(column -> column.measure(positions));
     rows.clear();
     for (int row = 0; row < count; row++) {
-      positions[row] = rows.extend(positions[row]);
+      // With slack after each row, columns are written in whole words.
+      starts[row] = rows.extend(positions[row] + Words.SLACK);
+      positions[row] = starts[row];
     }
     columns.forEach(column -> column.pack(rows.bytes(), positions));
     int[] values = new int[keyColumns.size()];
-    for (int row = 0, start = 0; row < count; start = positions[row++]) {
+    for (int row = 0; row < count; row++) {
       key.clear();
       for (int i = 0; i < values.length; i++) {
         KeyColumn column = keyColumns.get(i);
         values[i] = columns.get(column.leaf()).addTo(key, row, values[i], column.order());
       }
-      sorter.add(key, rows.bytes(), start, positions[row] - start);
+      sorter.add(key, rows.bytes(), starts[row], positions[row] - starts[row]);
     }
     columns.forEach(PackedColumn::clear);
     bytesPerRow = (double) rows.size() / count;

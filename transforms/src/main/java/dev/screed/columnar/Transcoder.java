@@ -15,7 +15,7 @@ import org.apache.avro.Schema;
 /** Decodes Avro files straight into column batches, with no object per row or value. */
 final class Transcoder {
   /** A batch of this much Avro stays in the processor's cache until it is encoded. */
-  private static final int BATCH_BYTES = 256 << 10;
+  private static final int BATCH_BYTES = 64 << 10;
 
   private final AvroCursor cursor = new AvroCursor();
   private final Map<String, Schema> schemas = new HashMap<>();
@@ -95,15 +95,11 @@ final class Transcoder {
     }
 
     void read(int blockRows) throws IOException {
-      AvroNode row = reading.row();
       for (int left = blockRows; left > 0; ) {
         int start = cursor.position();
-        long stop = start + bytesLeft;
-        int before = left;
-        do {
-          row.read(cursor, 0);
-        } while (--left > 0 && cursor.position() < stop);
-        rows += before - left;
+        int read = reading.rows().read(cursor, left, bytesLeft);
+        left -= read;
+        rows += read;
         bytesLeft -= cursor.position() - start;
         if (bytesLeft <= 0) {
           flush();
