@@ -2,6 +2,7 @@ package dev.screed.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.screed.table.DataFormat;
 import dev.screed.table.LiveFile;
 import dev.screed.table.NewFile;
 import dev.screed.table.Piece;
@@ -30,8 +31,8 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.LocalInputFile;
 
 /**
- * The rewrite's CPU time on each path, for 20 million rows of {@code parquet} or {@code avro}, and
- * the sizes of files and row groups at a small target.
+ * The rewrite's CPU time on each path, for 20 million rows of {@code parquet}, {@code avro} or
+ * {@code orc}, and the sizes of files and row groups at a small target.
  */
 public final class IcebergPaths {
   private static final long SMALL_TARGET = 16 << 20;
@@ -45,7 +46,7 @@ public final class IcebergPaths {
     if (Data.onlyMake(args)) {
       return;
     }
-    RewritePath path = format == FileFormat.AVRO ? RewritePath.TRANSCODE : RewritePath.SPLICE;
+    RewritePath path = RewritePath.toParquet(DataFormat.valueOf(format.name()), false);
     Table table = IcebergEvents.load(ref);
     try (Rewrites rows = new Rewrites(ref, Settings.builder().fastPaths(false));
         Rewrites fast = new Rewrites(ref, Settings.builder())) {

@@ -23,9 +23,6 @@ final class AvroMatch {
    */
   record Reading(AvroRows rows, BitSet fed) {}
 
-  /** Where an output field stands: its first leaf, and its parent's levels. */
-  private record Place(int firstLeaf, int repetition, int definition) {}
-
   private final BitSet fed = new BitSet();
   private final List<ColumnBatch> batches;
   private final Binding binding;
@@ -50,7 +47,7 @@ final class AvroMatch {
     }
     AvroMatch match = new AvroMatch(batches, binding, hasIds);
     return match
-        .fields(input, output, new Place(0, 0, 0))
+        .fields(input, output, Nesting.TOP)
         .map(fields -> new Reading(new AvroRows(fields), match.fed));
   }
 
@@ -61,12 +58,12 @@ final class AvroMatch {
         : -1;
   }
 
-  private Optional<AvroNode> record(Schema input, GroupType target, Place place) {
+  private Optional<AvroNode> record(Schema input, GroupType target, Nesting place) {
     return fields(input, target, place)
         .map(fields -> AvroNode.sequence(fields.stream().map(field -> field.node).toList()));
   }
 
-  private Optional<List<AvroField>> fields(Schema input, GroupType target, Place place) {
+  private Optional<List<AvroField>> fields(Schema input, GroupType target, Nesting place) {
     List<FieldMatch.Candidate> candidates =
         input.getFields().stream()
             .map(
@@ -78,7 +75,7 @@ final class AvroMatch {
             .toList();
     boolean topLevel = target instanceof MessageType;
     Map<Integer, Optional<AvroField>> readers = new HashMap<>();
-    int leaf = place.firstLeaf;
+    Nesting next = place;
     for (Type member : target.getFields()) {
       int found =
           topLevel ? binding.source(candidates, member) : binding.match().find(candidates, member);
@@ -87,13 +84,12 @@ final class AvroMatch {
       }
       if (found >= 0) {
         Schema schema = input.getFields().get(found).schema();
-        int firstLeaf = leaf;
+        ColumnBatch batch = batches.get(next.firstLeaf());
         readers.put(
             found,
-            field(schema, member, new Place(leaf, place.repetition, place.definition))
-                .map(node -> AvroField.of(schema, member, batches.get(firstLeaf), node)));
+            field(schema, member, next).map(node -> AvroField.of(schema, member, batch, node)));
       }
-      leaf += ParquetMatch.leaves(member);
+      next = next.after(member);
     }
     return all(
         input.getFields().stream()
@@ -106,12 +102,12 @@ final class AvroMatch {
             .toList());
   }
 
-  private Optional<AvroNode> field(Schema input, Type target, Place place) {
+  private Optional<AvroNode> field(Schema input, Type target, Nesting place) {
     if (target.isRepetition(Type.Repetition.REPEATED)) {
       return Optional.empty();
     }
     boolean optional = target.isRepetition(Type.Repetition.OPTIONAL);
-    Place own = new Place(place.firstLeaf, place.repetition, place.definition + (optional ? 1 : 0));
+    Nesting own = place.within(target);
     if (input.getType() != Schema.Type.UNION) {
       return value(input, target, own);
     }
@@ -123,17 +119,16 @@ final class AvroMatch {
         optional
             ? absent(target, place)
             : (in, repetition) -> {
-              throw new IllegalArgumentException(
-                  "the field " + target.getName() + " holds a null, but is required.");
+              throw Nesting.nullInRequired(target);
             };
     return value(input.getTypes().get(1 - nullBranch), target, own)
         .map(node -> AvroNode.nullable(nullBranch, ifNull, node));
   }
 
-  private Optional<AvroNode> value(Schema input, Type target, Place place) {
+  private Optional<AvroNode> value(Schema input, Type target, Nesting place) {
     if (target.isPrimitive()) {
-      fed.set(place.firstLeaf);
-      return AvroLeaves.of(input, target.asPrimitiveType(), batches.get(place.firstLeaf));
+      fed.set(place.firstLeaf());
+      return AvroLeaves.of(input, target.asPrimitiveType(), batches.get(place.firstLeaf()));
     }
     if (target.getLogicalTypeAnnotation() == null) {
       return input.getType() == Schema.Type.RECORD
@@ -154,18 +149,14 @@ final class AvroMatch {
       return Optional.empty();
     }
     List<Optional<AvroNode>> nodes = new ArrayList<>();
-    for (int i = 0, leaf = place.firstLeaf;
-        i < members.size();
-        leaf += ParquetMatch.leaves(members.get(i++))) {
-      nodes.add(
-          field(
-              item.get(i),
-              members.get(i),
-              new Place(leaf, place.repetition + 1, place.definition + 1)));
+    Nesting next = place.inItem();
+    for (Type member : members) {
+      nodes.add(field(item.get(nodes.size()), member, next));
+      next = next.after(member);
     }
     return all(nodes)
         .map(AvroNode::sequence)
-        .map(node -> AvroNode.repeated(place.repetition + 1, absent(target, place), node));
+        .map(node -> AvroNode.repeated(place.inItem().repetition(), absent(target, place), node));
   }
 
   /** The element of a list, or the key and value of a map. None if the input is something else. */
@@ -190,10 +181,8 @@ final class AvroMatch {
     return pairs ? element.getFields().stream().map(Schema.Field::schema).toList() : List.of();
   }
 
-  private AvroNode absent(Type target, Place place) {
-    return AvroNode.absent(
-        batches.subList(place.firstLeaf, place.firstLeaf + ParquetMatch.leaves(target)),
-        place.definition);
+  private AvroNode absent(Type target, Nesting place) {
+    return AvroNode.absent(place.leavesOf(target, batches), place.definition());
   }
 
   private static <T> Optional<List<T>> all(List<Optional<T>> parts) {

@@ -6,16 +6,18 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** Moves Parquet and Avro files into an output. The two share their batches. */
+/** Moves files of any format into an output. The decoders share their batches. */
 final class Decoders {
   private final Splicer splicer;
   private final Transcoder transcoder;
+  private final OrcDecoder orc;
 
   Decoders(ColumnOutput output, Workspace workspace) {
     List<ColumnBatch> batches =
         output.columns().stream().map(column -> new ColumnBatch(column.column())).toList();
     this.splicer = new Splicer(output, workspace, batches);
     this.transcoder = new Transcoder(output, workspace, batches);
+    this.orc = new OrcDecoder(output, workspace, batches);
   }
 
   /** Reads the file that the window is on. Empty, with nothing written, if it needs the library. */
@@ -24,7 +26,7 @@ final class Decoders {
     return switch (part.file().format()) {
       case AVRO -> transcoder.add(part, binding, deleted);
       case PARQUET -> splicer.add(part, binding, deleted);
-      case ORC -> Optional.empty();
+      case ORC -> orc.add(part, binding, deleted);
     };
   }
 }

@@ -3,7 +3,6 @@ package dev.screed.columnar;
 import dev.screed.table.FilePart;
 import dev.screed.table.RewritePath;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +56,9 @@ final class Transcoder {
     while (blocks.nextMarker() < part.start() && blocks.next()) {
       first += blocks.rows();
     }
-    Pass pass = new Pass(reading.get(), binding, deleted, first);
+    DecodedRows decoded =
+        new DecodedRows(output, batches, reading.get().fed(), binding, deleted, first);
+    Pass pass = new Pass(reading.get().rows(), decoded);
     while (blocks.nextMarker() < part.end() && blocks.next()) {
       blocks.open(decompressor, cursor);
       Damage.check(blocks.rows() <= cursor.remaining(), "a block has more rows than bytes");
@@ -65,39 +66,27 @@ final class Transcoder {
       Damage.check(cursor.remaining() == 0, "a block is longer than its rows");
     }
     pass.flush();
-    part.checkRows(pass.position - first);
+    part.checkRows(decoded.position() - first);
     return Optional.of(RewritePath.TRANSCODE);
   }
 
-  /** One file's rows on their way through the batches. */
+  /** Gathers one file's blocks into batches. */
   private final class Pass {
-    private final List<ColumnFeed> feeds = new ArrayList<>();
-    private final AvroMatch.Reading reading;
-    private final Binding binding;
-    private final BitSet deleted;
-    private long position;
+    private final AvroRows reader;
+    private final DecodedRows decoded;
     private int rows;
     private long bytesLeft;
 
-    Pass(AvroMatch.Reading reading, Binding binding, BitSet deleted, long position) {
-      this.reading = reading;
-      this.binding = binding;
-      this.deleted = deleted;
-      this.position = position;
-      for (ColumnSink out : output.columns()) {
-        ColumnBatch batch = batches.get(feeds.size());
-        feeds.add(
-            reading.fed().get(feeds.size())
-                ? new Decoded(out, batch)
-                : new FillFeed(out, batch, binding.fillOf(out.column()), position));
-      }
+    Pass(AvroRows reader, DecodedRows decoded) {
+      this.reader = reader;
+      this.decoded = decoded;
       startBatch();
     }
 
     void read(int blockRows) throws IOException {
       for (int left = blockRows; left > 0; ) {
         int start = cursor.position();
-        int read = reading.rows().read(cursor, left, bytesLeft);
+        int read = reader.read(cursor, left, bytesLeft);
         left -= read;
         rows += read;
         bytesLeft -= cursor.position() - start;
@@ -108,36 +97,14 @@ final class Transcoder {
     }
 
     void flush() throws IOException {
-      for (int leaf = reading.fed().nextSetBit(0);
-          leaf >= 0;
-          leaf = reading.fed().nextSetBit(leaf + 1)) {
-        if (binding.fillOf(output.columns().get(leaf).column()) instanceof Fill.IfNull fill) {
-          batches.get(leaf).fillNulls(fill, position);
-        }
-        batches.get(leaf).seal();
-      }
-      ColumnFeed.move(feeds, position, rows, deleted, output);
-      position += rows;
+      decoded.move(rows);
       startBatch();
     }
 
     /** Uncompressed Avro is seldom smaller than Parquet, so this much of it will about fit. */
     private void startBatch() {
-      reading.fed().stream().forEach(leaf -> batches.get(leaf).clear());
       rows = 0;
       bytesLeft = Math.min(BATCH_BYTES, output.room());
-    }
-  }
-
-  /** Feeds from a batch that already holds every row that will be asked for. */
-  private static final class Decoded extends ColumnFeed {
-    Decoded(ColumnSink out, ColumnBatch batch) {
-      super(out, batch);
-    }
-
-    @Override
-    int refill(int copyLimit) {
-      throw new IllegalStateException("A column of an Avro batch is short of rows.");
     }
   }
 }

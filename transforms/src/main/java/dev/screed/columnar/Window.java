@@ -1,6 +1,7 @@
 package dev.screed.columnar;
 
 import java.io.IOException;
+import java.util.Arrays;
 
 /** Reads a file in few large requests: a small one whole, a large one a stretch at a time. */
 final class Window {
@@ -35,6 +36,17 @@ final class Window {
     if (buffer.bytes().length > 4L * readAhead) {
       buffer = new ByteSink();
     }
+  }
+
+  /**
+   * The file, for a library that plans its own requests. A small one is read whole all the same.
+   */
+  Source source() throws IOException {
+    if (source.length() > 2L * readAhead) {
+      return source;
+    }
+    load(0, source.length());
+    return Source.of(source.location(), Arrays.copyOf(buffer.bytes(), buffer.size()));
   }
 
   long fileLength() {

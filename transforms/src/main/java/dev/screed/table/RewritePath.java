@@ -15,14 +15,16 @@ public enum RewritePath implements Labelled {
   /** The files are each in order already, and their rows are merged. */
   MERGE,
   /** Each primary key's newest row is found by keys and sequence numbers, and moved by columns. */
-  DEDUPLICATE;
+  DEDUPLICATE,
+  /** The batches of ORC's own reader are moved into Parquet a column at a time. */
+  CONVERT;
 
   /** The path that a file is expected to take into Parquet, where fast paths are allowed. */
   public static RewritePath toParquet(DataFormat input, boolean hasDeletes) {
     return switch (input) {
       case AVRO -> TRANSCODE;
       case PARQUET -> hasDeletes ? RECODE : SPLICE;
-      case ORC -> ROWS;
+      case ORC -> CONVERT;
     };
   }
 }

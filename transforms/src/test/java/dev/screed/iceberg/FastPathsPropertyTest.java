@@ -84,11 +84,25 @@ class FastPathsPropertyTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
+  void orcIsConvertedToWhatRowsGives(long seed) throws Exception {
+    RandomTable random = new RandomTable(folder, 4000 + seed);
+    for (int i = 0; i < 3; i++) {
+      random.append(DataFormat.ORC);
+      if (seed % 2 == 0) {
+        random.deleteSome();
+      }
+    }
+
+    assertThat(compare(random.table())).containsOnly(RewritePath.CONVERT);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
   void evolvedSchemasAndDeletesGiveWhatRowsGives(long seed) throws Exception {
     RandomTable random = new RandomTable(folder, 2000 + seed);
     for (int i = 0; i < 4; i++) {
       random.evolve();
-      random.append(random.pick(List.of(DataFormat.PARQUET, DataFormat.AVRO)));
+      random.append(random.pick(List.of(DataFormat.values())));
       if (random.pick(List.of(true, false))) {
         random.deleteSome();
       }

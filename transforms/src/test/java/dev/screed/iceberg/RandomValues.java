@@ -69,7 +69,12 @@ final class RandomValues {
       for (int left = random.nextInt(4); left > 0; left--) {
         map.put(of(type.asMapType().fields().get(0)), of(type.asMapType().fields().get(1)));
       }
-      return map;
+      // Iceberg's ORC reader gives entries in the order of such a map, whatever the file's is.
+      Map<Object, Object> hashed =
+          org.apache.iceberg.relocated.com.google.common.collect.Maps.newHashMapWithExpectedSize(
+              map.size());
+      map.forEach(hashed::put);
+      return hashed;
     }
     return primitive(type, new SplittableRandom(31L * id + random.nextInt(habit(id).variety)));
   }

@@ -1,0 +1,108 @@
+package dev.screed.columnar;
+
+import dev.screed.table.FilePart;
+import dev.screed.table.RewritePath;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.orc.BinaryColumnStatistics;
+import org.apache.orc.ColumnStatistics;
+import org.apache.orc.Reader;
+import org.apache.orc.RecordReader;
+import org.apache.orc.StringColumnStatistics;
+import org.apache.orc.StripeInformation;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.storage.ql.exec.vector.ColumnVector;
+import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+
+/** Moves the batches of ORC's own reader into column batches, with no object per row. */
+final class OrcDecoder {
+  private static final int BATCH_BYTES = 256 << 10;
+
+  private final ColumnOutput output;
+  private final Workspace workspace;
+  private final List<ColumnBatch> batches;
+
+  OrcDecoder(ColumnOutput output, Workspace workspace, List<ColumnBatch> batches) {
+    this.output = output;
+    this.workspace = workspace;
+    this.batches = batches;
+  }
+
+  /** Reads the file that the window is on. Empty, with nothing written, if it needs the library. */
+  Optional<RewritePath> add(FilePart part, Binding binding, DeletedRows deletedRows)
+      throws IOException {
+    try (Reader file = OrcSources.open(workspace.window.source(), new Configuration(false))) {
+      Optional<OrcMatch.Reading> reading =
+          OrcMatch.of(
+              file.getSchema(), file.getStatistics(), output.layout().schema(), binding, batches);
+      if (reading.isEmpty()) {
+        return Optional.empty();
+      }
+      // Where positions matter, the rows before the part count too.
+      long first =
+          file.getStripes().stream()
+              .filter(stripe -> stripe.getOffset() < part.start())
+              .mapToLong(StripeInformation::getNumberOfRows)
+              .sum();
+      DecodedRows decoded =
+          new DecodedRows(output, batches, reading.get().fed(), binding, deletedRows.find(), first);
+      double bytesPerRow = bytesPerRow(file);
+      Reader.Options options =
+          file.options()
+              .range(part.start(), part.bytes())
+              .include(used(file.getSchema(), reading.get().columns()));
+      try (RecordReader rows = file.rows(options)) {
+        VectorizedRowBatch batch = file.getSchema().createRowBatch();
+        while (rows.nextBatch(batch)) {
+          move(batch, reading.get().columns(), bytesPerRow, decoded);
+        }
+      }
+      part.checkRows(decoded.position() - first);
+      return Optional.of(RewritePath.CONVERT);
+    }
+  }
+
+  private void move(
+      VectorizedRowBatch batch,
+      List<OrcMatch.Field> columns,
+      double bytesPerRow,
+      DecodedRows decoded)
+      throws IOException {
+    for (int from = 0, to; from < batch.size; from = to) {
+      long room = Math.min(BATCH_BYTES, output.room());
+      to = from + Math.min(batch.size - from, 1 + (int) (room / bytesPerRow));
+      for (OrcMatch.Field column : columns) {
+        ColumnVector vector = batch.cols[column.position()];
+        for (int row = from; row < to; row++) {
+          column.node().read(vector, row, 0);
+        }
+      }
+      decoded.move(to - from);
+    }
+  }
+
+  /** By ORC's number for each type, whether it is read. */
+  private static boolean[] used(TypeDescription schema, List<OrcMatch.Field> columns) {
+    boolean[] used = new boolean[schema.getMaximumId() + 1];
+    used[0] = true;
+    for (OrcMatch.Field column : columns) {
+      TypeDescription type = schema.getChildren().get(column.position());
+      Arrays.fill(used, type.getId(), type.getMaximumId() + 1, true);
+    }
+    return used;
+  }
+
+  /** Once decoded. ORC's dictionaries hide how large rows are. */
+  private static double bytesPerRow(Reader file) {
+    double bytes = 0;
+    for (ColumnStatistics column : file.getStatistics()) {
+      bytes += (double) Long.BYTES * column.getNumberOfValues();
+      bytes += column instanceof StringColumnStatistics strings ? strings.getSum() : 0;
+      bytes += column instanceof BinaryColumnStatistics binaries ? binaries.getSum() : 0;
+    }
+    return Math.max(1, bytes / Math.max(1, file.getNumberOfRows()));
+  }
+}
