@@ -29,7 +29,7 @@ final class AvroField {
   final Kind kind;
   final AvroNode node;
 
-  /** The byte that says null, and the other branch's is two more or less. */
+  /** The byte that says null: 0 or 2. The other one says that a value follows. */
   final int nullByte;
 
   final int width;

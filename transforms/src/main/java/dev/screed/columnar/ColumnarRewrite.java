@@ -49,14 +49,13 @@ public final class ColumnarRewrite<R> {
 
   private final Inputs<R> inputs;
   private final Workspace workspace;
-  private final Projection projection;
+  private final ColumnOutput output;
   private final Decoders decoders;
 
-  ColumnarRewrite(
-      Inputs<R> inputs, Workspace workspace, Projection projection, ColumnOutput output) {
+  ColumnarRewrite(Inputs<R> inputs, Workspace workspace, ColumnOutput output) {
     this.inputs = inputs;
     this.workspace = workspace;
-    this.projection = projection;
+    this.output = output;
     this.decoders = new Decoders(output, workspace);
   }
 
@@ -74,8 +73,7 @@ public final class ColumnarRewrite<R> {
     try (Workspace workspace = Workspace.forWriting(layout);
         ParquetOutput output =
             new ParquetOutput(layout, sizes, projection, workspace, destinations)) {
-      List<RewritePath> paths =
-          new ColumnarRewrite<>(inputs, workspace, projection, output).addAll(parts);
+      List<RewritePath> paths = new ColumnarRewrite<>(inputs, workspace, output).addAll(parts);
       List<NewFile> files = output.finish().stream().map(describe).toList();
       return new Rewritten(
           projection.rowsRead(), projection.rowsDropped(), files, paths, Bytes.EMPTY);
@@ -122,7 +120,7 @@ public final class ColumnarRewrite<R> {
     return paths;
   }
 
-  private RewritePath add(FilePart part) throws IOException {
+  RewritePath add(FilePart part) throws IOException {
     Optional<Binding> binding =
         part.file().path() == RewritePath.ROWS ? Optional.empty() : inputs.bind(part);
     if (binding.isPresent()) {
@@ -146,6 +144,7 @@ public final class ColumnarRewrite<R> {
 
     private @Nullable MemoryFile<R> file;
     private long rows;
+    private long dropped;
 
     @Override
     public void keep(R row) throws IOException {
@@ -160,10 +159,12 @@ public final class ColumnarRewrite<R> {
 
     @Override
     public void drop() {
-      projection.dropped(1);
+      dropped++;
     }
 
     void splice() throws IOException {
+      output.advance(0, dropped);
+      dropped = 0;
       if (file == null) {
         return;
       }

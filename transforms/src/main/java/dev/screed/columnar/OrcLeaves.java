@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads ORC's primitive types into Parquet's, where both mean the same. Readers disagree on dates
- * before 1583, so a file whose statistics do not rule those out is not taken.
+ * before 1583, and nanoseconds overflow outside the years 1678 to 2261. A file is taken only if its
+ * statistics rule such values out.
  */
 final class OrcLeaves {
   private static final long FIRST_DAY = LocalDate.of(1583, 1, 1).toEpochDay();
@@ -30,7 +31,7 @@ final class OrcLeaves {
   private static final long MARGIN_MILLIS = Duration.ofDays(2).toMillis();
 
   /** Sixty-four bits of nanoseconds reach this far from 1970, to 1678 and 2261. */
-  private static final long MOST_MILLIS = Long.MAX_VALUE / 1_000_000;
+  private static final long NANOS_RANGE_MILLIS = Long.MAX_VALUE / 1_000_000;
 
   private static final int MOST_DIGITS_IN_LONG = 18;
 
@@ -52,6 +53,14 @@ final class OrcLeaves {
   static Optional<OrcNode> of(
       TypeDescription orc, ColumnStatistics statistics, PrimitiveType target, ColumnBatch batch) {
     return Optional.ofNullable(new OrcLeaves(target, batch).node(orc, statistics));
+  }
+
+  static int nanosIn(LogicalTypeAnnotation.TimeUnit unit) {
+    return switch (unit) {
+      case MILLIS -> 1_000_000;
+      case MICROS -> 1000;
+      case NANOS -> 1;
+    };
   }
 
   private @Nullable OrcNode node(TypeDescription orc, ColumnStatistics statistics) {
@@ -77,7 +86,7 @@ final class OrcLeaves {
           logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation timestamp
                   && timestamp.isAdjustedToUTC()
                       == (orc.getCategory() == TypeDescription.Category.TIMESTAMP_INSTANT)
-                  && hasPlainTimes(statistics)
+                  && fitsInNanos(statistics)
               ? timestamps(timestamp.getUnit())
               : null;
       case DECIMAL ->
@@ -118,13 +127,13 @@ final class OrcLeaves {
             || (dates.getMinimumLocalDate() != null && dates.getMinimumDayOfEpoch() >= FIRST_DAY));
   }
 
-  private static boolean hasPlainTimes(ColumnStatistics statistics) {
+  private static boolean fitsInNanos(ColumnStatistics statistics) {
     return statistics instanceof TimestampColumnStatistics times
         && (times.getNumberOfValues() == 0
             || (times.getMinimum() != null
                 && times.getMaximum() != null
-                && times.getMinimum().getTime() >= MARGIN_MILLIS - MOST_MILLIS
-                && times.getMaximum().getTime() <= MOST_MILLIS - MARGIN_MILLIS));
+                && times.getMinimum().getTime() >= MARGIN_MILLIS - NANOS_RANGE_MILLIS
+                && times.getMaximum().getTime() <= NANOS_RANGE_MILLIS - MARGIN_MILLIS));
   }
 
   private OrcNode integers(long least) {
@@ -176,18 +185,14 @@ final class OrcLeaves {
 
   private OrcNode timestamps(LogicalTypeAnnotation.TimeUnit unit) {
     LongValues numbers = (LongValues) values;
-    int nanosPerUnit =
-        switch (unit) {
-          case MILLIS -> 1_000_000;
-          case MICROS -> 1000;
-          case NANOS -> 1;
-        };
+    int nanosPerUnit = nanosIn(unit);
     long unitsPerSecond = TimeUnit.SECONDS.toNanos(1) / nanosPerUnit;
     return (vector, at, repetition) -> {
       TimestampColumnVector times = (TimestampColumnVector) vector;
       long seconds = Math.floorDiv(times.time[at], 1000);
       Damage.check(
-          Math.abs(seconds) < MOST_MILLIS / 1000, "a value is outside its type or its statistics");
+          Math.abs(seconds) < NANOS_RANGE_MILLIS / 1000,
+          "a value is outside its type or its statistics");
       levels.add(repetition, levels.maxDefinition());
       numbers.add(seconds * unitsPerSecond + times.nanos[at] / nanosPerUnit);
     };

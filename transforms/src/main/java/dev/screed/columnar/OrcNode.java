@@ -12,7 +12,7 @@ interface OrcNode {
   /** Every vector may hold nulls, or one value that stands for all. */
   static OrcNode nullable(OrcNode ifNull, OrcNode otherwise) {
     return (vector, at, repetition) -> {
-      int own = vector.isRepeating ? 0 : at;
+      int own = OrcSources.positionIn(vector, at);
       if (vector.noNulls || !vector.isNull[own]) {
         otherwise.read(vector, own, repetition);
       } else {

@@ -8,6 +8,8 @@ import org.apache.hadoop.fs.Path;
 import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
+import org.apache.orc.storage.ql.exec.vector.ColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
 import org.apache.orc.util.StreamWrapperFileSystem;
 
 /** Opens ORC's own reader on a {@link Source}. */
@@ -32,6 +34,16 @@ public final class OrcSources {
             .maxLength(source.length())
             .convertToProlepticGregorian(proleptic)
             .useUTCTimestamp(true));
+  }
+
+  /**
+   * Where a vector that the reader has filled holds a row. The reader takes 0 and -0 for one
+   * repeating value, but stores each.
+   */
+  public static int positionIn(ColumnVector vector, int row) {
+    return vector.isRepeating && !(vector.noNulls && vector instanceof DoubleColumnVector)
+        ? 0
+        : row;
   }
 
   /** A source as the stream that Hadoop's readers want. Closing it leaves the source open. */

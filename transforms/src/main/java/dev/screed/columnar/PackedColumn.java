@@ -66,6 +66,10 @@ final class PackedColumn implements ColumnSink {
     }
   }
 
+  ColumnBatch batch() {
+    return batch;
+  }
+
   Values values() {
     return batch.values();
   }

@@ -10,7 +10,6 @@ import dev.screed.table.Rewritten;
 import dev.screed.table.SizeRules;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +29,17 @@ public final class RowRewrite<R> implements RowSink<R> {
   /** What the last finished file showed. */
   private record Measure(double bytesPerRow, double bytesPerEstimated) {}
 
+  /** Gives a part's rows to an attempt, and says which path they took. */
+  interface Reading<R> {
+    RewritePath read(FilePart part, RowRewrite<R> attempt) throws IOException;
+  }
+
   private static final class Restart extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
 
   private final List<NewFile> finished = new ArrayList<>();
+  private final List<RewritePath> paths = new ArrayList<>();
   private final SizeRules sizes;
   private final Projection projection;
   private final RowFile.Opener<R> opener;
@@ -67,6 +72,23 @@ public final class RowRewrite<R> implements RowSink<R> {
       Runnable deleteAll,
       Meter meter)
       throws IOException {
+    Reading<R> reading =
+        (part, attempt) -> {
+          source.read(part, attempt);
+          return RewritePath.ROWS;
+        };
+    return runByBatches(sizes, parts, reading, opener, deleteAll, meter);
+  }
+
+  /** As {@link #run}, where an {@code R} may be many rows. */
+  static <R> Rewritten runByBatches(
+      SizeRules sizes,
+      List<FilePart> parts,
+      Reading<R> source,
+      RowFile.Opener<R> opener,
+      Runnable deleteAll,
+      Meter meter)
+      throws IOException {
     Measure measure = null;
     for (int restarts = 0; ; restarts++) {
       RowRewrite<R> attempt =
@@ -76,11 +98,7 @@ public final class RowRewrite<R> implements RowSink<R> {
         attempt.finishFile();
         Projection counts = attempt.projection;
         return new Rewritten(
-            counts.rowsRead(),
-            counts.rowsDropped(),
-            attempt.finished,
-            Collections.nCopies(parts.size(), RewritePath.ROWS),
-            Bytes.EMPTY);
+            counts.rowsRead(), counts.rowsDropped(), attempt.finished, attempt.paths, Bytes.EMPTY);
       }
       measure = attempt.measure;
       deleteAll.run();
@@ -89,6 +107,10 @@ public final class RowRewrite<R> implements RowSink<R> {
 
   @Override
   public void keep(R row) throws IOException {
+    keep(row, 1);
+  }
+
+  void keep(R rows, long count) throws IOException {
     if (file != null && fileRows >= nextCheck && isFull(file)) {
       finishFile();
       NewFile first = finished.get(0);
@@ -102,20 +124,24 @@ public final class RowRewrite<R> implements RowSink<R> {
     if (file == null) {
       file = opener.open();
     }
-    file.write(row);
-    fileRows++;
-    projection.kept(1);
+    file.write(rows);
+    fileRows += count;
+    projection.kept(count);
   }
 
   @Override
   public void drop() {
-    projection.dropped(1);
+    drop(1);
   }
 
-  private boolean readAll(List<FilePart> parts, RowSource<R> source) {
+  void drop(long rows) {
+    projection.dropped(rows);
+  }
+
+  private boolean readAll(List<FilePart> parts, Reading<R> source) {
     for (FilePart part : parts) {
       try {
-        source.read(part, this);
+        paths.add(source.read(part, this));
       } catch (Restart e) {
         return false;
       } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {

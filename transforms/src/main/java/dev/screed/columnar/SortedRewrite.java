@@ -80,7 +80,7 @@ public final class SortedRewrite {
       RowPacker packer = new RowPacker(layout, key, sorting.newKey(), sorter, read);
       // A workspace each, so that the last input's bytes are let go before the writing.
       try (Workspace workspace = Workspace.forReading(layout)) {
-        new ColumnarRewrite<>(inputs, workspace, read, packer).addAll(parts);
+        new ColumnarRewrite<>(inputs, workspace, packer).addAll(parts);
       }
       try (Workspace workspace = Workspace.forWriting(layout);
           ParquetOutput output =

@@ -162,7 +162,10 @@ final class PieceRewrite implements ColumnarRewrite.Inputs<Object> {
 
   @Override
   public Optional<Binding> bind(FilePart part) {
-    return part.file().rows() == 0 ? Optional.empty() : binding;
+    LiveFile file = part.file();
+    return file.rows() == 0 || (file.format() == DataFormat.ORC && target.hasCoarseTimestamps())
+        ? Optional.empty()
+        : binding;
   }
 
   @Override

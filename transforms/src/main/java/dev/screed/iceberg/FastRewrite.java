@@ -3,6 +3,7 @@ package dev.screed.iceberg;
 import dev.screed.columnar.Binding;
 import dev.screed.columnar.ColumnarRewrite;
 import dev.screed.columnar.Destination;
+import dev.screed.columnar.OrcRewrite;
 import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.RowSink;
 import dev.screed.columnar.SortedRewrite;
@@ -34,7 +35,6 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.statistics.Statistics;
 
 /** Binds a piece's files to the columnar writer, and gives its outputs Iceberg's metrics. */
 final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
@@ -63,6 +63,21 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
           () ->
               ColumnarRewrite.run(
                   layout, view.sizes(), parts, this, this::destination, this::describe, meter));
+    }
+  }
+
+  Rewritten runToOrc(Outputs orc, Meter meter) throws IOException {
+    try (scans) {
+      return orc.keptOnlyIf(
+          () ->
+              OrcRewrite.run(
+                  layout,
+                  view.sizes(),
+                  parts,
+                  this,
+                  () -> new OrcBatchFile(view, orc),
+                  orc::deleteAll,
+                  meter));
     }
   }
 
@@ -118,7 +133,7 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
 
   private NewFile describe(WrittenFile file) {
     Stream<FieldMetrics<?>> floats =
-        file.columns().stream().flatMap(column -> floatMetrics(column).stream());
+        file.columns().stream().flatMap(column -> FloatMetrics.of(column).stream());
     return outputs.describe(
         outputs
             .builder()
@@ -142,22 +157,5 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
           MetricsUtil.metricsMode(view.schema(), view.metrics(), id).toString());
     }
     return MetricsConfig.from(modes, inFile, SortOrder.unsorted());
-  }
-
-  /** Iceberg takes NaN counts, and bounds without NaN, from its writer rather than the footer. */
-  private static Optional<FieldMetrics<?>> floatMetrics(WrittenFile.Column column) {
-    Statistics<?> statistics = column.statistics();
-    if (!statistics.isNanCountSet()) {
-      return Optional.empty();
-    }
-    boolean bounded = column.values() > statistics.getNumNulls() + statistics.getNanCount();
-    return Optional.of(
-        new FieldMetrics<Object>(
-            statistics.type().getId().intValue(),
-            column.values(),
-            statistics.getNumNulls(),
-            statistics.getNanCount(),
-            bounded ? statistics.genericGetMin() : null,
-            bounded ? statistics.genericGetMax() : null));
   }
 }

@@ -2,6 +2,7 @@ package dev.screed.iceberg;
 
 import dev.screed.columnar.RowRewrite;
 import dev.screed.columnar.SortedRewrite;
+import dev.screed.table.DataFormat;
 import dev.screed.table.FilePart;
 import dev.screed.table.Meter;
 import dev.screed.table.Piece;
@@ -55,10 +56,11 @@ final class PieceRewrite {
   }
 
   private Rewritten join(List<FilePart> inOrder) throws IOException {
-    if (fast) {
-      return new FastRewrite(view, partition, inOrder).run(meter);
-    }
     Outputs outputs = outputs();
+    if (fast) {
+      FastRewrite rewrite = new FastRewrite(view, partition, inOrder);
+      return toOrc() ? rewrite.runToOrc(outputs, meter) : rewrite.run(meter);
+    }
     return outputs.keptOnlyIf(
         () ->
             RowRewrite.run(
@@ -73,7 +75,7 @@ final class PieceRewrite {
   private Rewritten sort(RowOrder order) throws IOException {
     SortedRewrite sorted =
         new SortedRewrite(order.sorting(view.settings()), view.sizes(), parts, meter);
-    if (fast) {
+    if (fast && !toOrc()) {
       return new FastRewrite(view, partition, parts).run(sorted, order);
     }
     Outputs outputs = outputs();
@@ -84,6 +86,10 @@ final class PieceRewrite {
                 reader()::read,
                 () -> outputs.rowFile(outputs.create()),
                 outputs::deleteAll));
+  }
+
+  private boolean toOrc() {
+    return view.state().outputFormat() == DataFormat.ORC;
   }
 
   private RowReader reader() {

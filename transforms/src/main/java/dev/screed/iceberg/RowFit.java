@@ -4,6 +4,7 @@ import dev.screed.columnar.OrcLimits;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,25 +20,54 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a row fit the writer, where Iceberg's readers and writers differ about a type. */
+/**
+ * Makes a row fit the table or its writer, where Iceberg's readers and writers differ about a type.
+ */
 final class RowFit {
+  /** Null for a primitive type that always fits. */
+  private interface Leaves {
+    @Nullable UnaryOperator<Object> fitter(Type type);
+  }
+
   private RowFit() {}
 
   static UnaryOperator<Record> of(Schema schema, FileFormat format) {
-    UnaryOperator<Object> fit = fitter(schema.asStruct(), format == FileFormat.ORC);
+    boolean orc = format == FileFormat.ORC;
+    return rows(
+        schema,
+        type ->
+            switch (type.typeId()) {
+              case TIMESTAMP -> timestamp(((Types.TimestampType) type).shouldAdjustToUTC(), orc);
+              case TIMESTAMP_NANO ->
+                  timestamp(((Types.TimestampNanoType) type).shouldAdjustToUTC(), orc);
+              // The Parquet reader gives a default value as bytes, which no writer takes.
+              case UUID -> value -> value instanceof byte[] bytes ? UUIDUtil.convert(bytes) : value;
+              default -> null;
+            });
+  }
+
+  /** An imported file may hold nanoseconds, which engines drop and the generic readers pass on. */
+  static UnaryOperator<Record> toMicros(Schema schema) {
+    return rows(schema, type -> type.typeId() == Type.TypeID.TIMESTAMP ? RowFit::inMicros : null);
+  }
+
+  private static Object inMicros(Object time) {
+    return time instanceof OffsetDateTime zoned
+        ? zoned.truncatedTo(ChronoUnit.MICROS)
+        : ((LocalDateTime) time).truncatedTo(ChronoUnit.MICROS);
+  }
+
+  private static UnaryOperator<Record> rows(Schema schema, Leaves leaves) {
+    UnaryOperator<Object> fit = fitter(schema.asStruct(), leaves);
     return fit == null ? row -> row : row -> (Record) fit.apply(row);
   }
 
   /** Null for a type that always fits. Containers are changed in place. */
-  private static @Nullable UnaryOperator<Object> fitter(Type type, boolean orc) {
+  private static @Nullable UnaryOperator<Object> fitter(Type type, Leaves leaves) {
     return switch (type.typeId()) {
-      case TIMESTAMP -> timestamp(((Types.TimestampType) type).shouldAdjustToUTC(), orc);
-      case TIMESTAMP_NANO -> timestamp(((Types.TimestampNanoType) type).shouldAdjustToUTC(), orc);
-      // The Parquet reader gives a default value as bytes, which no writer takes.
-      case UUID -> value -> value instanceof byte[] bytes ? UUIDUtil.convert(bytes) : value;
-      case STRUCT -> struct(type.asStructType(), orc);
+      case STRUCT -> struct(type.asStructType(), leaves);
       case LIST -> {
-        UnaryOperator<Object> element = fitter(type.asListType().elementType(), orc);
+        UnaryOperator<Object> element = fitter(type.asListType().elementType(), leaves);
         yield element == null
             ? null
             : list ->
@@ -47,16 +77,18 @@ final class RowFit {
                         .collect(Collectors.toCollection(ArrayList::new));
       }
       case MAP ->
-          map(fitter(type.asMapType().keyType(), orc), fitter(type.asMapType().valueType(), orc));
-      default -> null;
+          map(
+              fitter(type.asMapType().keyType(), leaves),
+              fitter(type.asMapType().valueType(), leaves));
+      default -> leaves.fitter(type);
     };
   }
 
-  private static @Nullable UnaryOperator<Object> struct(Types.StructType type, boolean orc) {
+  private static @Nullable UnaryOperator<Object> struct(Types.StructType type, Leaves leaves) {
     record Member(int position, UnaryOperator<Object> fitter) {}
     List<Member> members = new ArrayList<>();
     for (int i = 0; i < type.fields().size(); i++) {
-      UnaryOperator<Object> fitter = fitter(type.fields().get(i).type(), orc);
+      UnaryOperator<Object> fitter = fitter(type.fields().get(i).type(), leaves);
       if (fitter != null) {
         members.add(new Member(i, fitter));
       }

@@ -120,7 +120,11 @@ final class RowReader {
     if (view.nameMapping() != null) {
       reader = reader.withNameMapping(view.nameMapping());
     }
-    return (part.isWhole() ? reader : reader.split(part.start(), part.bytes())).build();
+    CloseableIterable<Record> rows =
+        (part.isWhole() ? reader : reader.split(part.start(), part.bytes())).build();
+    return file.format() == DataFormat.AVRO
+        ? rows
+        : CloseableIterable.transform(rows, RowFit.toMicros(schema));
   }
 
   private Map<Integer, @Nullable Object> constants(LiveFile file, InputFile input, Schema schema)

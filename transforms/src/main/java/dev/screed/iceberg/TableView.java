@@ -57,7 +57,7 @@ final class TableView {
     this.order = state.order() == null ? null : state.order().bind(declared);
     this.fastPaths =
         settings.fastPaths()
-            && state.outputFormat() == DataFormat.PARQUET
+            && state.outputFormat() != DataFormat.AVRO
             && table.encryption() instanceof PlaintextEncryptionManager
             && TypeUtil.find(schema, type -> ROWS_ONLY.contains(type.typeId())) == null;
   }
@@ -117,6 +117,11 @@ final class TableView {
 
   /** The path that a file takes unless its own schema turns out to need the library's reader. */
   RewritePath expectedPath(DataFormat format, boolean hasDeletes) {
-    return fastPaths ? RewritePath.toParquet(format, hasDeletes) : RewritePath.ROWS;
+    if (!fastPaths) {
+      return RewritePath.ROWS;
+    }
+    return state.outputFormat() == DataFormat.ORC
+        ? RewritePath.CONVERT
+        : RewritePath.toParquet(format, hasDeletes);
   }
 }

@@ -3,6 +3,7 @@ package dev.screed.iceberg;
 import dev.screed.columnar.ReadBack;
 import dev.screed.table.Checksum;
 import dev.screed.table.Checksums;
+import dev.screed.table.DataFormat;
 import dev.screed.table.FilePart;
 import dev.screed.table.Group;
 import dev.screed.table.Meter;
@@ -12,7 +13,9 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.data.Record;
@@ -40,17 +43,24 @@ final class Verification {
                                 .withFirstRowId(NO_IDS_YET)
                                 .build())))
             .toList();
+    boolean hasOrc =
+        Stream.concat(piece.parts().stream(), outputs.stream())
+            .anyMatch(part -> part.file().format() == DataFormat.ORC);
+    UnaryOperator<Object> plain =
+        hasOrc ? value -> unsignedZero(plain(value)) : Verification::plain;
     return new Checksums(
-        read(view, piece.group(), piece.parts(), meter), read(view, piece.group(), outputs, meter));
+        read(view, piece.group(), piece.parts(), new Checksum(plain, meter)),
+        read(view, piece.group(), outputs, new Checksum(plain, meter)));
   }
 
-  private static Checksum read(TableView view, Group group, List<FilePart> parts, Meter meter) {
+  private static Checksum read(
+      TableView view, Group group, List<FilePart> parts, Checksum checksum) {
     int columns = view.schema().columns().size();
     RowReader reader = new RowReader(view, Partition.of(group), parts);
     boolean lineage = view.state().rowLineage();
     // A row may end in columns that only its deletes needed.
     return ReadBack.into(
-        new Checksum(Verification::plain, meter),
+        checksum,
         parts,
         reader::read,
         row -> values(row, lineage && !hasId(row.get(columns - 2)) ? columns - 2 : columns));
@@ -75,5 +85,13 @@ final class Verification {
       return time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
     }
     return value instanceof Variant variant ? Variant.toString(variant) : value;
+  }
+
+  /** Iceberg's ORC reader gives all of a batch of zeros the sign of the first. */
+  private static Object unsignedZero(Object value) {
+    return (value instanceof Double || value instanceof Float)
+            && ((Number) value).doubleValue() == 0
+        ? (Object) 0.0
+        : value;
   }
 }

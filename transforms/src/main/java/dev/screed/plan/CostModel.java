@@ -134,7 +134,8 @@ public final class CostModel {
     return switch (path) {
       case DEDUPLICATE -> termsOf(file, RewritePath.toParquet(file.format(), true));
       case SPLICE -> new Terms(Term.FAST_FILE, Term.SPLICE_BYTE, Term.SPLICE_ROW);
-      case TRANSCODE, CONVERT -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
+      case CONVERT -> new Terms(Term.FAST_FILE, Term.ROWS_BYTE, Term.TRANSCODE_ROW);
+      case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);
       case RECODE -> new Terms(Term.FAST_FILE, Term.RECODE_BYTE, Term.RECODE_ROW);
       case ROWS, SORT, MERGE -> new Terms(Term.ROWS_FILE, Term.ROWS_BYTE, Term.ROWS_ROW);
     };

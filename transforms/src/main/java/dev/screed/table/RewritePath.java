@@ -16,7 +16,7 @@ public enum RewritePath implements Labelled {
   MERGE,
   /** Each primary key's newest row is found by keys and sequence numbers, and moved by columns. */
   DEDUPLICATE,
-  /** The batches of ORC's own reader are moved into Parquet a column at a time. */
+  /** ORC is read or written in its own library's batches, which are moved a column at a time. */
   CONVERT;
 
   /** The path that a file is expected to take into Parquet, where fast paths are allowed. */

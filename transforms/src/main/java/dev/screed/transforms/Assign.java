@@ -76,7 +76,7 @@ final class Assign
     public void process(ProcessContext context) {
       SelectedGroup selected = context.element().getValue();
       if (made == null) {
-        made = context.sideInput(plan).iterator().next().shared();
+        made = context.sideInput(plan).iterator().next().unpackOnce();
       }
       for (Piece piece : made.pieces(selected.group(), selected.selection())) {
         context.output(tagOf(made.waveOf(piece.group())), KV.of(keys[piece.shard()], piece));

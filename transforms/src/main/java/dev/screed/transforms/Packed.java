@@ -36,7 +36,7 @@ final class Packed<R extends Record> {
   }
 
   /** For a side input, which a runner may show to many bundles. It is unpacked once. */
-  R shared() {
+  R unpackOnce() {
     R value = kept;
     if (value == null) {
       value = unpack();

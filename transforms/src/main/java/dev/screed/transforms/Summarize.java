@@ -64,7 +64,7 @@ final class Summarize extends PTransform<PCollection<Packed<FinishedTable>>, PCo
       List<FinishedTable> finished = new ArrayList<>();
       context.sideInput(tables).forEach(table -> finished.add(table.unpack()));
       finished.sort(Comparator.comparingInt(table -> table.table().index()));
-      Report report = report(context.sideInput(plan).iterator().next().shared(), finished);
+      Report report = report(context.sideInput(plan).iterator().next().unpackOnce(), finished);
       run.publish(report);
       Metrics.counter(Compact.METRICS, report.status().label()).inc();
       Metrics.counter(Compact.METRICS, "filesRemoved").inc(report.totals().filesRemoved());

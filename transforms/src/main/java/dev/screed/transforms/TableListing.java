@@ -19,7 +19,10 @@ final class TableListing {
   /** The direct runner spends milliseconds on every key, so a table's groups share this many. */
   private static final int KEYS_PER_TABLE = 8;
 
-  /** Choosing among fewer files takes less time than more keys would cost. */
+  /**
+   * Choosing among fewer files takes less time than more keys would cost. It must stay below {@link
+   * #MOST_BUFFERED}, or a group could get two keys.
+   */
   private static final int FEW_FILES = 20_000;
 
   private final Map<Integer, FileBatch.Builder> buffered = new HashMap<>();

@@ -63,7 +63,7 @@ final class Tidy extends PTransform<PCollection<OpenTable>, PCollection<Packed<F
       OpenTable table = context.element();
       List<TableResult> own =
           StreamSupport.stream(context.sideInput(results).spliterator(), false)
-              .map(Packed::shared)
+              .map(Packed::unpackOnce)
               .filter(result -> result.table() == table.index())
               .toList();
       Survey survey =

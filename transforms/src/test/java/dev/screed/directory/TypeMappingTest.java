@@ -3,6 +3,7 @@ package dev.screed.directory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.screed.directory.schema.DataType;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Refusal;
 import dev.screed.testing.DuckDb;
@@ -21,6 +22,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
+import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 import org.junit.jupiter.api.Test;
@@ -166,6 +168,38 @@ class TypeMappingTest extends SchemaCases {
         "{c:int96}",
         "{c:9999-12-31T23:59:59Z}",
         "{c:2026-01-01T00:00:00.000000001Z}");
+  }
+
+  @Test
+  void orcZerosKeepTheirSigns() throws IOException {
+    Writing.orc(
+        next(),
+        "struct<c:double,d:float>",
+        2,
+        (batch, i) -> {
+          ((DoubleColumnVector) batch.cols[0]).vector[i] = i == 0 ? 0.0 : -0.0;
+          ((DoubleColumnVector) batch.cols[1]).vector[i] = i == 0 ? -0.0 : 0.0;
+        });
+
+    assertBecomes(
+        List.of(DataFormat.PARQUET), "{c:double d:float}", "{c:0.0 d:-0.0}", "{c:-0.0 d:0.0}");
+  }
+
+  @Test
+  void orcNanosecondsAreNotDroppedForACoarserMark() throws IOException {
+    TypeDescription marked =
+        TypeDescription.createTimestamp()
+            .setAttribute(
+                "screed.type", new DataType.Timestamp(DataType.Unit.MICROS, false).toString());
+    Writing.orc(
+        next(),
+        TypeDescription.createStruct().addField("c", marked),
+        1,
+        (batch, i) ->
+            ((TimestampColumnVector) batch.cols[0])
+                .set(0, java.sql.Timestamp.from(Instant.parse("2026-01-01T00:00:00.000000001Z"))));
+
+    assertThatThrownBy(() -> copy(DataFormat.PARQUET, true)).hasMessageContaining("2026-01-01");
   }
 
   @Test

@@ -22,9 +22,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.hadoop.ColumnIndexValidator;
@@ -127,6 +130,45 @@ class FastPathsPropertyTest {
       assertThat(table.liveFiles()).extracting(TableFixture.Stored::format).containsExactly(output);
       assertThat(table.rows()).isEqualTo(before);
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void anyFormatIsConvertedToTheOrcThatRowsGives(long seed) throws Exception {
+    RandomTable random = new RandomTable(folder, 5000 + seed);
+    for (DataFormat format : DataFormat.values()) {
+      if (seed % 4 == 0) {
+        random.evolve();
+      }
+      random.append(format);
+      random.deleteSome();
+    }
+    // So that some row is left.
+    random.append(random.pick(List.of(DataFormat.values())));
+    TestTable table = random.table();
+    List<String> before = table.rows();
+    Supplier<Settings.Builder> toOrc =
+        () ->
+            Settings.builder()
+                .rewriteAll(true)
+                .outputFormat(DataFormat.ORC)
+                .tableOptions(
+                    Map.of(TableProperties.ORC_WRITE_BATCH_SIZE, seed % 2 == 0 ? "7" : "1024"));
+
+    List<Replacement> oracle = new Steps(table.ref(), toOrc.get().fastPaths(false)).rewrite();
+    List<Replacement> fast = Steps.compact(table.ref(), toOrc.get().verify(true));
+
+    assertThat(Steps.paths(oracle)).containsOnly(RewritePath.ROWS);
+    assertThat(Steps.paths(fast)).contains(RewritePath.CONVERT);
+    assertThat(table.rows()).isEqualTo(before);
+    DataFile expected = Outputs.dataFile(oracle.get(0).outputs().get(0));
+    DataFile actual = table.dataFiles().get(0);
+    assertThat(actual.format()).isEqualTo(FileFormat.ORC);
+    assertThat(metrics(actual, table.table().schema()))
+        .isEqualTo(metrics(expected, table.table().schema()));
+    assertThat(actual.splitOffsets()).isEqualTo(expected.splitOffsets());
+    assertThat(actual.fileSizeInBytes())
+        .isCloseTo(expected.fileSizeInBytes(), org.assertj.core.data.Percentage.withPercentage(5));
   }
 
   /**

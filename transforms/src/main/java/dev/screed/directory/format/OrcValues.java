@@ -1,6 +1,7 @@
 package dev.screed.directory.format;
 
 import dev.screed.columnar.OrcLimits;
+import dev.screed.columnar.OrcSources;
 import dev.screed.directory.schema.DataType;
 import dev.screed.directory.schema.DataType.Decimal;
 import dev.screed.directory.schema.DataType.ListOf;
@@ -42,7 +43,7 @@ record OrcValues(boolean legacyDates) {
   private static final long FIRST_PLAIN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
 
   static @Nullable Object get(DataType type, ColumnVector vector, int row) {
-    int at = vector.isRepeating ? 0 : row;
+    int at = OrcSources.positionIn(vector, row);
     if (!vector.noNulls && vector.isNull[at]) {
       return null;
     } else if (vector instanceof LongColumnVector longs) {

@@ -6,6 +6,7 @@ import dev.screed.columnar.Fill;
 import dev.screed.columnar.ParquetLayout;
 import dev.screed.columnar.Scalar;
 import dev.screed.directory.schema.Conversion;
+import dev.screed.directory.schema.DataType;
 import dev.screed.directory.schema.DataType.Struct;
 import dev.screed.directory.schema.Member;
 import dev.screed.directory.schema.SchemaMerge;
@@ -83,6 +84,19 @@ public final class Target {
       }
     }
     return Optional.of(new Binding(FieldMatch.BY_NAME, false, fills));
+  }
+
+  /**
+   * ORC stores nanoseconds, and only the {@code rows} path checks that none are lost in a coarser
+   * unit.
+   */
+  public boolean hasCoarseTimestamps() {
+    return schema
+        .nested()
+        .anyMatch(
+            column ->
+                column.type() instanceof DataType.Timestamp time
+                    && time.unit() != DataType.Unit.NANOS);
   }
 
   /** ORC files that all count days the old way go on doing so. */

@@ -1,0 +1,150 @@
+package dev.screed.columnar;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.table.FilePart;
+import dev.screed.table.Meter;
+import dev.screed.table.RewritePath;
+import dev.screed.table.Rewritten;
+import dev.screed.table.SizeRules;
+import java.io.IOException;
+import java.util.List;
+import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rewrites a piece into ORC by batches. Inputs are decoded as for a Parquet output, their columns
+ * are put into the vectors of a library's writer, and its files are sized as on the {@code rows}
+ * path.
+ */
+public final class OrcRewrite implements ColumnOutput {
+  private static final int BATCH_BYTES = 128 << 10;
+
+  /** A file can end only between two batches. */
+  private static final int FEWEST_BATCHES_IN_FILE = 32;
+
+  /** Decoded rows, which a writer takes in one go or in several. */
+  public static final class Rows {
+    private final List<PackedColumn> columns;
+    private final List<VectorFiller> fillers;
+    private int left;
+
+    private Rows(List<PackedColumn> columns, List<VectorFiller> fillers) {
+      this.columns = columns;
+      this.fillers = fillers;
+    }
+
+    public boolean isEmpty() {
+      return left == 0;
+    }
+
+    /**
+     * A leaf's count and statistics so far, with all of these rows added. The statistics are
+     * changed in place.
+     */
+    public WrittenFile.Column addTo(WrittenFile.Column totals, int leaf) {
+      ColumnBatch column = columns.get(leaf).batch();
+      column.values().addTo(totals.statistics());
+      totals.statistics().incrementNumNulls(column.levels().size() - column.values().size());
+      return new WrittenFile.Column(totals.values() + column.levels().size(), totals.statistics());
+    }
+
+    /** Moves as many as the batch has room for. */
+    public void moveTo(VectorizedRowBatch batch) {
+      int count = Math.min(left, batch.getMaxSize() - batch.size);
+      for (int leaf = 0; leaf < columns.size(); leaf++) {
+        ColumnBatch column = columns.get(leaf).batch();
+        column.take(count);
+        fillers.get(leaf).fill(column, batch);
+      }
+      batch.size += count;
+      left -= count;
+    }
+  }
+
+  private final ParquetLayout layout;
+  private final List<PackedColumn> columns;
+  private final Rows rows;
+  private final long batchBytes;
+  private @Nullable RowRewrite<Rows> files;
+  private double bytesPerRow;
+
+  private OrcRewrite(ParquetLayout layout, SizeRules sizes) {
+    this.layout = layout;
+    this.columns = layout.schema().getColumns().stream().map(PackedColumn::new).toList();
+    this.rows = new Rows(columns, VectorFiller.of(layout.schema()));
+    this.batchBytes = Math.max(1, Math.min(BATCH_BYTES, sizes.target() / FEWEST_BATCHES_IN_FILE));
+    // Dictionaries hide how large rows are, so the first batch is a small one.
+    this.bytesPerRow = batchBytes / 16.0;
+  }
+
+  /**
+   * The writer's ORC type must have the shape of the layout's schema. {@code deleteAll} removes
+   * every file that the opener has made so far.
+   */
+  public static <R> Rewritten run(
+      ParquetLayout layout,
+      SizeRules sizes,
+      List<FilePart> parts,
+      ColumnarRewrite.Inputs<R> inputs,
+      RowFile.Opener<Rows> opener,
+      Runnable deleteAll,
+      Meter meter)
+      throws IOException {
+    OrcRewrite output = new OrcRewrite(layout, sizes);
+    try (Workspace workspace = Workspace.forReading(layout)) {
+      ColumnarRewrite<R> reading = new ColumnarRewrite<>(inputs, workspace, output);
+      return RowRewrite.runByBatches(
+          sizes,
+          parts,
+          (part, files) -> {
+            output.startPart(files);
+            return reading.add(part) == RewritePath.ROWS ? RewritePath.ROWS : RewritePath.CONVERT;
+          },
+          opener,
+          deleteAll,
+          meter);
+    }
+  }
+
+  /** An attempt that was given up may have left rows behind. */
+  private void startPart(RowRewrite<Rows> attempt) {
+    files = attempt;
+    columns.forEach(PackedColumn::clear);
+  }
+
+  @Override
+  public ParquetLayout layout() {
+    return layout;
+  }
+
+  @Override
+  public List<PackedColumn> columns() {
+    return columns;
+  }
+
+  @Override
+  public long rowGroupBytes() {
+    return batchBytes;
+  }
+
+  @Override
+  public double bytesPerRow() {
+    return bytesPerRow;
+  }
+
+  @Override
+  public void advance(long rowsKept, long rowsDropped) throws IOException {
+    requireNonNull(files).drop(rowsDropped);
+    if (rowsKept > 0) {
+      columns.forEach(column -> column.batch().seal());
+      bytesPerRow =
+          columns.stream()
+              .mapToDouble(column -> Integer.BYTES + column.batch().bytesPerRow())
+              .sum();
+      rows.left = Math.toIntExact(rowsKept);
+      files.keep(rows, rowsKept);
+      columns.forEach(PackedColumn::clear);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.screed.iceberg;
+
+import dev.screed.columnar.OrcRewrite;
+import dev.screed.columnar.RowFile;
+import dev.screed.columnar.WrittenFile;
+import dev.screed.table.NewFile;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.FieldMetrics;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.orc.ORC;
+import org.apache.iceberg.orc.OrcRowWriter;
+import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.statistics.Statistics;
+
+/** An output that Iceberg's own ORC appender writes, from batches in place of records. */
+final class OrcBatchFile implements RowFile<OrcRewrite.Rows> {
+  /** The floating-point columns, by leaf. */
+  private final Map<Integer, WrittenFile.Column> floats = new HashMap<>();
+
+  private final Outputs outputs;
+  private final OutputFile file;
+  private final FileAppender<OrcRewrite.Rows> appender;
+
+  OrcBatchFile(TableView view, Outputs outputs) {
+    List<ColumnDescriptor> leaves = view.parquetLayout().schema().getColumns();
+    for (int leaf = 0; leaf < leaves.size(); leaf++) {
+      Statistics<?> statistics = Statistics.createStats(leaves.get(leaf).getPrimitiveType());
+      if (statistics.isNanCountSet()) {
+        floats.put(leaf, new WrittenFile.Column(0, statistics));
+      }
+    }
+    this.outputs = outputs;
+    this.file = outputs.create().encryptingOutputFile();
+    this.appender =
+        ORC.write(file)
+            .schema(view.schema())
+            .setAll(view.state().properties())
+            .metricsConfig(view.metrics())
+            .createWriterFunc((schema, orc) -> new BatchWriter())
+            .build();
+  }
+
+  @Override
+  public void write(OrcRewrite.Rows rows) {
+    floats.replaceAll((leaf, totals) -> rows.addTo(totals, leaf));
+    while (!rows.isEmpty()) {
+      appender.add(rows);
+    }
+  }
+
+  @Override
+  public long estimatedBytes() {
+    return appender.length();
+  }
+
+  @Override
+  public NewFile finish() throws IOException {
+    appender.close();
+    return outputs.describe(
+        outputs
+            .builder()
+            .withPath(file.location())
+            .withFileSizeInBytes(appender.length())
+            .withMetrics(appender.metrics())
+            .withSplitOffsets(appender.splitOffsets())
+            .build());
+  }
+
+  private final class BatchWriter implements OrcRowWriter<OrcRewrite.Rows> {
+    @Override
+    public void write(OrcRewrite.Rows rows, VectorizedRowBatch batch) {
+      rows.moveTo(batch);
+    }
+
+    @Override
+    public List<org.apache.iceberg.orc.OrcValueWriter<?>> writers() {
+      return List.of();
+    }
+
+    @Override
+    public Stream<FieldMetrics<?>> metrics() {
+      return floats.values().stream().flatMap(column -> FloatMetrics.of(column).stream());
+    }
+  }
+}
