@@ -32,7 +32,8 @@ import org.apache.parquet.io.LocalInputFile;
 
 /**
  * The rewrite's CPU time on each path, for 20 million rows of {@code parquet}, {@code avro} or
- * {@code orc}, and the sizes of files and row groups at a small target.
+ * {@code orc}, and the sizes of files and row groups at a small target. With {@code --toOrc} the
+ * output is ORC.
  */
 public final class IcebergPaths {
   private static final long SMALL_TARGET = 16 << 20;
@@ -46,6 +47,10 @@ public final class IcebergPaths {
     if (Data.onlyMake(args)) {
       return;
     }
+    if (List.of(args).contains("--toOrc")) {
+      toOrc(ref);
+      return;
+    }
     RewritePath path = RewritePath.toParquet(DataFormat.valueOf(format.name()), false);
     Table table = IcebergEvents.load(ref);
     try (Rewrites rows = new Rewrites(ref, Settings.builder().fastPaths(false));
@@ -57,6 +62,17 @@ public final class IcebergPaths {
           .run(rows.pieces().size());
     }
     printSizes(ref);
+  }
+
+  private static void toOrc(TableRef ref) throws Exception {
+    try (Rewrites rows =
+            new Rewrites(ref, Settings.builder().outputFormat(DataFormat.ORC).fastPaths(false));
+        Rewrites fast = new Rewrites(ref, Settings.builder().outputFormat(DataFormat.ORC))) {
+      new Contest()
+          .add("rows", rows.on(RewritePath.ROWS))
+          .add("convert", fast.on(RewritePath.CONVERT))
+          .run(rows.pieces().size());
+    }
   }
 
   /** The least that a program on Iceberg's generic readers and writers can do. */

@@ -20,7 +20,7 @@ final class CompilerFocus {
    * Code that runs at the start, or once for a file or a page. It still gets the quick compiler,
    * and is still inlined into the code that runs for each row.
    */
-  private static final List<String> LUKEWARM =
+  static final List<String> LUKEWARM =
       List.of(
           "java/io/Object*",
           "java/lang/AbstractStringBuilder",

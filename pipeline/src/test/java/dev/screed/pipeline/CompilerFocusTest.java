@@ -2,6 +2,11 @@ package dev.screed.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import org.junit.jupiter.api.Test;
 
@@ -15,6 +20,26 @@ class CompilerFocusTest {
           .contains("org/apache/beam/", "Exclude:true");
     } finally {
       CompilerFocus.command("compilerDirectivesClear");
+    }
+  }
+
+  @Test
+  void screedsOwnClassesStillHaveTheirNames() throws IOException {
+    try (Stream<Path> files =
+        Files.list(Path.of("../transforms/src/main/java/dev/screed/columnar"))) {
+      List<String> classes =
+          files
+              .map(
+                  file ->
+                      "dev/screed/columnar/" + file.getFileName().toString().replace(".java", ""))
+              .toList();
+
+      assertThat(CompilerFocus.LUKEWARM)
+          .filteredOn(pattern -> pattern.startsWith("dev/screed/"))
+          .isNotEmpty()
+          .allMatch(
+              pattern ->
+                  classes.stream().anyMatch(name -> name.matches(pattern.replace("*", ".*"))));
     }
   }
 }

@@ -9,6 +9,8 @@ final class RunLengths {
   /** The longest packed run that parquet-java writes: its header is one byte. */
   private static final int MOST_PACKED = 63 * GROUP;
 
+  private static final int LONG_RUN = 64;
+
   private RunLengths() {}
 
   static int widthOf(int largest) {
@@ -22,9 +24,7 @@ final class RunLengths {
       int value = values[at];
       int end = at + 1;
       if (values[at + GROUP - 1] == value) {
-        while (end < count && values[end] == value) {
-          end++;
-        }
+        end = endOfRun(values, at, count);
       }
       if (end - at < GROUP) {
         at += GROUP;
@@ -39,6 +39,18 @@ final class RunLengths {
       packedFrom = end;
     }
     pack(values, packedFrom, count, width, out);
+  }
+
+  private static int endOfRun(int[] values, int start, int count) {
+    int end = start + 1;
+    for (int near = Math.min(count, start + LONG_RUN); end < near; end++) {
+      if (values[end] != values[start]) {
+        return end;
+      }
+    }
+    // Each value against the one before it, many at a time.
+    int change = Arrays.mismatch(values, end - 1, count - 1, values, end, count);
+    return change < 0 ? count : end + change;
   }
 
   private static void pack(int[] values, int from, int to, int width, ByteSink out) {
