@@ -67,7 +67,6 @@ final class RestingDirectRunner extends PipelineRunner<PipelineResult> {
   }
 
   private static final class RestingClock implements Clock {
-
     private static final Duration REST = Duration.ofMillis(1);
 
     private final Instant start = Instant.now();

@@ -66,7 +66,7 @@ public final class OrcRewrite implements ColumnOutput {
   private final List<PackedColumn> columns;
   private final Rows rows;
   private final long batchBytes;
-  private @Nullable RowRewrite<Rows> files;
+  private @Nullable RowRewrite<Rows> attempt;
   private double bytesPerRow;
 
   private OrcRewrite(ParquetLayout layout, SizeRules sizes) {
@@ -97,8 +97,8 @@ public final class OrcRewrite implements ColumnOutput {
       return RowRewrite.runByBatches(
           sizes,
           parts,
-          (part, files) -> {
-            output.startPart(files);
+          (part, attempt) -> {
+            output.startPart(attempt);
             return reading.add(part) == RewritePath.ROWS ? RewritePath.ROWS : RewritePath.CONVERT;
           },
           opener,
@@ -107,9 +107,9 @@ public final class OrcRewrite implements ColumnOutput {
     }
   }
 
-  /** An attempt that was given up may have left rows behind. */
-  private void startPart(RowRewrite<Rows> attempt) {
-    files = attempt;
+  private void startPart(RowRewrite<Rows> current) {
+    attempt = current;
+    // An attempt that was given up may have left rows behind.
     columns.forEach(PackedColumn::clear);
   }
 
@@ -135,7 +135,7 @@ public final class OrcRewrite implements ColumnOutput {
 
   @Override
   public void advance(long rowsKept, long rowsDropped) throws IOException {
-    requireNonNull(files).drop(rowsDropped);
+    requireNonNull(attempt).drop(rowsDropped);
     if (rowsKept > 0) {
       columns.forEach(column -> column.batch().seal());
       bytesPerRow =
@@ -143,7 +143,7 @@ public final class OrcRewrite implements ColumnOutput {
               .mapToDouble(column -> Integer.BYTES + column.batch().bytesPerRow())
               .sum();
       rows.left = Math.toIntExact(rowsKept);
-      files.keep(rows, rowsKept);
+      attempt.keep(rows, rowsKept);
       columns.forEach(PackedColumn::clear);
     }
   }

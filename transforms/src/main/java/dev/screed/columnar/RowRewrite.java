@@ -14,10 +14,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code rows} path: a library's reader and writer, with evenly sized outputs. A library can
- * misjudge an open file's size several times over, and files of the wrong size would be rewritten
- * by every later run. So each finished file corrects the estimate, and if the first one is far off
- * the piece starts again.
+ * Gives rows to a library's writer, in evenly sized outputs: the {@code rows} path, and {@code
+ * convert} to ORC. A library can misjudge an open file's size several times over, and files of the
+ * wrong size would be rewritten by every later run. So each finished file corrects the estimate,
+ * and if the first one is far off the piece starts again.
  */
 public final class RowRewrite<R> implements RowSink<R> {
   private static final int MOST_RESTARTS = 3;

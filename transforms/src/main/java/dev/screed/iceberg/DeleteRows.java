@@ -3,6 +3,7 @@ package dev.screed.iceberg;
 import dev.screed.table.Failure;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
@@ -15,6 +16,7 @@ final class DeleteRows {
   private DeleteRows() {}
 
   static void forEach(FileIO io, DeleteFile file, Schema projection, Consumer<Record> action) {
+    UnaryOperator<Record> fit = RowFit.toMicros(projection);
     long rows = 0;
     try (CloseableIterable<Record> records =
         FormatModelRegistry.<Record, Schema>readBuilder(
@@ -24,7 +26,7 @@ final class DeleteRows {
             .project(projection)
             .build()) {
       for (Record record : records) {
-        action.accept(record);
+        action.accept(fit.apply(record));
         rows++;
       }
     } catch (IOException | RuntimeException e) {

@@ -41,7 +41,7 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
   private final TableView view;
   private final List<FilePart> parts;
   private final RowReader reader;
-  private final Outputs outputs;
+  private final Outputs parquetOutputs;
   private final ParquetLayout layout;
   private final Bindings bindings;
   private final DeleteScans scans;
@@ -50,7 +50,7 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
     this.view = view;
     this.parts = parts;
 
-    this.outputs = new Outputs(view, partition, FileFormat.PARQUET);
+    this.parquetOutputs = new Outputs(view, partition, FileFormat.PARQUET);
     this.layout = view.parquetLayout();
     this.bindings = new Bindings(view, partition, layout.schema());
     this.scans = new DeleteScans(view, bindings);
@@ -59,7 +59,7 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
 
   Rewritten run(Meter meter) throws IOException {
     try (scans) {
-      return outputs.keptOnlyIf(
+      return parquetOutputs.keptOnlyIf(
           () ->
               ColumnarRewrite.run(
                   layout, view.sizes(), parts, this, this::destination, this::describe, meter));
@@ -83,7 +83,7 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
 
   Rewritten run(SortedRewrite sorted, RowOrder order) throws IOException {
     try (scans) {
-      return outputs.keptOnlyIf(
+      return parquetOutputs.keptOnlyIf(
           () ->
               sorted.byColumns(
                   layout,
@@ -122,20 +122,20 @@ final class FastRewrite implements ColumnarRewrite.Inputs<Record> {
   public ColumnarRewrite.MemoryFile<Record> newMemoryFile() throws IOException {
     InMemoryOutputFile file = new InMemoryOutputFile();
     return new ColumnarRewrite.MemoryFile<>(
-        outputs.rowFile(EncryptedFiles.encryptedOutput(file, EncryptionKeyMetadata.empty())),
+        parquetOutputs.rowFile(EncryptedFiles.encryptedOutput(file, EncryptionKeyMetadata.empty())),
         file::toByteArray);
   }
 
   private Destination destination() {
-    OutputFile file = outputs.create().encryptingOutputFile();
+    OutputFile file = parquetOutputs.create().encryptingOutputFile();
     return new Destination(file.location(), file.create());
   }
 
   private NewFile describe(WrittenFile file) {
     Stream<FieldMetrics<?>> floats =
         file.columns().stream().flatMap(column -> FloatMetrics.of(column).stream());
-    return outputs.describe(
-        outputs
+    return parquetOutputs.describe(
+        parquetOutputs
             .builder()
             .withPath(file.location())
             .withFileSizeInBytes(file.bytes())

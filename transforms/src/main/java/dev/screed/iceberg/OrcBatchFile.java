@@ -14,6 +14,7 @@ import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.orc.OrcRowWriter;
+import org.apache.iceberg.orc.OrcValueWriter;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
@@ -79,7 +80,7 @@ final class OrcBatchFile implements RowFile<OrcRewrite.Rows> {
     }
 
     @Override
-    public List<org.apache.iceberg.orc.OrcValueWriter<?>> writers() {
+    public List<OrcValueWriter<?>> writers() {
       return List.of();
     }
 

@@ -65,7 +65,7 @@ final class Outputs {
   RowFile<Record> rowFile(EncryptedOutputFile file) throws IOException {
     long rowGroupBytes =
         PropertyUtil.propertyAsLong(
-            view.state().properties(),
+            view.writeProperties(format),
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
     DataWriter<Record> writer =
@@ -73,7 +73,7 @@ final class Outputs {
             .schema(view.schema())
             .spec(spec)
             .partition(tuple)
-            .setAll(view.state().properties())
+            .setAll(view.writeProperties(format))
             .set(
                 TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
                 Long.toString(Memory.rowGroupBytes(rowGroupBytes)))

@@ -3,7 +3,9 @@ package dev.screed.iceberg;
 import dev.screed.columnar.RowRewrite;
 import dev.screed.columnar.SortedRewrite;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Failure;
 import dev.screed.table.FilePart;
+import dev.screed.table.Leftovers;
 import dev.screed.table.Meter;
 import dev.screed.table.Piece;
 import dev.screed.table.RewritePath;
@@ -56,11 +58,30 @@ final class PieceRewrite {
   }
 
   private Rewritten join(List<FilePart> inOrder) throws IOException {
-    Outputs outputs = outputs();
-    if (fast) {
-      FastRewrite rewrite = new FastRewrite(view, partition, inOrder);
-      return toOrc() ? rewrite.runToOrc(outputs, meter) : rewrite.run(meter);
+    if (!fast) {
+      return joinByRows(inOrder);
     }
+    FastRewrite rewrite = new FastRewrite(view, partition, inOrder);
+    if (!toOrc()) {
+      return rewrite.run(meter);
+    }
+    try {
+      return rewrite.runToOrc(outputs(), meter);
+    } catch (Failure e) {
+      // Iceberg's ORC takes values that columns of Parquet's do not, such as a null in a required
+      // field.
+      boolean unfit =
+          e.getCause() instanceof IllegalArgumentException
+              || e.getCause() instanceof NullPointerException;
+      if (!unfit || !Leftovers.of(e).isEmpty()) {
+        throw e;
+      }
+      return joinByRows(inOrder);
+    }
+  }
+
+  private Rewritten joinByRows(List<FilePart> inOrder) throws IOException {
+    Outputs outputs = outputs();
     return outputs.keptOnlyIf(
         () ->
             RowRewrite.run(

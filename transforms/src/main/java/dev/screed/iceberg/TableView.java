@@ -1,6 +1,7 @@
 package dev.screed.iceberg;
 
 import dev.screed.columnar.ParquetLayout;
+import dev.screed.table.Codec;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Layout;
 import dev.screed.table.PinnedTable;
@@ -10,6 +11,7 @@ import dev.screed.table.SizeRules;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
@@ -59,7 +61,7 @@ final class TableView {
         settings.fastPaths()
             && state.outputFormat() != DataFormat.AVRO
             && table.encryption() instanceof PlaintextEncryptionManager
-            && TypeUtil.find(schema, type -> ROWS_ONLY.contains(type.typeId())) == null;
+            && TypeUtil.find(schema, TableView::needsRows) == null;
   }
 
   Table table() {
@@ -106,9 +108,16 @@ final class TableView {
 
   ParquetLayout parquetLayout() {
     if (parquetLayout == null) {
-      parquetLayout = ParquetLayouts.of(schema, state.properties());
+      parquetLayout = ParquetLayouts.of(schema, writeProperties(FileFormat.PARQUET));
     }
     return parquetLayout;
+  }
+
+  /** Parquet that is only a step on the way to ORC takes none of the table's settings. */
+  Map<String, String> writeProperties(FileFormat format) {
+    return format == FileFormat.PARQUET && state.outputFormat() == DataFormat.ORC
+        ? Map.of(TableProperties.PARQUET_COMPRESSION, Codec.ZSTD.label())
+        : state.properties();
   }
 
   MetricsConfig metrics() {
@@ -123,5 +132,11 @@ final class TableView {
     return state.outputFormat() == DataFormat.ORC
         ? RewritePath.CONVERT
         : RewritePath.toParquet(format, hasDeletes);
+  }
+
+  /** A struct with no fields has no column to say whether it is null. */
+  private static boolean needsRows(Type type) {
+    return ROWS_ONLY.contains(type.typeId())
+        || (type.isStructType() && type.asStructType().fields().isEmpty());
   }
 }

@@ -3,16 +3,23 @@ package dev.screed.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.table.DataFormat;
+import dev.screed.table.Replacement;
+import dev.screed.table.RewritePath;
 import dev.screed.table.Settings;
 import dev.screed.testing.Steps;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.orc.GenericOrcWriter;
+import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,5 +81,66 @@ class ImportedOrcTest {
         .singleElement()
         .asString()
         .contains("2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void nanosecondsInADeleteFileStillMatch(boolean fastPaths) throws IOException {
+
+    TestTable table = table(Types.TimestampType.withoutZone());
+    Schema nanos = schema(Types.TimestampNanoType.withoutZone());
+    Record deleted = table.row(2L, LocalDateTime.parse("2026-01-01T00:00:00.000001500"));
+    DataFile file =
+        table.write(DataFormat.ORC, nanos, List.of(table.row(1L, null), deleted), Map.of());
+    table.table().newAppend().appendFile(file).commit();
+    var keys =
+        ORC.writeDeletes(table.table().io().newOutputFile(folder + "/keys.orc"))
+            .createWriterFunc(GenericOrcWriter::buildWriter)
+            .rowSchema(nanos)
+            .withSpec(PartitionSpec.unpartitioned())
+            .equalityFieldIds(2)
+            .<Record>buildEqualityWriter();
+    try (keys) {
+      keys.write(deleted);
+    }
+    table.table().newRowDelta().addDeletes(keys.toDeleteFile()).commit();
+
+    Steps.compact(table.ref(), Settings.builder().fastPaths(fastPaths).verify(true));
+
+    assertThat(table.rows()).singleElement().asString().doesNotContain("2026");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2026-01-01", "1000-01-01"})
+  void nullInARequiredFieldStaysInOrc(String day) throws IOException {
+    Schema schema =
+        new Schema(
+            Types.NestedField.required(1, "id", Types.LongType.get()),
+            Types.NestedField.required(2, "c", Types.DateType.get()));
+    TestTable table = TestTable.create(folder, schema, PartitionSpec.unpartitioned(), Map.of());
+    table.add(DataFormat.ORC, List.of(table.row(1L, LocalDate.parse(day)), table.row(2L, null)));
+    List<String> before = table.rows();
+
+    List<Replacement> done =
+        Steps.compact(
+            table.ref(), Settings.builder().rewriteAll(true).outputFormat(DataFormat.ORC));
+
+    assertThat(Steps.paths(done)).containsOnly(RewritePath.ROWS);
+    assertThat(table.rows()).hasSize(2).isEqualTo(before);
+  }
+
+  @Test
+  void parquetSettingsDoNotMatterToOrc() throws IOException {
+    TestTable table = table(Types.DateType.get());
+    table.add(DataFormat.ORC, List.of(table.row(1L, LocalDate.parse("1000-01-01"))));
+    table.add(DataFormat.ORC, List.of(table.row(2L, LocalDate.parse("2026-01-01"))));
+    table.table().updateProperties().set(TableProperties.PARQUET_COMPRESSION, "brotli").commit();
+    List<String> before = table.rows();
+
+    List<Replacement> done =
+        Steps.compact(table.ref(), Settings.builder().outputFormat(DataFormat.ORC));
+
+    assertThat(Steps.paths(done)).containsExactly(RewritePath.ROWS, RewritePath.CONVERT);
+    assertThat(table.rows()).isEqualTo(before);
   }
 }

@@ -7,20 +7,25 @@ import dev.screed.report.Status;
 import dev.screed.testing.Runs;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFiles;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Listings that are large enough for several shuffle keys, and for several batches. */
+/** Listings that are large enough for several shuffle keys, and in the soak for several batches. */
 class ManyFilesTest {
   private static final int GROUPS = 50;
 
   @TempDir Path folder;
 
+  static IntStream sizes() {
+    return Boolean.getBoolean("screed.soak") ? IntStream.of(20_000, 200_050) : IntStream.of(20_000);
+  }
+
   @ParameterizedTest
-  @ValueSource(ints = {20_000, 200_050})
+  @MethodSource("sizes")
   void eachGroupIsPlannedOnceWithAllOfItsFiles(int files) throws IOException {
     TestTable table = TestTable.partitioned(folder, 2);
     AppendFiles append = table.table().newFastAppend();
