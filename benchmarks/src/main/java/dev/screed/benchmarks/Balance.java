@@ -11,13 +11,14 @@ import dev.screed.table.TableRef;
 import dev.screed.transforms.Compact;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.function.UnaryOperator;
 
 /**
- * Each shard's thread CPU time, on 16 shards, under each distribution. One runs at a time, so that
- * none slows another.
+ * Each shard's planned load and thread CPU time, on 16 shards, under each distribution. One runs at
+ * a time, so that none slows another.
  */
 public final class Balance {
   private static final int SHARDS = 16;
@@ -34,19 +35,30 @@ public final class Balance {
   }
 
   static void print(TableRef table, UnaryOperator<Compact> settings) throws IOException {
-    for (Distribution distribution : Distribution.values()) {
+    print(table, List.of(Distribution.values()), SHARDS, ROUNDS, settings);
+  }
+
+  static void print(
+      TableRef table,
+      List<Distribution> distributions,
+      int shards,
+      int rounds,
+      UnaryOperator<Compact> settings)
+      throws IOException {
+    for (Distribution distribution : distributions) {
+      UnaryOperator<Compact> spread =
+          compact -> settings.apply(compact).withShards(shards).withDistribution(distribution);
+      // This run is not measured, or the first shards would pay for code that is not yet compiled.
+      Report.ForecastRow plan =
+          Jobs.run(table, 1, spread).report().forecasts().stream()
+              .filter(forecast -> forecast.distribution() == distribution)
+              .findFirst()
+              .orElseThrow();
       // The plan is the same every time, so a shard's least time is its work without the noise.
-      long[] millis = new long[SHARDS];
+      long[] millis = new long[shards];
       Arrays.fill(millis, Long.MAX_VALUE);
-      for (int round = 0; round < ROUNDS; round++) {
-        for (Report.ShardRow shard :
-            Jobs.run(
-                    table,
-                    1,
-                    compact ->
-                        settings.apply(compact).withShards(SHARDS).withDistribution(distribution))
-                .report()
-                .shards()) {
+      for (int round = 0; round < rounds; round++) {
+        for (Report.ShardRow shard : Jobs.run(table, 1, spread).report().shards()) {
           millis[shard.shard()] =
               Math.min(millis[shard.shard()], requireNonNullElse(shard.cpuMillis(), 0L));
         }
@@ -54,8 +66,9 @@ public final class Balance {
       LongSummaryStatistics loads = Arrays.stream(millis).summaryStatistics();
       System.out.printf(
           Locale.ROOT,
-          "%-17s busiest shard %.2f times the mean; CPU ms %s%n",
+          "%-17s busiest shard %.2f times the mean as planned, %.2f as measured; CPU ms %s%n",
           distribution.label(),
+          (double) plan.busiestShardMicros() / plan.meanShardMicros(),
           loads.getMax() / loads.getAverage(),
           Arrays.toString(millis));
     }

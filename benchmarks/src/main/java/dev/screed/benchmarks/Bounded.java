@@ -6,6 +6,7 @@ import dev.screed.benchmarks.tables.Event;
 import dev.screed.benchmarks.tables.FileShape;
 import dev.screed.benchmarks.tables.IcebergDeletes;
 import dev.screed.benchmarks.tables.IcebergEvents;
+import dev.screed.benchmarks.tables.OverlappingRuns;
 import dev.screed.benchmarks.tables.PaimonEvents;
 import dev.screed.benchmarks.tables.TableFolder;
 import dev.screed.config.ByteSizes;
@@ -66,6 +67,8 @@ public final class Bounded {
               location -> repeat(location, FileFormat.PARQUET, 10, 1, 20_000),
               200_000),
           new Case("sorted-runs", Bounded::sortedRuns, 2 * 100_000),
+          new Case("many-keys", OverlappingRuns.MANY_KEYS::make, OverlappingRuns.MANY_KEYS.keys()),
+          new Case("many-runs", OverlappingRuns.MANY_RUNS::make, OverlappingRuns.MANY_RUNS.keys()),
           new Case("wide", Bounded::wide, 2 * 12 * 4000),
           new Case("equality-deletes", Bounded::equalityDeletes, 2 * 250_000),
           new Case(
@@ -216,7 +219,7 @@ public final class Bounded {
     append.commit();
   }
 
-  /** Two buckets of 1,500 files whose keys all overlap. */
+  /** Two buckets of 1,500 files whose keys all overlap, so small that all fit in memory. */
   private static void sortedRuns(Path location) throws Exception {
     FileStoreTable table =
         PaimonEvents.create(

@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  * among the {@link Course}s. {@code --rounds=N} and {@code --flinkRounds=N} default to three.
  */
 public final class Race {
-  /** The medians of one contender's runs. */
+  /** Screed's output may be so many times as large as a peer's. */
+  private static final double MOST_BYTES = 1.05;
+
+  /** The medians of one contender's runs. The bytes include a changelog's. */
   record Result(double seconds, double cpuSeconds, long peakBytes, long outputBytes, int files) {}
 
   private final Map<Contender, List<Result>> runs = new EnumMap<>(Contender.class);
@@ -103,7 +106,7 @@ public final class Race {
     try (Checkpoint unused = new Checkpoint(table)) {
       Programs.warmUp(table);
       Contender.Run run = contender.compact(table);
-      String digest = run.outputs().digest();
+      String digest = run.digest();
       expected = expected == null ? digest : expected;
       if (!digest.equals(expected) || !digest.startsWith(course.rows() + "|")) {
         throw new IllegalStateException(
@@ -123,7 +126,7 @@ public final class Race {
                   used.seconds(),
                   used.cpuSeconds(),
                   used.peakBytes(),
-                  run.outputs().bytes(),
+                  run.bytes(),
                   run.outputs().all().size()));
     }
   }
@@ -135,7 +138,7 @@ public final class Race {
           Double goal = course.goals().get(contender);
           System.out.printf(
               Locale.ROOT,
-              "%-14s %-16s %6.1f s wall %6.1f s CPU %5d MB peak %7.1f MB in %3d files%s%n",
+              "%-16s %-16s %6.1f s wall %6.1f s CPU %5d MB peak %7.1f MB in %3d files%s%n",
               course.name(),
               contender.label(),
               result.seconds,
@@ -143,17 +146,34 @@ public final class Race {
               result.peakBytes >> 20,
               result.outputBytes / (double) (1 << 20),
               result.files,
-              goal == null
-                  ? ""
-                  : String.format(
-                      Locale.ROOT,
-                      "; Screed is %.2f times as fast (goal %.2f), with %.2f of the memory and %.3f"
-                          + " of the bytes",
-                      result.seconds / screed.seconds,
-                      goal,
-                      (double) screed.peakBytes / result.peakBytes,
-                      (double) screed.outputBytes / result.outputBytes));
+              goal == null ? "" : comparison(screed, contender, result, goal));
         });
+  }
+
+  private static String comparison(Result screed, Contender peer, Result other, double goal) {
+    double speed = other.seconds / screed.seconds;
+    double memory = (double) screed.peakBytes / other.peakBytes;
+    double bytes = (double) screed.outputBytes / other.outputBytes;
+    List<String> missed = new ArrayList<>();
+    if (speed < goal) {
+      missed.add("speed");
+    }
+    // Less memory is a goal only against the compactors that Screed replaces.
+    if (memory >= 1 && (peer == Contender.SPARK || peer == Contender.PAIMON)) {
+      missed.add("memory");
+    }
+    if (bytes > MOST_BYTES) {
+      missed.add("bytes");
+    }
+    return String.format(
+        Locale.ROOT,
+        "; Screed is %.2f times as fast (goal %.2f), with %.2f of the memory and %.3f of the bytes:"
+            + " %s",
+        speed,
+        goal,
+        memory,
+        bytes,
+        missed.isEmpty() ? "met" : "MISSED " + String.join(", ", missed));
   }
 
   private static double median(List<Result> results, ToDoubleFunction<Result> figure) {

@@ -16,8 +16,18 @@ public enum Contender {
   SCREED("Screed"),
   SCREED_ON_FLINK("Screed on Flink");
 
-  /** What a run used, and the files that the table's rows are in after it. */
-  public record Run(Programs.Ended process, LiveFiles outputs) {}
+  /** What a run used, the files that the table's rows are in after it, and its changelog. */
+  public record Run(Programs.Ended process, LiveFiles outputs, LiveFiles changelog) {
+    /** Starts with the number of the table's rows and a bar. */
+    public String digest() throws IOException, InterruptedException {
+      return outputs.digest()
+          + (changelog.all().isEmpty() ? "" : ", changelog " + changelog.digest());
+    }
+
+    public long bytes() {
+      return outputs.bytes() + changelog.bytes();
+    }
+  }
 
   /** Largest groups first, and enough at once to keep both cores busy. */
   private static final String REWRITE =
@@ -49,7 +59,10 @@ public enum Contender {
           case SCREED -> Programs.screed("--table=" + table.name());
           case SCREED_ON_FLINK -> Programs.screed("--table=" + table.name(), "--runner=flink");
         };
-    return new Run(process, this == DUCKDB ? LiveFiles.in(copies) : LiveFiles.of(table));
+    return new Run(
+        process,
+        this == DUCKDB ? LiveFiles.in(copies) : LiveFiles.of(table),
+        LiveFiles.changelogOf(table));
   }
 
   private static String copyEachGroup(LiveFiles inputs, Path folder) {

@@ -3,6 +3,7 @@ package dev.screed.benchmarks.harness;
 import dev.screed.benchmarks.tables.FileShape;
 import dev.screed.benchmarks.tables.IcebergEvents;
 import dev.screed.benchmarks.tables.IcebergUpserts;
+import dev.screed.benchmarks.tables.KeyedTable;
 import dev.screed.benchmarks.tables.PaimonEvents;
 import dev.screed.table.DataFormat;
 import dev.screed.table.TableRef;
@@ -33,11 +34,14 @@ public record Course(
               () -> PaimonEvents.append(DataFormat.PARQUET),
               FileShape.rows(PaimonEvents.APPENDED),
               Map.of(Contender.PAIMON, 4.0)),
-          new Course(
-              "paimon-keys",
-              PaimonEvents::keyed,
-              FileShape.rows(PaimonEvents.KEYED),
-              Map.of(Contender.PAIMON, 2.0)),
+          keyed(KeyedTable.DELETES, 3),
+          keyed(KeyedTable.SEQUENCE, 3),
+          keyed(KeyedTable.VECTORS, 3),
+          keyed(KeyedTable.PARTIAL, 3),
+          keyed(KeyedTable.AGGREGATION, 3),
+          keyed(KeyedTable.LOOKUP, 2.5),
+          keyed(KeyedTable.ONE_BUCKET, 4),
+          keyed(KeyedTable.DAILY, 4),
           new Course("large", IcebergShapes::large, usual(100), bySpark(7)),
           new Course("wide", IcebergShapes::wide, usual(1), bySpark(2)),
           new Course("nested", IcebergShapes::nested, usual(5), bySpark(2)),
@@ -52,6 +56,11 @@ public record Course(
 
   public List<Contender> peers() {
     return goals.keySet().stream().sorted().toList();
+  }
+
+  private static Course keyed(KeyedTable table, double goal) {
+    return new Course(
+        table.label(), table::table, table.rowsLeft(), Map.of(Contender.PAIMON, goal));
   }
 
   private static long usual(int millions) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,8 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.paimon.Snapshot;
 import org.apache.paimon.manifest.ManifestEntry;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.ScanMode;
 
 /**
  * The data files that a table's own planner lists.
@@ -25,7 +28,26 @@ import org.apache.paimon.table.FileStoreTable;
  */
 public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
   public static LiveFiles of(TableRef table) throws IOException {
-    return Files.exists(Path.of(table.name(), "snapshot")) ? ofPaimon(table) : ofIceberg(table);
+    return isPaimon(table) ? ofPaimon(table) : ofIceberg(table);
+  }
+
+  /** The changelog files of all of a table's snapshots. Only Paimon has any. */
+  static LiveFiles changelogOf(TableRef ref) throws IOException {
+    List<Path> files = new ArrayList<>();
+    if (isPaimon(ref)) {
+      FileStoreTable table = PaimonEvents.load(ref);
+      for (Iterator<Snapshot> all = table.snapshotManager().snapshots(); all.hasNext(); ) {
+        table
+            .store()
+            .newScan()
+            .withSnapshot(all.next())
+            .withKind(ScanMode.CHANGELOG)
+            .plan()
+            .files()
+            .forEach(entry -> files.add(pathOf(table, entry)));
+      }
+    }
+    return new LiveFiles(Map.of("", files), true);
   }
 
   static LiveFiles in(Path folder) throws IOException {
@@ -83,13 +105,20 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
           isParquet(entry.fileName())
               && (table.primaryKeys().isEmpty()
                   || entry.level() == table.coreOptions().numLevels() - 1);
-      String folder =
-          table.store().pathFactory().bucketPath(entry.partition(), entry.bucket()).toString();
-      groups
-          .computeIfAbsent(folder, group -> new ArrayList<>())
-          .add(Path.of(folder, entry.fileName()));
+      Path file = pathOf(table, entry);
+      groups.computeIfAbsent(file.getParent().toString(), group -> new ArrayList<>()).add(file);
     }
     return new LiveFiles(groups, plain);
+  }
+
+  private static Path pathOf(FileStoreTable table, ManifestEntry entry) {
+    return Path.of(
+        table.store().pathFactory().bucketPath(entry.partition(), entry.bucket()).toString(),
+        entry.fileName());
+  }
+
+  private static boolean isPaimon(TableRef table) {
+    return Files.exists(Path.of(table.name(), "snapshot"));
   }
 
   private static boolean isParquet(String file) {

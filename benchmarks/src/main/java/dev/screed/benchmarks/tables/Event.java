@@ -1,6 +1,7 @@
 package dev.screed.benchmarks.tables;
 
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -75,10 +76,27 @@ public record Event(
     return new Event(id, userId, day, time, type, country, "", "", price, quantity, null, mobile);
   }
 
-  /** A later version of the same row. */
-  Event updated() {
+  /** Another version of the same row, with other figures, which dates from so much later. */
+  Event revised(Duration later) {
+    Double newScore = score == null ? null : 1 - score;
     return new Event(
-        id, userId, day, time, type, country, url, session, price, quantity + 1, score, !mobile);
+        id,
+        userId,
+        day,
+        time.plus(later),
+        type,
+        country,
+        url,
+        session,
+        price,
+        quantity + 1,
+        newScore,
+        !mobile);
+  }
+
+  Event inSession(String other) {
+    return new Event(
+        id, userId, day, time, type, country, url, other, price, quantity, score, mobile);
   }
 
   private static int skewed(SplittableRandom random, int bound) {

@@ -34,8 +34,28 @@ public record FileShape(int day, int bucket, int commit, long firstId, int rows)
     return files;
   }
 
+  /** The first bucket of the first day has half of the rows, and the others share the rest. */
+  static List<FileShape> halfInOne(long rows, int days, int buckets, int commits) {
+    int groups = days * buckets;
+    List<FileShape> files = new ArrayList<>();
+    long firstId = 0;
+    for (int commit = 0; commit < commits; commit++) {
+      for (int group = 0; group < groups; group++) {
+        int fileRows = (int) Math.ceil(rows / 2.0 / commits / (group == 0 ? 1 : groups - 1));
+        files.add(new FileShape(group / buckets, group % buckets, commit, firstId, fileRows));
+        firstId += fileRows;
+      }
+    }
+    return files;
+  }
+
   public static long rows(List<FileShape> files) {
     return files.stream().mapToLong(FileShape::rows).sum();
+  }
+
+  /** The same file so many commits later, with ids that are so much higher. */
+  FileShape after(int commits, long ids) {
+    return new FileShape(day, bucket, commit + commits, firstId + ids, rows);
   }
 
   /** The first rows of the same file. */

@@ -4,12 +4,11 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.TableRef;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.paimon.data.BinaryString;
@@ -27,16 +26,22 @@ import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.types.DataTypes;
-import org.jspecify.annotations.Nullable;
 
 /** Writes {@link Event}s into Paimon tables with Paimon's own writers, in zstd at level 3. */
 public final class PaimonEvents {
   private static final Map<String, String> OPTIONS =
       Map.of("write-only", "true", "file.compression", "zstd", "file.compression.zstd-level", "3");
 
+  static final List<String> COLUMNS = schema().build().rowType().getFieldNames();
+
   public static final List<FileShape> APPENDED =
       FileShape.zipf(20_000_000, 6, FileShape.BUCKETS, 10);
-  public static final List<FileShape> KEYED = FileShape.zipf(10_000_000, 6, FileShape.BUCKETS, 20);
+
+  /** The rows that a commit writes to one bucket. */
+  interface BucketRows {
+    /** {@code inBucket} says whether a row's bucket key belongs in the file. */
+    Stream<GenericRow> of(FileShape file, Predicate<GenericRow> inBucket);
+  }
 
   private PaimonEvents() {}
 
@@ -49,21 +54,6 @@ public final class PaimonEvents {
                 create(location, schema().option("bucket-key", "user_id"))
                     .copy(Map.of("file.format", format.label())),
                 APPENDED));
-  }
-
-  /**
-   * Ten million keys in 48 buckets of 20 Avro files. Each commit also updates a tenth of the keys
-   * of the one before.
-   */
-  public static TableRef keyed() throws Exception {
-    int groups = 6 * FileShape.BUCKETS;
-    Map<FileShape, FileShape> updates = new HashMap<>();
-    for (int i = groups; i < KEYED.size(); i++) {
-      FileShape before = KEYED.get(i - groups);
-      updates.put(KEYED.get(i), before.head(before.rows() / 10));
-    }
-    return TableFolder.table(
-        "paimon-keys", location -> write(create(location, keyedSchema()), KEYED, updates));
   }
 
   /** With Avro at level 0. */
@@ -107,11 +97,10 @@ public final class PaimonEvents {
 
   /** One snapshot for each commit of the shapes. The table's bucket key must be user_id. */
   public static void write(FileStoreTable table, List<FileShape> shapes) throws Exception {
-    write(table, shapes, Map.of());
+    write(table, shapes, (file, inBucket) -> events(file, inBucket).map(PaimonEvents::row));
   }
 
-  private static void write(
-      FileStoreTable table, List<FileShape> shapes, Map<FileShape, FileShape> updates)
+  static void write(FileStoreTable table, List<FileShape> shapes, BucketRows rows)
       throws Exception {
     for (List<FileShape> files :
         shapes.stream()
@@ -120,27 +109,18 @@ public final class PaimonEvents {
       BatchWriteBuilder builder = table.newBatchWriteBuilder();
       try (BatchTableCommit commit = builder.newCommit()) {
         commit.commit(
-            files.parallelStream()
-                .flatMap(shape -> write(builder, shape, updates.get(shape)).stream())
-                .toList());
+            files.parallelStream().flatMap(shape -> write(builder, shape, rows).stream()).toList());
       }
     }
   }
 
   private static List<CommitMessage> write(
-      BatchWriteBuilder builder, FileShape shape, @Nullable FileShape updated) {
+      BatchWriteBuilder builder, FileShape shape, BucketRows rows) {
     try (BatchTableWrite write = builder.newWrite()) {
-      GenericRow probe = new GenericRow(builder.rowType().getFieldCount());
-      LongPredicate inBucket =
-          user -> {
-            probe.setField(1, user);
-            return write.getBucket(probe) == shape.bucket();
-          };
-      Stream<Event> updates =
-          Stream.ofNullable(updated).flatMap(file -> Event.of(file, inBucket)).map(Event::updated);
-      for (Iterator<Event> events = Stream.concat(updates, Event.of(shape, inBucket)).iterator();
-          events.hasNext(); ) {
-        write.write(row(events.next()));
+      Iterator<GenericRow> each =
+          rows.of(shape, row -> write.getBucket(row) == shape.bucket()).iterator();
+      while (each.hasNext()) {
+        write.write(each.next());
       }
       return write.prepareCommit();
     } catch (Exception e) {
@@ -148,7 +128,19 @@ public final class PaimonEvents {
     }
   }
 
-  private static GenericRow row(Event event) {
+  /** The events of a file, in a table whose bucket key is user_id. */
+  static Stream<Event> events(FileShape file, Predicate<GenericRow> inBucket) {
+    GenericRow probe = new GenericRow(COLUMNS.size());
+    int column = COLUMNS.indexOf("user_id");
+    return Event.of(
+        file,
+        user -> {
+          probe.setField(column, user);
+          return inBucket.test(probe);
+        });
+  }
+
+  static GenericRow row(Event event) {
     return GenericRow.of(
         event.id(),
         event.userId(),
