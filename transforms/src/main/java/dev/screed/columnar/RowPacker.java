@@ -4,7 +4,6 @@ import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.parquet.write.OutputSizeForecast;
 import dev.screed.columnar.parquet.write.ParquetOutput;
 import dev.screed.columnar.vector.ColumnBatch;
-import dev.screed.columnar.vector.ColumnValues;
 import dev.screed.memory.ByteArrays;
 import dev.screed.memory.ByteSink;
 import dev.screed.sort.BinaryKey;
@@ -59,11 +58,6 @@ public final class RowPacker extends PackedOutput {
     if (rowsKept > 0) {
       pack(Math.toIntExact(rowsKept));
     }
-  }
-
-  /** A column of the rows that were unpacked last. */
-  public ColumnValues unpacked(int leaf) {
-    return columns().get(leaf).batch().values();
   }
 
   /** {@code after} hears how many rows the output's columns were given, and must advance it. */

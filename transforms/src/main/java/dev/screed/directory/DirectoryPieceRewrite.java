@@ -21,7 +21,6 @@ import dev.screed.error.Failure;
 import dev.screed.io.OutputDestination;
 import dev.screed.io.ReadAhead;
 import dev.screed.io.SeekableSource;
-import dev.screed.model.DeleteChange;
 import dev.screed.model.FastPath;
 import dev.screed.model.FilePart;
 import dev.screed.model.Group;
@@ -115,7 +114,7 @@ final class DirectoryPieceRewrite
       return complete(RewriteResult.sum(List.of(written, empty)));
     }
     byte[] schema = ExistingCopy.fingerprint(target.schema()).getBytes(UTF_8);
-    return written.forCommit(DeleteChange.APPLIED, Bytes.wrap(schema));
+    return written.withHandle(Bytes.wrap(schema));
   }
 
   @Override

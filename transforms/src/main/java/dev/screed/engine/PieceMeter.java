@@ -23,7 +23,10 @@ final class PieceMeter implements ProgressMeter {
     this.shard = piece.shard();
     this.pieceBytes = piece.bytes();
     this.pieceRows =
-        piece.parts().stream().mapToLong(part -> part.shareOf(part.file().rows())).sum();
+        piece
+            .keys()
+            .partOf(
+                piece.parts().stream().mapToLong(part -> part.shareOf(part.file().rows())).sum());
   }
 
   @Override

@@ -42,11 +42,16 @@ public final class ReadBuffer {
 
   /** The file, for a library that plans its own requests. A small one is still read whole. */
   public SeekableSource source() throws IOException {
-    if (source.length() > 2L * readAhead) {
+    if (!readsWhole()) {
       return source;
     }
     load(0, source.length());
     return SeekableSource.of(source.location(), Arrays.copyOf(buffer.bytes(), buffer.size()));
+  }
+
+  /** Whether the first read brings all of the file. */
+  public boolean readsWhole() {
+    return source.length() <= 2L * readAhead;
   }
 
   public long fileLength() {
@@ -63,7 +68,7 @@ public final class ReadBuffer {
     FileDamage.check(
         position >= 0 && count >= 0 && count <= source.length() - position, "it ends too early");
     if (position < start || position + count > start + buffer.size()) {
-      boolean whole = source.length() <= 2L * readAhead;
+      boolean whole = readsWhole();
       // Near the end it reads backwards instead, which brings a footer and its indexes at once.
       start = whole ? 0 : Math.min(position, source.length() - readAhead / 8);
       long wanted = position + Math.max(count, readAhead);

@@ -20,6 +20,30 @@ public interface SeekableSource extends Closeable {
     }
   }
 
+  /** Some of its bytes, as a file of their own. Closing that leaves this open. */
+  default SeekableSource slice(long start, long length) {
+    SeekableSource whole = this;
+    return new SeekableSource() {
+      @Override
+      public String location() {
+        return whole.location();
+      }
+
+      @Override
+      public long length() {
+        return length;
+      }
+
+      @Override
+      public void readFully(long position, byte[] into, int offset, int count) throws IOException {
+        whole.readFully(start + position, into, offset, count);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
   static SeekableSource of(String location, byte[] bytes) {
     return new SeekableSource() {
       @Override

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
- * What one commit changes in a group: the files and deletes that go, and those that come.
+ * What one commit changes in a group: the files that go, and those that come.
  *
  * @param payloads those of the group's tasks
  */
@@ -16,16 +16,14 @@ public record ChangeSet(
     Group group, List<LiveFile> inputs, List<Bytes> payloads, List<RewriteResult> pieces) {
   /** All the pieces of one group, and the results of those that were written. */
   public static ChangeSet of(List<Piece> planned, List<RewriteResult> written) {
+    Group group = planned.get(0).group();
+    // Each piece of a merge names all its files and carries its payload.
+    List<Piece> distinct = group.traits().mergesByKey() ? planned.subList(0, 1) : planned;
     return new ChangeSet(
-        planned.get(0).group(),
-        planned.stream().flatMap(piece -> piece.files().stream()).toList(),
-        planned.stream().flatMap(piece -> piece.tasks().stream()).map(Task::payload).toList(),
+        group,
+        distinct.stream().flatMap(piece -> piece.filesOfAllKeys().stream()).toList(),
+        distinct.stream().flatMap(piece -> piece.tasks().stream()).map(Task::payload).toList(),
         written);
-  }
-
-  public DeleteChange deletes() {
-    Stream<DeleteChange> changes = pieces.stream().map(RewriteResult::deletes);
-    return changes.reduce(DeleteChange.APPLIED, DeleteChange::plus);
   }
 
   public List<NewFile> outputs() {
@@ -37,8 +35,23 @@ public record ChangeSet(
     return DigestUtils.sha256Hex(locations.sorted().collect(Collectors.joining("\n")));
   }
 
-  /** Says what is wrong with the row counts, if anything. A commit itself checks little. */
+  /** Says why the outputs may not hold the inputs' rows, if so. A commit itself checks little. */
   public Optional<String> rowMismatch() {
+    return flawInRanges().or(this::flawInCounts);
+  }
+
+  private Optional<String> flawInRanges() {
+    if (!group.traits().mergesByKey()) {
+      return Optional.empty();
+    }
+    return KeyRange.flawIn(pieces.stream().flatMap(one -> one.ranges().stream()).toList(), inputs)
+        .map(
+            flaw ->
+                "The ranges of keys that were merged do not make up the bucket: %s. Run again, or with withDistribution(linear), which keeps buckets whole."
+                    .formatted(flaw));
+  }
+
+  private Optional<String> flawInCounts() {
     long recorded = inputs.stream().mapToLong(LiveFile::rows).sum();
     long read = pieces.stream().mapToLong(RewriteResult::rowsRead).sum();
     long deleted = pieces.stream().mapToLong(RewriteResult::rowsDeleted).sum();
@@ -48,8 +61,7 @@ public record ChangeSet(
           "The table records %d rows in these files, but %d were read. A file or the table's metadata is damaged."
               .formatted(recorded, read));
     }
-    boolean balanced = group.traits().mergesByKey() ? written <= read : written == read - deleted;
-    return balanced
+    return written == read - deleted
         ? Optional.empty()
         : Optional.of(
             "%d rows were read and %d deleted, but %d were written. This is a fault in Screed; withFastPaths(false) may avoid it."

@@ -10,6 +10,8 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
   /** Whether several writers may share the group. */
   public enum Division {
     BY_TASKS,
+    /** By ranges of keys, as far as its one task has slices. */
+    BY_KEYS,
     NONE
   }
 
@@ -38,12 +40,16 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
   public static final GroupTraits ORDERED =
       new GroupTraits(Division.NONE, Order.KEPT, Picker.SIZE_RULES, false);
   public static final GroupTraits SORTED_RUNS =
-      new GroupTraits(Division.NONE, Order.MERGED_BY_KEY, Picker.TABLE_KIND, false);
+      new GroupTraits(Division.BY_KEYS, Order.MERGED_BY_KEY, Picker.TABLE_KIND, false);
   public static final GroupTraits DAMAGED =
       new GroupTraits(Division.NONE, Order.ANY, Picker.SIZE_RULES, true);
 
-  public boolean isDivisible() {
+  public boolean isDividedByTasks() {
     return division == Division.BY_TASKS;
+  }
+
+  public boolean isDividedByKeys() {
+    return division == Division.BY_KEYS;
   }
 
   public boolean keepsOrder() {

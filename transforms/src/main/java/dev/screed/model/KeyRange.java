@@ -1,8 +1,51 @@
 package dev.screed.model;
 
 import dev.screed.serde.Bytes;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
-/** The keys from one up to, and without, another, as the kind encodes them. Empty means open. */
-public record KeyRange(Bytes from, Bytes until) {
-  public static final KeyRange ALL = new KeyRange(Bytes.EMPTY, Bytes.EMPTY);
+/**
+ * What one writer took of a merge: the keys from one up to, and without, another.
+ *
+ * @param from as the kind encodes it. Like {@code until}, it is empty where the range is open.
+ * @param spans the rows that this came to in each input, in the inputs' order
+ */
+public record KeyRange(Bytes from, Bytes until, List<Span> spans) {
+  /** The rows of a file from one position up to, and without, another. */
+  public record Span(long from, long until) {
+    public long rows() {
+      return until - from;
+    }
+  }
+
+  /** Says where these ranges, in their order, fail to hold each key and each input's row once. */
+  static Optional<String> flawIn(List<KeyRange> ranges, List<LiveFile> inputs) {
+    Bytes key = Bytes.EMPTY;
+    for (int i = 0; i < ranges.size(); i++) {
+      if (!ranges.get(i).from.equals(key) || (i > 0 && key.equals(Bytes.EMPTY))) {
+        return Optional.of("range " + (i + 1) + " does not start where the one before it ends");
+      }
+      key = ranges.get(i).until;
+    }
+    if (!key.equals(Bytes.EMPTY)) {
+      return Optional.of("the last range is missing");
+    }
+    return IntStream.range(0, inputs.size())
+        .filter(input -> !takeEachRowOnce(ranges, input, inputs.get(input).rows()))
+        .mapToObj(input -> "they do not take each row of " + inputs.get(input).location() + " once")
+        .findFirst();
+  }
+
+  private static boolean takeEachRowOnce(List<KeyRange> ranges, int input, long rows) {
+    long position = 0;
+    for (KeyRange range : ranges) {
+      Span span = range.spans.get(input);
+      if (span.from != position || span.until < position) {
+        return false;
+      }
+      position = span.until;
+    }
+    return position == rows;
+  }
 }

@@ -53,6 +53,10 @@ public record LiveFile(
     return with(0, outputBytes, RewritePath.TRANSCODE, List.of(), handle);
   }
 
+  public LiveFile withPath(RewritePath expected) {
+    return with(deletedRows, outputBytes, expected, deletes, handle);
+  }
+
   public LiveFile withHandle(Bytes own) {
     return with(deletedRows, outputBytes, path, deletes, own);
   }

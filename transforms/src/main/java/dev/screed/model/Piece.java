@@ -17,8 +17,17 @@ public record Piece(
         : FilePart.join(tasks.stream().flatMap(task -> task.parts().stream()).toList());
   }
 
-  /** The files whose first byte is in this piece. Over a group's pieces, each input once. */
+  public KeyShare keys() {
+    return tasks.get(0).keys();
+  }
+
+  /** The files that start in this piece. Over a group's pieces, each input once. */
   public List<LiveFile> files() {
+    return keys().from() == 0 ? filesOfAllKeys() : List.of();
+  }
+
+  /** The files whose first byte is in its parts. The pieces of one merge all have the same. */
+  public List<LiveFile> filesOfAllKeys() {
     List<FilePart> parts = parts();
     List<LiveFile> files = new ArrayList<>(parts.size());
     for (FilePart part : parts) {

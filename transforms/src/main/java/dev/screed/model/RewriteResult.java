@@ -13,6 +13,7 @@ import java.util.List;
  * @param declined why fast paths left parts to the table's library, each reason once
  * @param created every file that the piece wrote, of any sort. Only these may ever be discarded:
  *     {@code files} can also name a live file that merely changes its level.
+ * @param ranges the keys that a merge took: one range, and none for any other rewrite
  * @param handle what else the table kind needs for the commit
  */
 public record RewriteResult(
@@ -22,12 +23,12 @@ public record RewriteResult(
     List<RewritePath> paths,
     List<String> declined,
     List<String> created,
-    DeleteChange deletes,
+    List<KeyRange> ranges,
     Bytes handle) {
   public static RewriteResult of(long rowsRead, long rowsDeleted, List<NewFile> files) {
     List<String> none = List.of();
     return new RewriteResult(
-        rowsRead, rowsDeleted, files, List.of(), none, none, DeleteChange.APPLIED, Bytes.EMPTY);
+        rowsRead, rowsDeleted, files, List.of(), none, none, List.of(), Bytes.EMPTY);
   }
 
   /** The rows, files and paths of several results, in their order. */
@@ -43,16 +44,21 @@ public record RewriteResult(
 
   public RewriteResult withPaths(List<RewritePath> taken, Collection<String> reasons) {
     return new RewriteResult(
-        rowsRead, rowsDeleted, files, taken, List.copyOf(reasons), created, deletes, handle);
+        rowsRead, rowsDeleted, files, taken, List.copyOf(reasons), created, ranges, handle);
   }
 
   public RewriteResult withCreated(List<String> locations) {
     return new RewriteResult(
-        rowsRead, rowsDeleted, files, paths, declined, locations, deletes, handle);
+        rowsRead, rowsDeleted, files, paths, declined, locations, ranges, handle);
   }
 
-  public RewriteResult forCommit(DeleteChange change, Bytes own) {
-    return new RewriteResult(rowsRead, rowsDeleted, files, paths, declined, created, change, own);
+  public RewriteResult withRange(KeyRange range) {
+    return new RewriteResult(
+        rowsRead, rowsDeleted, files, paths, declined, created, List.of(range), handle);
+  }
+
+  public RewriteResult withHandle(Bytes own) {
+    return new RewriteResult(rowsRead, rowsDeleted, files, paths, declined, created, ranges, own);
   }
 
   public long rowsWritten() {

@@ -4,14 +4,15 @@ import dev.screed.serde.Bytes;
 import java.util.List;
 
 /**
- * Work that is never divided: about one target file's worth, or all that one writer must see.
+ * About one target file's worth of work, or all that must be rewritten together. Only a merge's
+ * task is ever divided, by its keys.
  *
- * @param keys the rows to take from the parts
+ * @param keys which of the parts' rows to take
  * @param payload what the table kind is to do with them, if it has picked them itself
  */
-public record Task(List<FilePart> parts, KeyRange keys, Bytes payload) {
+public record Task(List<FilePart> parts, KeyShare keys, Bytes payload) {
   public Task(List<FilePart> parts) {
-    this(parts, KeyRange.ALL, Bytes.EMPTY);
+    this(parts, KeyShare.ALL, Bytes.EMPTY);
   }
 
   public Task withParts(List<FilePart> others) {
@@ -20,6 +21,10 @@ public record Task(List<FilePart> parts, KeyRange keys, Bytes payload) {
 
   public Task withPayload(Bytes own) {
     return new Task(parts, keys, own);
+  }
+
+  public Task withKeys(KeyShare share) {
+    return new Task(parts, share, payload);
   }
 
   public static Task of(List<LiveFile> files) {
@@ -31,7 +36,7 @@ public record Task(List<FilePart> parts, KeyRange keys, Bytes payload) {
     for (FilePart part : parts) {
       bytes += part.bytes();
     }
-    return bytes;
+    return keys.partOf(bytes);
   }
 
   /** An estimate. */

@@ -11,7 +11,7 @@ import dev.screed.model.Selection;
 import dev.screed.paimon.append.AppendRewriteSupport;
 import dev.screed.paimon.commit.PaimonCommitter;
 import dev.screed.paimon.io.CreatedFiles;
-import dev.screed.paimon.mergetree.BucketMerge;
+import dev.screed.paimon.merge.BucketMerge;
 import dev.screed.paimon.mergetree.MergePicker;
 import dev.screed.paimon.scan.PaimonFileListing;
 import dev.screed.paimon.table.LoadedPaimonTable;
@@ -54,7 +54,7 @@ record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view) implements 
   public ListingNotes expand(BiConsumer<Group, LiveFile> files) {
     OutputEstimate estimate = new OutputEstimate(files);
     // Only a group that may be divided needs to know what its files come to.
-    BiConsumer<Group, LiveFile> sink = view.traits().isDivisible() ? estimate::add : files;
+    BiConsumer<Group, LiveFile> sink = view.traits().isDividedByTasks() ? estimate::add : files;
     ListingNotes listing =
         view.snapshot()
             .map(snapshot -> new PaimonFileListing(view, snapshot, sink).list())
@@ -80,12 +80,12 @@ record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view) implements 
 
   @Override
   public RewriteResult rewrite(Piece piece, WriterContext context) throws IOException {
-    loaded.readAhead(piece.parts(), context.memory());
-    piece.files().forEach(file -> view.checkSchemaOf(PaimonFileHandle.metaOf(file)));
+    piece.filesOfAllKeys().forEach(file -> view.checkSchemaOf(PaimonFileHandle.metaOf(file)));
     CreatedFiles created = new CreatedFiles(loaded.io());
     if (piece.group().traits().mergesByKey()) {
       return created.tracker().keptOnlyIf(new BucketMerge(view, piece, created, context)::run);
     }
+    loaded.readAhead(piece.parts(), context.memory());
     AppendRewriteSupport support = new AppendRewriteSupport(view, piece.group(), created);
     return new RewriteDriver<>(piece, support, view.settings()).run(view.policy().sizes(), context);
   }

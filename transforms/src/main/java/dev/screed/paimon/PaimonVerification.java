@@ -7,23 +7,28 @@ import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.paimon.format.ExactFormats;
+import dev.screed.paimon.io.CreatedFiles;
+import dev.screed.paimon.mergetree.KeyInterval;
 import dev.screed.paimon.mergetree.MergePlan;
+import dev.screed.paimon.mergetree.VectorMarks;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
-import dev.screed.paimon.table.PaimonSerializers;
 import dev.screed.paimon.table.PaimonTableView;
-import dev.screed.serde.Bytes;
+import dev.screed.paimon.table.PieceHandle;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.ProgressMeter;
 import dev.screed.spi.RowChecksum;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.BinaryString;
@@ -32,6 +37,8 @@ import org.apache.paimon.data.InternalArray;
 import org.apache.paimon.data.InternalMap;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.variant.Variant;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.operation.MergeFileSplitRead;
@@ -58,11 +65,22 @@ record PaimonVerification(
           appended(metasOf(piece.files()), vectorsOf(piece.files())), appended(outputs, Map.of()));
     }
     MergePlan merge = MergePlan.of(piece.tasks().get(0).payload());
-    List<LiveFile> before = merge.with(piece.files());
-    List<DataFileMeta> after =
-        Stream.concat(outputs.stream(), metasOf(merge.bystanders()).stream()).toList();
-    return new PieceChecksums(
-        merged(metasOf(before), vectorsOf(before)), merged(after, newVectors()));
+    List<LiveFile> before = merge.with(piece.filesOfAllKeys());
+    Map<String, Integer> promotions = merge.promotions();
+    // Another range may name a promoted file that reaches into this one.
+    List<DataFileMeta> after = new ArrayList<>(outputs);
+    after.removeIf(file -> promotions.containsKey(file.fileName()));
+    after.addAll(metasOf(merge.bystanders()));
+    for (DataFileMeta file : metasOf(piece.filesOfAllKeys())) {
+      Optional.ofNullable(promotions.get(file.fileName())).map(file::upgrade).ifPresent(after::add);
+    }
+    CreatedFiles trial = new CreatedFiles(view.table().fileIO());
+    try {
+      return new PieceChecksums(
+          merged(metasOf(before), vectorsOf(before)), merged(after, newVectors(before, trial)));
+    } finally {
+      trial.deleteAll();
+    }
   }
 
   private static List<DataFileMeta> metasOf(List<LiveFile> files) {
@@ -87,12 +105,16 @@ record PaimonVerification(
     return checksum;
   }
 
-  private RowChecksum merged(List<DataFileMeta> files, Map<String, DeletionFile> vectors) {
+  /** Of the piece's range of keys. */
+  private RowChecksum merged(List<DataFileMeta> bucket, Map<String, DeletionFile> vectors) {
+    KeyInterval keys = KeyInterval.of(rewritten.ranges().get(0), view.keyOrder());
+    List<DataFileMeta> files = bucket.stream().filter(keys::overlaps).toList();
     RowChecksum checksum = new RowChecksum(value -> value, meter);
     RowType type = view.table().rowType();
     try (IOManager spill = IOManager.create(SpillFolder.folder(view.settings()).toString());
         RecordReader<KeyValue> rows = open(spill, files, inOrderOf(files, vectors))) {
-      rows.forEachRemaining(row -> checksum.add(plain(row.value(), type)));
+      rows.filter(row -> keys.contains(row.key()))
+          .forEachRemaining(row -> checksum.add(plain(row.value(), type)));
     } catch (Exception e) {
       throw RowChecksum.unreadable(piece.group().label(), e);
     }
@@ -121,15 +143,27 @@ record PaimonVerification(
             toMap(PaimonFileHandle::nameOf, file -> DeletionVectors.fileOf(file.deletes().get(0))));
   }
 
-  private Map<String, DeletionFile> newVectors() {
-    List<Bytes> index = rewritten.deletes().added();
-    return index.isEmpty()
-        ? Map.of()
-        : view.table()
-            .store()
-            .newIndexFileHandler()
-            .dvIndex(bucket().partition(), bucket().number())
-            .toDeletionFiles(index.stream().map(PaimonSerializers::indexFile).toList());
+  /** Paimon's reader takes vectors only from a file, so they are written as the commit will. */
+  private Map<String, DeletionFile> newVectors(List<LiveFile> files, CreatedFiles trial) {
+    Map<String, DeletionFile> vectors = new HashMap<>(vectorsOf(files));
+    Set<String> marked = PieceHandle.of(rewritten).marks().keySet();
+    if (!marked.isEmpty()) {
+      DeletionVectorsIndexFile index =
+          view.tableWith(Map.of(), trial)
+              .store()
+              .newIndexFileHandler()
+              .dvIndex(bucket().partition(), bucket().number());
+      Map<String, DeletionVector> changed = new HashMap<>();
+      for (LiveFile file : files) {
+        String name = PaimonFileHandle.nameOf(file);
+        if (marked.contains(name)) {
+          DeletionVectors.read(trial, file).ifPresent(old -> changed.put(name, old));
+        }
+      }
+      VectorMarks.addTo(changed, rewritten, index.bitmap64());
+      vectors.putAll(index.toDeletionFiles(List.of(index.writeSingleFile(changed))));
+    }
+    return vectors;
   }
 
   private static List<@Nullable DeletionFile> inOrderOf(

@@ -36,7 +36,9 @@ public final class CostModel {
     KEYED_FILE(120),
     KEYED_ROW(0.11),
     /** What it adds to pack a row, find its place, and unpack it. It is not fitted. */
-    SORT_ROW(0.9);
+    SORT_ROW(0.9),
+    /** What it adds to find a row's place among sorted runs, and to gather it. It is not fitted. */
+    MERGE_ROW(0.15);
 
     private final double micros;
 
@@ -90,8 +92,13 @@ public final class CostModel {
     double headRows = PAGE_ROWS;
     for (FilePart part : task.parts()) {
       LiveFile file = part.file();
+      if (file.path() == RewritePath.PROMOTE) {
+        add.accept(Term.FAST_FILE, 1);
+        continue;
+      }
       double rows = (double) part.shareOf(file.rows());
-      add.accept(Term.SORT_ROW, file.path() == RewritePath.DEDUPLICATE ? rows : 0);
+      boolean merged = file.path() == RewritePath.DEDUPLICATE || file.path() == RewritePath.FOLD;
+      add.accept(Term.MERGE_ROW, merged ? rows : 0);
       Terms terms = termsOf(file, file.path());
       double bytesPerRow = part.bytes() / Math.max(1, rows);
       double tinyRows = (double) part.shareOf(tinyRowsOf(file));
@@ -125,7 +132,7 @@ public final class CostModel {
 
   private static Terms termsOf(LiveFile file, RewritePath path) {
     return switch (path) {
-      case DEDUPLICATE -> termsOf(file, FastPath.toParquet(file.format(), true));
+      case DEDUPLICATE, FOLD, PROMOTE -> termsOf(file, FastPath.toParquet(file.format(), true));
       case SPLICE -> new Terms(Term.FAST_FILE, Term.SPLICE_BYTE, Term.SPLICE_ROW);
       case CONVERT -> new Terms(Term.FAST_FILE, Term.ROWS_BYTE, Term.TRANSCODE_ROW);
       case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);

@@ -11,6 +11,9 @@ import java.util.stream.IntStream;
 public record GroupWeight(Group group, List<TaskWeight> tasks) {
   public static GroupWeight of(Group group, List<Task> tasks) {
     IntFunction<TaskWeight> weigh = index -> TaskWeight.of(index, tasks.get(index), group.traits());
+    if (group.traits().isDividedByKeys()) {
+      return new GroupWeight(group, weigh.apply(0).sliced(tasks.get(0).keys().of()));
+    }
     return new GroupWeight(group, IntStream.range(0, tasks.size()).mapToObj(weigh).toList());
   }
 
@@ -30,12 +33,18 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
   }
 
   boolean isDivisible() {
-    return group.traits().isDivisible();
+    return group.traits().isDividedByTasks() || (isDividedByKeys() && tasks.size() > 1);
   }
 
-  /** The time of the largest part that must go to one shard. */
+  boolean isDividedByKeys() {
+    return group.traits().isDividedByKeys();
+  }
+
+  /** The time of the largest part that must go to one shard, or had better. */
   long coarsestUnit() {
-    return isDivisible() ? tasks.stream().mapToLong(TaskWeight::micros).max().orElse(0) : micros();
+    return group.traits().isDividedByTasks()
+        ? tasks.stream().mapToLong(TaskWeight::micros).max().orElse(0)
+        : micros();
   }
 
   long bytes() {

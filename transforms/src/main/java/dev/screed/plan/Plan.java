@@ -1,6 +1,7 @@
 package dev.screed.plan;
 
 import dev.screed.model.Group;
+import dev.screed.model.KeyShare;
 import dev.screed.model.Piece;
 import dev.screed.model.Selection;
 import dev.screed.model.Task;
@@ -35,11 +36,19 @@ public record Plan(
     int count = end - first;
     for (int index = 0; index < count; index++) {
       PiecePlacement at = placements.get(first + index);
-      List<Task> tasks = selection.tasks().subList(at.firstTask(), at.endTask());
+      List<Task> tasks = tasksAt(at, selection.tasks());
       pieces.add(
           new Piece(group, selection.reason(), index, count, at.shard(), at.weight(), tasks));
     }
     return pieces;
+  }
+
+  private static List<Task> tasksAt(PiecePlacement at, List<Task> all) {
+    if (!at.group().traits().isDividedByKeys()) {
+      return all.subList(at.firstTask(), at.endTask());
+    }
+    Task merge = all.get(0);
+    return List.of(merge.withKeys(new KeyShare(at.firstTask(), at.endTask(), merge.keys().of())));
   }
 
   /** The wave of a group that has pieces. */

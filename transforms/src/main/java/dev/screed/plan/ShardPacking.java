@@ -15,6 +15,11 @@ final class ShardPacking {
   /** Under this much of a shard's share, a group is divided only to stop at the mean. */
   private static final double WHOLE_BELOW = 0.2;
 
+  /**
+   * A bucket is not cut for less than this much of a shard's share, since each cut costs a file.
+   */
+  private static final double WORTH_A_CUT = 0.04;
+
   private record Load(long weight, int shard) {}
 
   private final PriorityQueue<Load> loads =
@@ -58,6 +63,7 @@ final class ShardPacking {
    *
    * <p>A heavy group is spread wider than the estimates ask for. Every shard so gets a like mix of
    * work, and what the cost model has wrong about one sort, on this machine, is wrong for them all.
+   * A merge is not: each of its writers opens all its files.
    */
   private void byCost(List<GroupWeight> groups) {
     double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / micros.length;
@@ -69,6 +75,10 @@ final class ShardPacking {
         long lightest = loads.element().weight;
         double level = Math.min(mean, Math.max(meanSoFar, lightest + mean * WHOLE_BELOW));
         double room = group.isDivisible() ? level - lightest : Double.POSITIVE_INFINITY;
+        if (group.isDividedByKeys()) {
+          double over = lightest + group.micros(first, tasks.size()) - mean;
+          room = over <= mean * WORTH_A_CUT ? Double.POSITIVE_INFINITY : mean - lightest;
+        }
         long weight = tasks.get(first).micros();
         end = first + 1;
         while (end < tasks.size() && weight + tasks.get(end).micros() <= room) {

@@ -2,13 +2,16 @@ package dev.screed.plan;
 
 import dev.screed.model.FilePart;
 import dev.screed.model.GroupTraits;
+import dev.screed.model.KeyShare;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.Task;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
- * One task as the planner sees it.
+ * One task, or one slice of a merge's keys, as the planner sees it.
  *
  * @param index its position in its group
  * @param files the data and delete files that it does away with
@@ -23,5 +26,17 @@ public record TaskWeight(int index, int files, long bytes, long micros, boolean 
     int files = task.parts().size() + deletes.size();
     long micros = traits.sortsRows() ? CostModel.microsToSort(task) : CostModel.micros(task);
     return new TaskWeight(index, files, task.bytes(), micros, last.end() == last.file().bytes());
+  }
+
+  /** This task in equal slices. Only all of them together do away with any file. */
+  List<TaskWeight> sliced(int count) {
+    List<TaskWeight> slices = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      KeyShare slice = new KeyShare(i, i + 1, count);
+      boolean last = slice.until() == count;
+      slices.add(
+          new TaskWeight(i, last ? files : 1, slice.partOf(bytes), slice.partOf(micros), last));
+    }
+    return slices;
   }
 }

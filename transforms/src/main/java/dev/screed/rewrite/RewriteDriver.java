@@ -7,7 +7,6 @@ import dev.screed.config.SizeRules;
 import dev.screed.error.Failure;
 import dev.screed.error.UnfitValue;
 import dev.screed.model.FilePart;
-import dev.screed.model.KeyRange;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.model.Task;
@@ -32,7 +31,7 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
   private static final Logger LOG = LoggerFactory.getLogger(RewriteDriver.class);
 
   public RewriteResult run(SizeRules sizes, WriterContext context) throws IOException {
-    if (!piece.tasks().stream().allMatch(task -> task.keys().equals(KeyRange.ALL))) {
+    if (!piece.keys().isAll()) {
       throw new IllegalArgumentException("Only a merge can take a range of keys.");
     }
     // Where order is kept, each task is a run of neighbours, and other files lie between two tasks.
@@ -112,7 +111,7 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
     return order == null
         ? ColumnarRewrite.run(job, layout, files)
         : new SortedRewrite<>(job, order.sorting(job.context().memory()))
-            .byColumns(layout, order.keyColumns(layout.schema()), files, SortedRewrite::writeAll);
+            .byColumns(layout, order.keyColumns(layout.schema()), files);
   }
 
   /**

@@ -27,12 +27,6 @@ import java.util.Set;
 
 /** Rewrites some parts through a sorter: all their rows are read, and then written in order. */
 final class SortedRewrite<R> {
-  /** Makes the outputs from the sorted rows. */
-  interface Writing {
-    List<NewFile> write(EntryCursor sorted, RowPacker packer, ParquetOutput output)
-        throws IOException;
-  }
-
   private final RewriteJob<R> job;
   private final SortSettings sorting;
   private final OutputSizeForecast read;
@@ -52,15 +46,8 @@ final class SortedRewrite<R> {
     this.read = job.newForecast();
   }
 
-  static List<NewFile> writeAll(EntryCursor sorted, RowPacker packer, ParquetOutput output)
-      throws IOException {
-    packer.unpack(sorted, output, count -> output.advance(count, 0));
-    return output.finish();
-  }
-
   /** From columns to columns, with no object per row. */
-  RewriteResult byColumns(
-      ParquetLayout layout, List<SortKeyColumn> key, ParquetFiles files, Writing writing)
+  RewriteResult byColumns(ParquetLayout layout, List<SortKeyColumn> key, ParquetFiles files)
       throws IOException {
     try (Sorter sorter = sorting.newSorter()) {
       RowPacker packer = new RowPacker(layout, key, sorting.newKey(), sorter, read);
@@ -73,7 +60,8 @@ final class SortedRewrite<R> {
       }
       try (ColumnWorkspace workspace = ColumnWorkspace.forWriting(layout);
           ParquetOutput output = job.newOutput(layout, kept().newForecast(), workspace, files)) {
-        return result(writing.write(sorter.sorted(), packer, output), sorter, declined);
+        packer.unpack(sorter.sorted(), output, count -> output.advance(count, 0));
+        return result(output.finish(), sorter, declined);
       }
     }
   }

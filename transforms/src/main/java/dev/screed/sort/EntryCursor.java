@@ -33,11 +33,11 @@ public abstract class EntryCursor {
     return start;
   }
 
-  final int keyStart() {
+  public final int keyStart() {
     return start + HEADER;
   }
 
-  final int keyLength() {
+  public final int keyLength() {
     return keyLength(bytes, start);
   }
 

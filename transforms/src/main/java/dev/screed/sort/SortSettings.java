@@ -23,8 +23,16 @@ public record SortSettings(
   /** How rows lie on the worker's disk. Either way the files are private, and have checksums. */
   public enum Spills {
     ENCRYPTED,
-    /** Saves 0.8 s of CPU time a GB each way. Only for a table whose files are not encrypted. */
-    PLAIN
+    /** Saves 0.8 s of CPU time a GB each way. Only for rows that lie on such a disk anyway. */
+    PLAIN;
+
+    /**
+     * A store may encrypt what it holds with no word of it in the table, so only a disk is plain.
+     */
+    public static Spills forTable(String location, boolean encrypts) {
+      boolean local = location.startsWith("file:") || !location.matches("[a-zA-Z][\\w+.-]+:.*");
+      return local && !encrypts ? PLAIN : ENCRYPTED;
+    }
   }
 
   public static SortSettings of(
@@ -48,7 +56,7 @@ public record SortSettings(
   }
 
   public Sorter newSorter() {
-    Supplier<SpillFile> files = () -> new SpillFile(spillFolder, spills);
+    Supplier<SpillFile> files = () -> new SpillFile(spillFolder, spills, SpillFile.BLOCK_BYTES);
     MergeSorter sorter = new MergeSorter(files, memoryBytes);
     return interleaved ? new CurveSorter(columns.size(), files.get(), sorter) : sorter;
   }

@@ -13,7 +13,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Runs of entries on local disk, in blocks with checksums. */
-final class SpillFile implements Closeable {
+public final class SpillFile implements Closeable {
   static final int BLOCK_BYTES = 128 << 10;
 
   /** A block's length and its checksum. */
@@ -25,21 +25,25 @@ final class SpillFile implements Closeable {
   private final @Nullable SpillKey cipher;
   private final Path folder;
   private final FileChannel file;
-  private byte[] block = new byte[BLOCK_BYTES];
+  private final int blockBytes;
+  private byte[] block;
   private int used = BLOCK_HEADER;
   private long written;
 
-  SpillFile(Path folder, SortSettings.Spills spills) {
+  /** Each open run holds one block. */
+  public SpillFile(Path folder, SortSettings.Spills spills, int blockBytes) {
+    this.blockBytes = blockBytes;
+    this.block = new byte[blockBytes];
     this.folder = folder;
     this.cipher = spills == SortSettings.Spills.PLAIN ? null : new SpillKey();
     this.file = SpillFolder.open(folder, "screed-sort-");
   }
 
-  int runs() {
+  public int runs() {
     return runs.size();
   }
 
-  void add(byte[] key, int keyLength, byte[] row, int offset, int length) {
+  public void add(byte[] key, int keyLength, byte[] row, int offset, int length) {
     int at = extend(EntryCursor.HEADER + keyLength + length);
     EntryCursor.write(block, at, key, keyLength, row, offset, length);
   }
@@ -53,13 +57,13 @@ final class SpillFile implements Closeable {
     endRun();
   }
 
-  void endRun() {
+  public void endRun() {
     flush();
     runs.add(new Run(runs.isEmpty() ? 0 : runs.get(runs.size() - 1).end, written));
   }
 
-  List<EntryCursor> open(int firstRun, int endRun) {
-    return runs.subList(firstRun, endRun).stream().<EntryCursor>map(RunCursor::new).toList();
+  public List<EntryCursor> open(int firstRun, int endRun) {
+    return runs.subList(firstRun, endRun).stream().<EntryCursor>map(SpilledEntries::new).toList();
   }
 
   @Override
@@ -68,7 +72,7 @@ final class SpillFile implements Closeable {
   }
 
   private int extend(int length) {
-    if (length > BLOCK_BYTES - used) {
+    if (length > blockBytes - used) {
       flush();
       block = length > block.length - used ? new byte[used + length] : block;
     }
@@ -102,7 +106,7 @@ final class SpillFile implements Closeable {
     return (int) sum.getValue();
   }
 
-  private final class RunCursor extends EntryCursor {
+  private final class SpilledEntries extends EntryCursor {
     private final ByteBuffer header = ByteBuffer.allocate(BLOCK_HEADER);
     private final long end;
     private long position;
@@ -110,7 +114,7 @@ final class SpillFile implements Closeable {
     private int next;
     private int limit;
 
-    RunCursor(Run run) {
+    SpilledEntries(Run run) {
       this.position = run.start;
       this.end = run.end;
     }
@@ -135,7 +139,7 @@ final class SpillFile implements Closeable {
         limit = header.getInt(0);
         check(limit > 0 && limit <= end - position);
         if (limit + Long.BYTES > entries.length) {
-          entries = new byte[Math.max(limit, BLOCK_BYTES) + Long.BYTES];
+          entries = new byte[Math.max(limit, blockBytes) + Long.BYTES];
         }
         read(ByteBuffer.wrap(entries, 0, limit));
         check(checksum(entries, 0, limit) == header.getInt(Integer.BYTES));

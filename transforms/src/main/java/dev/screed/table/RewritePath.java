@@ -14,8 +14,12 @@ public enum RewritePath implements Labelled {
   SORT,
   /** The files are each in order already, and their rows are merged. */
   MERGE,
-  /** Each primary key's newest row is found by keys and sequence numbers, and moved by columns. */
+  /** Sorted runs are merged by columns, and one row of each primary key is kept. */
   DEDUPLICATE,
   /** ORC is read or written in its own library's batches, which are moved a column at a time. */
-  CONVERT
+  CONVERT,
+  /** As {@link #DEDUPLICATE}, but a key's rows are folded into one by the table's merge engine. */
+  FOLD,
+  /** The file stays as it is, and only moves to a higher level of its merge tree. */
+  PROMOTE
 }

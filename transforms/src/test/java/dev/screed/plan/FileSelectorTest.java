@@ -224,7 +224,7 @@ class FileSelectorTest {
                   deleted ? random.nextInt(300) : 0,
                   deleted
                       ? deletes(
-                          1 + random.nextInt(13), traits.isDivisible() && random.nextBoolean())
+                          1 + random.nextInt(13), traits.isDividedByTasks() && random.nextBoolean())
                       : List.of());
             })
         .toList();

@@ -120,7 +120,7 @@ class PlannerTest {
                             IntStream.range(placement.firstTask(), placement.endTask()).boxed()))
             .isEqualTo(IntStream.range(0, group.tasks().size()).boxed().toList());
         assertThat(own).allMatch(placement -> placement.shard() >= 0 && placement.shard() < shards);
-        if (distribution != Distribution.COST_AWARE || !group.group().traits().isDivisible()) {
+        if (distribution != Distribution.COST_AWARE || !group.group().traits().isDividedByTasks()) {
           assertThat(own).hasSize(1);
         }
       }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.model.Group;
-import dev.screed.model.KeyRange;
+import dev.screed.model.KeyShare;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.model.Task;
@@ -38,7 +38,7 @@ class RewriteDriverTest {
   @CsvSource({
     "UNAWARE, file-index.bloom-filter.columns=note, the table has file indexes",
     "UNAWARE, file.format=orc, the output format is orc",
-    "FIXED_KEY, merge-engine=partial-update, the table's merge engine is partial-update"
+    "FIXED_KEY, lookup.remote-file.enabled=true, the table sets lookup.remote-file.enabled"
   })
   void fastPathThatDeclinesTheTableSaysWhyInTheReport(Kind kind, String option, String reason)
       throws Exception {
@@ -86,7 +86,7 @@ class RewriteDriverTest {
     PaimonTable table = twoFiles(Kind.UNAWARE, "file.format=parquet");
     Steps steps = table.plan(table.settings());
     Group group = steps.selected().keySet().iterator().next();
-    KeyRange some = new KeyRange(Bytes.wrap(new byte[] {1}), Bytes.EMPTY);
+    KeyShare some = new KeyShare(1, 2, 2);
     Task task = new Task(steps.selected().get(group).tasks().get(0).parts(), some, Bytes.EMPTY);
     Piece piece = new Piece(group, Reason.REWRITE_ALL, 0, 1, 0, 0, List.of(task));
 

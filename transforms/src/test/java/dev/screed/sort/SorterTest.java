@@ -148,7 +148,7 @@ class SorterTest {
   @EnabledOnOs(OS.LINUX)
   void spilledRowsCannotBeReadFromTheDisk() throws IOException {
     byte[] row = "a patient's name".getBytes(ISO_8859_1);
-    try (SpillFile spill = new SpillFile(folder, Spills.ENCRYPTED)) {
+    try (SpillFile spill = new SpillFile(folder, Spills.ENCRYPTED, SpillFile.BLOCK_BYTES)) {
       spill.add(row, row.length, row, 0, row.length);
       spill.endRun();
 

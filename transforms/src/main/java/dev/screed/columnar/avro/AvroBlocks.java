@@ -80,6 +80,11 @@ public final class AvroBlocks {
     position = buffer.fileLength();
   }
 
+  /** Goes back or on to a block, by what {@link #nextMarker} was before it. */
+  void moveTo(long marker) {
+    position = marker + MARKER_BYTES;
+  }
+
   public boolean next() throws IOException {
     if (position == buffer.fileLength()) {
       return false;

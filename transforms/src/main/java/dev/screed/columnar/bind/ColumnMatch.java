@@ -2,6 +2,7 @@ package dev.screed.columnar.bind;
 
 import dev.screed.model.FastPath;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
@@ -44,6 +45,15 @@ public abstract class ColumnMatch<T, N> {
     this.hasIds = hasIds;
     this.output = output;
     this.column = output;
+  }
+
+  /** The output's leaves that these fields feed. */
+  public static BitSet leavesOf(List<? extends Field<?>> columns) {
+    BitSet fed = new BitSet();
+    for (Field<?> column : columns) {
+      fed.set(column.place.firstLeaf(), column.place.after(column.target).firstLeaf());
+    }
+    return fed;
   }
 
   /** In the old two-level lists, a repeated group of these names is itself the element. */

@@ -38,10 +38,7 @@ public final class DecodedRows {
     this.output = output;
     this.deleted = deleted;
     this.position = position;
-    BitSet fed = new BitSet();
-    for (ColumnMatch.Field<?> column : columns) {
-      fed.set(column.place().firstLeaf(), column.place().after(column.target()).firstLeaf());
-    }
+    BitSet fed = ColumnMatch.leavesOf(columns);
     for (ColumnSink out : output.columns()) {
       ColumnBatch batch = batches.get(feeds.size());
       SuppliedValues fill = binding.fillOf(out.column());

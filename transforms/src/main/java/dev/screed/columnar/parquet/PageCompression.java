@@ -121,6 +121,11 @@ public final class PageCompression implements AutoCloseable {
     }
   }
 
+  /** That of the pages that it makes. */
+  public CompressionCodecName codec() {
+    return codec;
+  }
+
   public ZstdDecompressCtx zstd() {
     return zstdIn;
   }

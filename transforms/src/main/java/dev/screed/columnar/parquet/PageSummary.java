@@ -1,5 +1,6 @@
 package dev.screed.columnar.parquet;
 
+import dev.screed.columnar.vector.ColumnBatch;
 import dev.screed.columnar.vector.ColumnLevels;
 import dev.screed.columnar.vector.ColumnValues;
 import java.util.ArrayList;
@@ -32,6 +33,24 @@ public record PageSummary(int rows, Statistics<?> statistics, @Nullable SizeStat
             histogram(levels.repetitions(), levels.size(), repetitionBins(levels.maxRepetition())),
             histogram(levels.definitions(), levels.size(), definitionBins(levels.maxDefinition())));
     return new PageSummary(levels.rowsIn(0, levels.size()), statistics, sizes);
+  }
+
+  /** Summarizes a whole page that was decoded to values, and not to ids. */
+  public static PageSummary of(PrimitiveType type, ColumnBatch page) {
+    return of(type, page.levels(), page.values().size(), page.values(), page.values().plainBytes());
+  }
+
+  /** For the same page in a column of another name, which parquet-java tells apart in its sizes. */
+  public PageSummary forColumn(PrimitiveType type) {
+    if (sizes == null || sizes.getType().equals(type)) {
+      return this;
+    }
+    long bytes = sizes.getUnencodedByteArrayDataBytes().orElse(0L);
+    return new PageSummary(
+        rows,
+        statistics,
+        new SizeStatistics(
+            type, bytes, sizes.getRepetitionLevelHistogram(), sizes.getDefinitionLevelHistogram()));
   }
 
   public static int repetitionBins(int maxRepetition) {

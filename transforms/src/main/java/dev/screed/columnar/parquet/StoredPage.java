@@ -22,7 +22,13 @@ public record StoredPage(PageHeader header, byte[] bytes, int offset) {
 
   /** The number of values and nulls of a data page. */
   public int entries() {
-    return isV2() ? header.data_page_header_v2.num_values : header.data_page_header.num_values;
+    return entriesOf(header);
+  }
+
+  public static int entriesOf(PageHeader header) {
+    return header.type == PageType.DATA_PAGE_V2
+        ? header.data_page_header_v2.num_values
+        : header.data_page_header.num_values;
   }
 
   public Encoding encoding() {

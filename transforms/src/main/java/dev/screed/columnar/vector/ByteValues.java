@@ -136,7 +136,7 @@ public final class ByteValues extends ColumnValues {
   }
 
   @Override
-  void readPlain(byte[] bytes, int from, int end, int count) {
+  public void readPlain(byte[] bytes, int from, int end, int count) {
     data.write(bytes, from, index(bytes, from, end, count));
   }
 

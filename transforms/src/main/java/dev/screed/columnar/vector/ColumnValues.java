@@ -38,7 +38,7 @@ public abstract sealed class ColumnValues permits LongValues, ByteValues {
   /** Appends a decimal's big-endian unscaled value. */
   public abstract void addTwosComplement(byte[] bytes, int offset, int length);
 
-  abstract void readPlain(byte[] bytes, int from, int end, int count);
+  public abstract void readPlain(byte[] bytes, int from, int end, int count);
 
   /** As {@link #readPlain}, but it may keep a huge page's array, and leave the page empty. */
   public void takePlain(ByteSink page, int from, int count) {

@@ -100,7 +100,7 @@ public final class LongValues extends ColumnValues {
   }
 
   @Override
-  void readPlain(byte[] bytes, int from, int end, int count) {
+  public void readPlain(byte[] bytes, int from, int end, int count) {
     FileDamage.check(
         (width == 1 ? (count + 7L) / 8 : (long) count * width) <= end - from,
         "a page ends too early");

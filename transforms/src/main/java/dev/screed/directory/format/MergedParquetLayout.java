@@ -51,7 +51,8 @@ record MergedParquetLayout(OutputTarget target) {
         ROW_GROUP_BYTES,
         footer -> edit(footer, leaves, sorted),
         /* bloomsDictionaries= */ true,
-        /* copiesPages= */ true);
+        /* copiesPages= */ true,
+        /* twins= */ List.of());
   }
 
   private void edit(FileMetaData footer, List<List<String>> leaves, List<SortingColumn> sorted) {

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The order that a run's settings or a group's files ask of its rows, and those rows as bytes. */
 public final class DirectoryRowOrder implements RowOrder<Object> {
   private final Settings settings;
+  private final Spills spills;
   private final RequestedOrder ordering;
   private final List<SortColumn<DataType>> columns;
 
@@ -39,6 +40,8 @@ public final class DirectoryRowOrder implements RowOrder<Object> {
   public DirectoryRowOrder(
       PinnedDirectory directory, DataType.Struct schema, List<RequestedOrder.Column> declared) {
     this.settings = directory.settings();
+    // A directory with encrypted files is refused.
+    this.spills = Spills.forTable(directory.root().toString(), false);
     RequestedOrder asked =
         settings.ordering().kind() == RequestedOrder.Kind.DECLARED
             ? new RequestedOrder(RequestedOrder.Kind.SORT, declared)
@@ -70,8 +73,7 @@ public final class DirectoryRowOrder implements RowOrder<Object> {
 
   @Override
   public SortSettings sorting(MemoryBudget memory) {
-    // A directory with encrypted files is refused.
-    return SortSettings.of(ordering.columns(), settings, memory).withSpills(Spills.PLAIN);
+    return SortSettings.of(ordering.columns(), settings, memory).withSpills(spills);
   }
 
   @Override

@@ -38,7 +38,7 @@ final class IcebergSorting implements RowOrder<Record> {
   public SortSettings sorting(MemoryBudget memory) {
     boolean plain = view.table().encryption() instanceof PlaintextEncryptionManager;
     return SortSettings.of(order.columns(), view.settings(), memory)
-        .withSpills(plain ? Spills.PLAIN : Spills.ENCRYPTED);
+        .withSpills(Spills.forTable(view.table().location(), !plain));
   }
 
   @Override

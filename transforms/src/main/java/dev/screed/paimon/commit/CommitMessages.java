@@ -1,17 +1,20 @@
 package dev.screed.paimon.commit;
 
 import dev.screed.model.ChangeSet;
-import dev.screed.model.DeleteChange;
+import dev.screed.model.LiveFile;
+import dev.screed.paimon.mergetree.MergePlan;
+import dev.screed.paimon.mergetree.VectorMarks;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonSerializers;
 import dev.screed.paimon.table.PieceHandle;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.paimon.deletionvectors.DeletionVector;
 import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
@@ -28,20 +31,15 @@ import org.apache.paimon.table.sink.CommitMessageImpl;
 record CommitMessages(FileStoreTable table, DeletionVectors vectors) {
   CommitMessage of(ChangeSet group) {
     PaimonBucket bucket = PaimonBucket.of(group.group());
-    List<IndexFileMeta> spent;
-    List<IndexFileMeta> fresh;
-    if (group.deletes().removed() == DeleteChange.Removal.OF_GROUP) {
-      spent = vectors.indexFiles(bucket);
-      fresh = group.deletes().added().stream().map(PaimonSerializers::indexFile).toList();
-    } else {
-      Set<String> inputs =
-          group.inputs().stream().map(PaimonFileHandle::nameOf).collect(Collectors.toSet());
-      spent =
-          vectors.indexFiles(bucket).stream()
-              .filter(index -> !Collections.disjoint(inputs, index.dvRanges().keySet()))
-              .toList();
-      fresh = keepOthers(bucket, spent, inputs);
-    }
+    Predicate<String> stays = staying(group);
+    boolean marksRows =
+        group.pieces().stream().anyMatch(piece -> !PieceHandle.of(piece).marks().isEmpty());
+    List<IndexFileMeta> spent =
+        vectors.indexFiles(bucket).stream()
+            .filter(index -> marksRows || !index.dvRanges().keySet().stream().allMatch(stays))
+            .toList();
+    List<IndexFileMeta> fresh =
+        spent.isEmpty() && !marksRows ? List.of() : replace(spent, group, stays);
     List<DataFileMeta> before = group.inputs().stream().map(PaimonFileHandle::metaOf).toList();
     List<DataFileMeta> after = group.outputs().stream().map(PaimonFileHandle::metaOf).toList();
     List<DataFileMeta> changelog =
@@ -55,24 +53,39 @@ record CommitMessages(FileStoreTable table, DeletionVectors vectors) {
         bucket.partition(), bucket.number(), buckets, DataIncrement.emptyIncrement(), change);
   }
 
-  /**
-   * Moves the vectors of files that stay to new index files. Several writers' inputs can share an
-   * index file, so this is done here, once for the whole group.
-   */
-  private List<IndexFileMeta> keepOthers(
-      PaimonBucket bucket, List<IndexFileMeta> spent, Set<String> inputs) {
-    if (spent.isEmpty()) {
-      return List.of();
+  /** Which files keep their vectors, by name. A merge knows its whole bucket. */
+  private static Predicate<String> staying(ChangeSet group) {
+    if (!group.group().traits().mergesByKey()) {
+      return Predicate.not(namesOf(group.inputs())::contains);
     }
+    MergePlan plan = MergePlan.of(group.payloads().get(0));
+    Set<String> names = new HashSet<>(plan.promotions().keySet());
+    names.addAll(namesOf(plan.bystanders()));
+    return names::contains;
+  }
+
+  private static Set<String> namesOf(List<LiveFile> files) {
+    return files.stream().map(PaimonFileHandle::nameOf).collect(Collectors.toSet());
+  }
+
+  /**
+   * Moves the vectors of files that stay to new index files, with the rows that the writers have
+   * marked. Of several index files for a bucket Paimon would keep only one, so this is done here,
+   * once for the whole group.
+   */
+  private List<IndexFileMeta> replace(
+      List<IndexFileMeta> spent, ChangeSet group, Predicate<String> stays) {
+    PaimonBucket bucket = PaimonBucket.of(group.group());
     DeletionVectorsIndexFile index =
         table.store().newIndexFileHandler().dvIndex(bucket.partition(), bucket.number());
     Map<String, DeletionVector> kept = new HashMap<>();
     for (IndexFileMeta file : spent) {
-      if (!inputs.containsAll(file.dvRanges().keySet())) {
+      if (file.dvRanges().keySet().stream().anyMatch(stays)) {
         kept.putAll(index.readAllDeletionVectors(file));
       }
     }
-    kept.keySet().removeAll(inputs);
+    group.pieces().forEach(piece -> VectorMarks.addTo(kept, piece, index.bitmap64()));
+    kept.keySet().removeIf(stays.negate());
     if (kept.isEmpty()) {
       return List.of();
     }

@@ -43,9 +43,14 @@ public final class ColumnStatistics {
 
   /** As much of each field's statistics as the options ask for. */
   public SimpleColStats[] recorded(RowType type, CoreOptions options) {
+    return recorded(type, options, List.of());
+  }
+
+  /** {@code keyCopies} names the key columns' copies where a file goes without them. */
+  public SimpleColStats[] recorded(RowType type, CoreOptions options, List<String> keyCopies) {
     SimpleColStatsCollector.Factory[] modes =
         StatsCollectorFactories.createStatsFactories(
-            options.statsMode(), options, type.getFieldNames());
+            options.statsMode(), options, type.getFieldNames(), keyCopies);
     SimpleColStats[] fields = new SimpleColStats[modes.length];
     Arrays.setAll(fields, i -> modes[i].create().convert(of(type.getFields().get(i))));
     return fields;
@@ -72,7 +77,7 @@ public final class ColumnStatistics {
     return new SimpleColStats(value(field.type(), statistics.genericGetMin()), most, nulls);
   }
 
-  public static @Nullable Object value(DataType type, Object stored) {
+  private static @Nullable Object value(DataType type, Object stored) {
     return switch (type.getTypeRoot()) {
       case CHAR, VARCHAR -> BinaryString.fromBytes(((Binary) stored).getBytes());
       case BINARY, VARBINARY -> ((Binary) stored).getBytes();

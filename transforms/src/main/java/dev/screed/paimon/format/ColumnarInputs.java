@@ -11,7 +11,6 @@ import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.rewrite.RewriteInputs;
-import dev.screed.table.DataFormat;
 import java.io.IOException;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
@@ -43,9 +42,7 @@ public abstract class ColumnarInputs implements RewriteInputs<InternalRow> {
 
   @Override
   public final FastPath<FileBinding> bind(FilePart part) {
-    return part.file().format() == DataFormat.ORC
-        ? FastPath.declined("a file is ORC")
-        : bindings.of(PaimonFileHandle.metaOf(part.file()));
+    return bindings.of(PaimonFileHandle.metaOf(part.file()));
   }
 
   public final ParquetLayout layout() {

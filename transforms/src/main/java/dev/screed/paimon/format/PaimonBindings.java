@@ -29,11 +29,11 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Says what each file's columns mean, by the schema that the file was written with. */
-final class PaimonBindings {
+public final class PaimonBindings {
   private final Map<String, SuppliedValues> partitionValues = new HashMap<>();
   private final PaimonTableView view;
 
-  PaimonBindings(PaimonTableView view, BinaryRow partition) {
+  public PaimonBindings(PaimonTableView view, BinaryRow partition) {
     this.view = view;
     // Paimon's reader takes these from the manifest, and a migrated file does not hold them.
     List<DataField> fields = view.table().schema().logicalPartitionType().getFields();
@@ -46,9 +46,12 @@ final class PaimonBindings {
   }
 
   /** Declines where only Paimon's reader gives the right values. */
-  FastPath<FileBinding> of(DataFileMeta file) {
-    TableSchema written = view.schemaOf(file);
+  public FastPath<FileBinding> of(DataFileMeta file) {
     DataFormat format = PaimonFileHandle.formatOf(file);
+    if (format == DataFormat.ORC) {
+      return FastPath.declined("a file is ORC");
+    }
+    TableSchema written = view.schemaOf(file);
     Map<Integer, DataField> then = written.idToFieldMap();
     Map<Integer, DataField> now = view.table().schema().idToFieldMap();
     for (DataField field : now.values()) {

@@ -2,17 +2,20 @@ package dev.screed.paimon.mergetree;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.screed.model.KeyShare;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Selection;
 import dev.screed.model.Task;
+import dev.screed.paimon.format.PaimonBindings;
+import dev.screed.paimon.mergetree.MergePlan.Action;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonTableView;
-import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Mode;
 import dev.screed.table.Reason;
+import dev.screed.table.RewritePath;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,7 +26,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.paimon.CoreOptions;
-import org.apache.paimon.KeyValueFileStore;
 import org.apache.paimon.compact.CompactUnit;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.io.DataFileMeta;
@@ -46,6 +48,11 @@ import org.jspecify.annotations.Nullable;
  * an Avro file, or one with a deletion vector, to the top level as it is.
  */
 public final class MergePicker {
+  /** For each target file's worth. No range of keys is smaller, and so no output of one. */
+  private static final int SLICES_PER_FILE = 32;
+
+  private static final int MOST_SLICES = 1024;
+
   private final Map<String, LiveFile> files = new LinkedHashMap<>();
   private final List<MergePlan.Step> steps = new ArrayList<>();
   private final PaimonTableView view;
@@ -61,7 +68,7 @@ public final class MergePicker {
     this.view = view;
     this.bucket = bucket;
     this.options = view.options();
-    this.keys = ((KeyValueFileStore) table.store()).newKeyComparator();
+    this.keys = view.keyOrder();
     this.levels =
         new Levels(keys, live.stream().map(PaimonFileHandle::metaOf).toList(), options.numLevels());
     this.expiry = RecordLevelExpire.create(options, table.schema(), table.schemaManager());
@@ -90,7 +97,9 @@ public final class MergePicker {
     Set<String> taken = taken();
     levels.allFiles().stream()
         .filter(file -> isUnwantedAvro(file) && !taken.contains(file.fileName()))
-        .forEach(file -> addStep(List.of(file), file.level(), true));
+        .forEach(
+            file ->
+                addStep(List.of(file), file.level(), Action.REWRITE, dropsDeletes(file.level())));
     return steps.isEmpty()
         ? Selection.skip(Reason.BELOW_TRIGGER)
         : selection(improvable.get() == Reason.AVRO ? Reason.AVRO : Reason.SORTED_RUNS);
@@ -176,23 +185,51 @@ public final class MergePicker {
 
   private void flush(List<DataFileMeta> pending, int level) {
     if (pending.size() > 1 || pending.stream().anyMatch(file -> needsRewrite(file, level))) {
-      addStep(pending, level, true);
+      addStep(pending, level, Action.REWRITE, dropsDeletes(level));
     } else if (pending.stream().anyMatch(file -> file.level() != level)) {
-      addStep(pending, level, false);
+      addStep(pending, level, toPromote(pending.get(0), level), options.deletionVectorsEnabled());
     }
     pending.clear();
   }
 
-  private void addStep(List<DataFileMeta> inputs, int level, boolean rewrites) {
-    boolean dropsDeletes =
-        level >= levels.nonEmptyHighestLevel() || options.deletionVectorsEnabled();
+  private void addStep(List<DataFileMeta> inputs, int level, Action action, boolean dropsDeletes) {
     List<String> names = inputs.stream().map(DataFileMeta::fileName).toList();
-    steps.add(new MergePlan.Step(names, level, rewrites, dropsDeletes));
+    steps.add(new MergePlan.Step(names, level, action, dropsDeletes));
+  }
+
+  private boolean dropsDeletes(int level) {
+    return level >= levels.nonEmptyHighestLevel() || options.deletionVectorsEnabled();
+  }
+
+  /** What it takes to bring a file that overlaps no other to a level, by Paimon's own rules. */
+  private Action toPromote(DataFileMeta file, int level) {
+    boolean top = level == levels.maxLevel();
+    if (options.changelogProducer() == CoreOptions.ChangelogProducer.FULL_COMPACTION) {
+      return top ? Action.READ : Action.MOVE;
+    } else if (!options.needLookup() || file.level() > 0) {
+      return Action.MOVE;
+    }
+    boolean newestWins =
+        options.mergeEngine() == CoreOptions.MergeEngine.DEDUPLICATE
+            && options.sequenceField().isEmpty();
+    boolean changes =
+        !(top || newestWins)
+            || (options.deletionVectorsEnabled() && hasRetractions(file))
+            || !formatAt(0).equals(formatAt(level));
+    return changes ? Action.REWRITE : Action.READ;
+  }
+
+  private String formatAt(int level) {
+    return options.fileFormatPerLevel().getOrDefault(level, options.fileFormatString());
+  }
+
+  private static boolean hasRetractions(DataFileMeta file) {
+    return file.deleteRowCount().map(count -> count > 0).orElse(true);
   }
 
   private boolean needsRewrite(DataFileMeta file, int level) {
     boolean top = level == levels.maxLevel();
-    return (top && file.deleteRowCount().map(count -> count > 0).orElse(true))
+    return (top && hasRetractions(file))
         || reasonAlone(file)
             .filter(reason -> top || reason != Reason.DELETES || hasExpiredRows(file))
             .isPresent();
@@ -230,7 +267,30 @@ public final class MergePicker {
     List<LiveFile> inputs = new ArrayList<>();
     List<LiveFile> bystanders = new ArrayList<>();
     files.forEach((name, file) -> (taken.contains(name) ? inputs : bystanders).add(file));
-    Bytes plan = RecordCodec.encode(new MergePlan(steps, bystanders));
-    return new Selection(reason, List.of(Task.of(inputs).withPayload(plan)));
+    MergePlan plan = new MergePlan(steps, bystanders);
+    Set<String> unread = plan.unread();
+    List<LiveFile> read =
+        inputs.stream().filter(file -> !unread.contains(PaimonFileHandle.nameOf(file))).toList();
+    inputs.replaceAll(
+        file ->
+            unread.contains(PaimonFileHandle.nameOf(file))
+                ? file.withPath(RewritePath.PROMOTE)
+                : file);
+    Task task = Task.of(inputs).withKeys(KeyShare.allOf(slices(plan, read)));
+    return new Selection(reason, List.of(task.withPayload(RecordCodec.encode(plan))));
+  }
+
+  /** Paimon's own readers cannot skip to a key, so a merge that needs one of them stays whole. */
+  private int slices(MergePlan plan, List<LiveFile> read) {
+    long bytes = read.stream().mapToLong(LiveFile::bytes).sum();
+    long slices = Math.min(MOST_SLICES, bytes * SLICES_PER_FILE / view.policy().sizes().target());
+    if (slices < 2 || !view.settings().fastPaths() || plan.whyNotByColumns(view).isPresent()) {
+      return 1;
+    }
+    PaimonBindings bindings = new PaimonBindings(view, bucket.partition());
+    boolean seeks =
+        read.stream()
+            .allMatch(file -> bindings.of(PaimonFileHandle.metaOf(file)).objection().isEmpty());
+    return seeks ? (int) slices : 1;
   }
 }

@@ -1,2 +1,2 @@
-/** Picks and merges the sorted runs of a primary-key bucket. */
+/** Plans the merge of a primary-key bucket, in terms that its writers and its commit share. */
 package dev.screed.paimon.mergetree;

@@ -25,7 +25,7 @@ public record PaimonBucket(BinaryRow partition, int number) {
         view.index(),
         Bytes.wrap(SerializationUtils.serializeBinaryRow(partition)),
         PartitionPattern.Field.label(names.fields(partition)),
-        view.traits().isDivisible() ? null : number,
+        view.traits().isDividedByTasks() ? null : number,
         partition.hashCode(),
         view.settings().ordering().isGiven() ? GroupTraits.CLUSTERED : view.traits(),
         view.outputFormat());

@@ -32,20 +32,12 @@ final class PaimonFastPaths {
         .or(() -> table.primaryKeys().isEmpty() ? Optional.empty() : toMerging(table, options));
   }
 
-  /** The fast merge keeps the row with the highest sequence number, and does nothing else. */
   private static Optional<String> toMerging(FileStoreTable table, CoreOptions options) {
-    if (options.mergeEngine() != CoreOptions.MergeEngine.DEDUPLICATE) {
-      return Optional.of("the table's merge engine is " + options.mergeEngine());
-    } else if (options.needLookup()
-        || options.changelogProducer() == CoreOptions.ChangelogProducer.FULL_COMPACTION) {
-      return Optional.of("the table's compactions produce a changelog or deletion vectors");
-    } else if (!options.sequenceField().isEmpty()
-        || options.ignoreDelete()
-        || options.recordLevelExpireTime() != null
-        || options.dataFileThinMode()) {
-      return Optional.of(
-          "the table sets sequence.field, ignore-delete, record-level.expire-time or"
-              + " data-file.thin-mode");
+    if (options.lookupRemoteFileEnabled()) {
+      return Optional.of("the table sets lookup.remote-file.enabled");
+    } else if (options.toMap().keySet().stream().anyMatch(key -> key.contains("#_KEY_"))) {
+      // The copy of a key's column is given the very pages of that column.
+      return Optional.of("the table sets a Parquet option for a _KEY_ column");
     }
     return table.schema().trimmedPrimaryKeysFields().stream()
         .filter(field -> !sortsAsStored(field.type()))
@@ -54,7 +46,7 @@ final class PaimonFastPaths {
   }
 
   /**
-   * Paimon has an order of its own for NaN and -0, and the finest timestamps have no statistics.
+   * Paimon has an order of its own for NaN and -0, and the finest timestamps do not sort as stored.
    */
   private static boolean sortsAsStored(DataType type) {
     if (type.isNullable()) {

@@ -88,7 +88,8 @@ public final class PaimonRowOrder implements RowOrder<InternalRow> {
 
   @Override
   public SortSettings sorting(MemoryBudget memory) {
-    return view.sorting(view.settings().ordering().columns(), memory);
+    return SortSettings.of(view.settings().ordering().columns(), view.settings(), memory)
+        .withSpills(view.spills());
   }
 
   @Override

@@ -4,8 +4,6 @@ import dev.screed.serde.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.index.IndexFileMetaSerializer;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataFileMetaSerializer;
 import org.apache.paimon.utils.ObjectSerializer;
@@ -25,16 +23,8 @@ public final class PaimonSerializers {
     return pack(FILES.get(), file);
   }
 
-  public static Bytes pack(IndexFileMeta index) {
-    return pack(new IndexFileMetaSerializer(), index);
-  }
-
   public static DataFileMeta dataFile(Bytes packed) {
     return unpack(FILES.get(), packed);
-  }
-
-  public static IndexFileMeta indexFile(Bytes packed) {
-    return unpack(new IndexFileMetaSerializer(), packed);
   }
 
   private static <T> Bytes pack(ObjectSerializer<T> serializer, T value) {

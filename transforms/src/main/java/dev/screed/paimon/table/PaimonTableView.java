@@ -3,28 +3,32 @@ package dev.screed.paimon.table;
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.config.CompactionPolicy;
 import dev.screed.config.Labels;
-import dev.screed.config.RequestedOrder;
 import dev.screed.config.Settings;
 import dev.screed.error.Failure;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.model.FastPath;
+import dev.screed.model.FilePart;
 import dev.screed.model.GroupTraits;
 import dev.screed.sort.SortSettings;
 import dev.screed.spi.PinnedTable;
 import dev.screed.table.DataFormat;
 import dev.screed.table.RewritePath;
 import dev.screed.table.TableRef;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.paimon.CoreOptions;
+import org.apache.paimon.KeyValueFileStore;
 import org.apache.paimon.Snapshot;
+import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor;
 import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.LazyField;
@@ -39,8 +43,10 @@ public final class PaimonTableView {
   private final FileStoreTable table;
   private final Map<Long, TableSchema> schemas = new HashMap<>();
   private final Map<RowType, MessageType> parquetSchemas = new HashMap<>();
+  private final Map<String, FileStoreTable> byFormat = new HashMap<>();
   private final GroupTraits traits;
   private final Optional<String> whyNoFastPaths;
+  private final LazyField<Comparator<InternalRow>> keyOrder;
   private final LazyField<CompactionSchedule> fullMerges;
   private final LazyField<CompactionSchedule> gentleLookups;
 
@@ -52,6 +58,7 @@ public final class PaimonTableView {
     this.settings = settings;
     this.table = loaded.with(TableSchema.fromJson(state.schemaJson()), loaded.io());
     this.traits = layoutOf(table);
+    this.keyOrder = new LazyField<>(() -> ((KeyValueFileStore) table.store()).newKeyComparator());
     this.fullMerges = new LazyField<>(() -> CompactionSchedule.ofFullMerges(this));
     this.gentleLookups = new LazyField<>(() -> CompactionSchedule.ofGentleLookups(this));
     this.whyNoFastPaths = PaimonFastPaths.objection(table, state.outputFormat());
@@ -78,11 +85,30 @@ public final class PaimonTableView {
     return loaded.with(table.schema(), files).copy(table.schema().copy(options));
   }
 
+  /** The same table, as it names files of a format. */
+  public FileStoreTable tableIn(String format) {
+    return byFormat.computeIfAbsent(
+        format, name -> tableWith(Map.of(CoreOptions.FILE_FORMAT.key(), name), table.fileIO()));
+  }
+
   /** Paimon has no encryption of its own, but hands such options to Parquet and ORC. */
-  public SortSettings sorting(List<RequestedOrder.Column> columns, MemoryBudget memory) {
-    SortSettings sorting = SortSettings.of(columns, settings, memory);
-    boolean plain = table.options().keySet().stream().noneMatch(key -> key.contains("crypt"));
-    return plain ? sorting.withSpills(SortSettings.Spills.PLAIN) : sorting;
+  public SortSettings.Spills spills() {
+    boolean encrypts = table.options().keySet().stream().anyMatch(key -> key.contains("crypt"));
+    return SortSettings.Spills.forTable(table.location().toString(), encrypts);
+  }
+
+  /** Begins to fetch the small files among these, which reads then find in memory. */
+  public void readAhead(List<FilePart> parts, MemoryBudget memory) {
+    loaded.readAhead(parts, memory);
+  }
+
+  /** Of a primary-key table's keys, without their partition columns. */
+  public Comparator<InternalRow> keyOrder() {
+    return keyOrder.get();
+  }
+
+  public RowType keyType() {
+    return new RowType(PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(table.schema()));
   }
 
   public CoreOptions options() {
@@ -149,9 +175,15 @@ public final class PaimonTableView {
     if (!settings.fastPaths() || whyNoFastPaths.isPresent() || format == DataFormat.ORC) {
       return RewritePath.ROWS;
     }
-    return traits().mergesByKey()
-        ? RewritePath.DEDUPLICATE
-        : FastPath.toParquet(format, hasDeletes);
+    return traits().mergesByKey() ? mergePath() : FastPath.toParquet(format, hasDeletes);
+  }
+
+  /** What a merge by columns is called under the table's engine. */
+  public RewritePath mergePath() {
+    return switch (options().mergeEngine()) {
+      case DEDUPLICATE, FIRST_ROW -> RewritePath.DEDUPLICATE;
+      case PARTIAL_UPDATE, AGGREGATE -> RewritePath.FOLD;
+    };
   }
 
   /**
@@ -165,8 +197,11 @@ public final class PaimonTableView {
 
   /** {@code options} may be those of a level. */
   public ParquetLayout parquetLayout(CoreOptions options, RowType type) {
-    return PaimonParquetLayout.of(
-        options, parquetSchemas.computeIfAbsent(type, PaimonParquetLayout::schema));
+    return PaimonParquetLayout.of(options, parquetSchema(type));
+  }
+
+  public MessageType parquetSchema(RowType type) {
+    return parquetSchemas.computeIfAbsent(type, PaimonParquetLayout::schema);
   }
 
   public TableSchema schemaOf(DataFileMeta file) {

@@ -3,7 +3,9 @@ package dev.screed.paimon.mergetree;
 import static dev.screed.paimon.PaimonTable.deletion;
 import static dev.screed.paimon.PaimonTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.screed.config.Settings;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.model.ChangeSet;
 import dev.screed.paimon.PaimonTable;
@@ -42,14 +44,11 @@ import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The deduplicate path, with Paimon's own rewriter as the oracle. */
 class FastMergeTest {
@@ -66,7 +65,10 @@ class FastMergeTest {
           "metadata.stats-mode.per.level=3:counts,2:none",
           "file.compression.per.level=3:snappy",
           "changelog-producer=input",
+          "data-file.thin-mode=true",
           "");
+
+  private static final MemoryBudget SMALL = new MemoryBudget(1 << 20);
 
   @TempDir Path folder;
 
@@ -157,27 +159,45 @@ class FastMergeTest {
         .hasSizeGreaterThan(1);
   }
 
-  /** The system's /proc has no room. */
   @ParameterizedTest
-  @CsvSource({"/proc, ROWS", "'', DEDUPLICATE"})
-  @EnabledOnOs(OS.LINUX)
-  void bucketBeyondTheWritersMemorySpillsIfTheDiskHasRoom(String spillDir, RewritePath path)
-      throws Exception {
-    PaimonTable table =
-        PaimonTable.create(folder.resolve("table"), Kind.FIXED_KEY, "write-buffer-spillable=false");
-    table.append("a", 10_000);
-    table.append("a", 10_000);
+  @EnumSource(DataFormat.class)
+  void runsBeyondTheWritersMemoryGoThroughTheDisk(DataFormat format) throws Exception {
+    PaimonTable table = withOverlappingFiles(format);
     List<String> rows = table.rows();
+    Path spills = folder.resolve("spills");
 
     List<ChangeSet> groups =
         Steps.compact(
-            table.ref(),
-            table.settings().verify(true).spillDir(folder.resolve(spillDir).toString()),
-            new MemoryBudget(2 << 20));
+            table.ref(), table.settings().verify(true).spillDir(spills.toString()), SMALL);
 
-    assertThat(Steps.paths(groups)).containsOnly(path);
+    assertThat(Steps.paths(groups)).containsOnly(RewritePath.DEDUPLICATE);
     assertThat(table.rows()).isEqualTo(rows);
     assertThat(table.plan(table.settings()).selected()).isEmpty();
+  }
+
+  @Test
+  void spillFolderIsNeededOnlyByRunsThatDoNotFit() throws Exception {
+    PaimonTable table = withOverlappingFiles(DataFormat.PARQUET);
+    Path notAFolder = Files.createFile(folder.resolve("file"));
+    Settings.Builder settings = table.settings().verify(false).spillDir(notAFolder.toString());
+
+    assertThatThrownBy(() -> Steps.compact(table.ref(), settings, SMALL))
+        .hasMessageContainingAll("Cannot spill to " + notAFolder, "withSpillDir()");
+    assertThat(Steps.paths(Steps.compact(table.ref(), settings)))
+        .containsOnly(RewritePath.DEDUPLICATE);
+  }
+
+  private PaimonTable withOverlappingFiles(DataFormat format) throws Exception {
+    PaimonTable table =
+        PaimonTable.create(folder.resolve("table"), Kind.FIXED_KEY, "write-buffer-spillable=false");
+    for (int commit = 0; commit < 6; commit++) {
+      List<GenericRow> rows = table.newRows("a", 5000);
+      for (int i = 0; i < rows.size(); i++) {
+        rows.get(i).setField(1, 4L * i + commit);
+      }
+      PaimonTable.write(table.load("file.format=" + format.label()), rows);
+    }
+    return table;
   }
 
   @Test
@@ -235,24 +255,24 @@ class FastMergeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "sequence.field=amount",
-        "ignore-delete=true",
-        "merge-engine=partial-update",
-        "changelog-producer=full-compaction",
-        "force-lookup=true",
-        "data-file.thin-mode=true",
-        "file.format=orc",
-        "file.format.per.level=5:orc"
-      })
-  void tableThatMergesOrWritesInAnotherWayIsLeftToPaimon(String option) throws Exception {
+  @CsvSource({
+    "sequence.field=amount, DEDUPLICATE",
+    "ignore-delete=true, DEDUPLICATE",
+    "merge-engine=partial-update, FOLD",
+    "merge-engine=aggregation, FOLD",
+    "changelog-producer=full-compaction, DEDUPLICATE",
+    "force-lookup=true, DEDUPLICATE",
+    "data-file.thin-mode=true, DEDUPLICATE",
+    "parquet.bloom.filter.enabled#_KEY_id=true, ROWS",
+    "file.format=orc, ROWS",
+    "file.format.per.level=5:orc, ROWS"
+  })
+  void onlyWhatScreedCannotWriteIsLeftToPaimon(String option, RewritePath path) throws Exception {
     PaimonTable table = PaimonTable.create(folder, Kind.FIXED_KEY, option);
     table.write(row("a", 1L, 2L, "old"));
     table.write(row("a", 1L, 1L, "new"));
 
-    assertThat(Steps.paths(table.screedKeepingRows(table.settings())))
-        .containsOnly(RewritePath.ROWS);
+    assertThat(Steps.paths(table.screedKeepingRows(table.settings()))).containsOnly(path);
   }
 
   /** Every stored row, level by level. It also holds each file's entry to the rows in it. */

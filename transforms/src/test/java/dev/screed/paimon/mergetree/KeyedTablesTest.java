@@ -124,14 +124,15 @@ class KeyedTablesTest {
   }
 
   @Test
-  void bucketOfManyRunsSpillsWhereItIsToldAndCleansUp() throws Exception {
+  void paimonsMergeOfManyRunsSpillsWhereItIsToldAndCleansUp() throws Exception {
     PaimonTable table = PaimonTable.create(folder.resolve("table"), Kind.FIXED_KEY);
     for (long i = 0; i < 6; i++) {
       table.write(row("a", 0L, i, "first"), row("a", 9L, i, "last"));
     }
     Path blocked = Files.createFile(folder.resolve("not a folder"));
     Path spill = folder.resolve("spill");
-    Settings.Builder spilling = table.settings().tableOptions(Map.of("sort-spill-threshold", "2"));
+    Settings.Builder spilling =
+        table.settings().fastPaths(false).tableOptions(Map.of("sort-spill-threshold", "2"));
 
     assertThatThrownBy(() -> table.screed(spilling.spillDir(blocked.toString())))
         .hasMessageContaining("withSpillDir()");

@@ -79,13 +79,7 @@ final class PageCopier extends ColumnFeed {
       mayCopy &= decoder.usedWholePage();
     }
     if (mayCopy && summary == null && batch.rowsLeft() <= copyLimit) {
-      summary =
-          PageSummary.of(
-              out.column().getPrimitiveType(),
-              batch.levels(),
-              batch.levels().valuesIn(0, batch.levels().size()),
-              batch.values(),
-              batch.values().plainBytes());
+      summary = PageSummary.of(out.column().getPrimitiveType(), batch);
     }
     if (mayCopy
         && summary != null

@@ -86,12 +86,7 @@ public final class ParquetSplicer {
     }
     Matched columns = taken.value();
     List<RowGroup> groups = footer.metadata().row_groups;
-    FileDamage.check(
-        groups.stream()
-            .allMatch(
-                group -> group.num_rows >= 0 && group.columns.size() == columns.columns.size()),
-        "a row group does not fit the schema");
-    part.checkRows(groups.stream().mapToLong(group -> group.num_rows).sum());
+    part.checkRows(footer.countRows(columns.columns.size()));
     BitSet deleted = deletedRows.get();
     boolean copiedAll = true;
     long position = 0;

@@ -52,33 +52,15 @@ public record InputChunk(
     List<StoredPage> pages = new ArrayList<>();
     long expansion = 0;
     for (long left = chunk.num_values; left > 0; ) {
-      StoredPage page =
-          new StoredPage(
-              ThriftStructs.read(new PageHeader(), in, "a page's header"),
-              bytes,
-              end - in.available());
-      PageHeader header = page.header();
-      FileDamage.check(
-          page.length() >= 0 && in.skip(page.length()) == page.length(),
-          "a page is longer than its column");
-      FileDamage.check(
-          header.uncompressed_page_size >= 0
-              && header.uncompressed_page_size <= chunk.total_uncompressed_size,
-          "a page has the wrong size");
-      InputLimits.checkSize("a page", header.uncompressed_page_size, InputLimits.LARGEST_BLOCK);
+      PageHeader header = readHeader(in, chunk);
+      StoredPage page = new StoredPage(header, bytes, end - in.available());
+      FileDamage.check(in.skip(page.length()) == page.length(), "a page is longer than its column");
       verifyChecksum(page);
       expansion += (long) header.uncompressed_page_size - page.length();
       if (header.type == PageType.DICTIONARY_PAGE) {
-        FileDamage.check(
-            dictionary == null
-                && header.isSetDictionary_page_header()
-                && header.dictionary_page_header.num_values >= 0,
-            "a dictionary is not valid");
+        FileDamage.check(dictionary == null, "a dictionary is not valid");
         dictionary = page;
       } else if (header.type != PageType.INDEX_PAGE) {
-        FileDamage.check(
-            page.isV2() ? header.isSetData_page_header_v2() : header.isSetData_page_header(),
-            "a page's header is incomplete");
         FileDamage.check(
             page.entries() >= 0 && page.entries() <= left,
             "a page has more values than its column");
@@ -93,6 +75,29 @@ public record InputChunk(
         expansion == chunk.total_uncompressed_size - chunk.total_compressed_size
             && pages.stream().allMatch(page -> chunk.encodings.contains(page.encoding()));
     return new InputChunk(column, footer, rows, dictionary, pages, matchesFooter);
+  }
+
+  /** Reads a page's header, and checks all that can be told from it alone. */
+  static PageHeader readHeader(ByteArrayInputStream in, ColumnMetaData chunk) {
+    PageHeader header = ThriftStructs.read(new PageHeader(), in, "a page's header");
+    FileDamage.check(header.compressed_page_size >= 0, "a page is longer than its column");
+    FileDamage.check(
+        header.uncompressed_page_size >= 0
+            && header.uncompressed_page_size <= chunk.total_uncompressed_size,
+        "a page has the wrong size");
+    InputLimits.checkSize("a page", header.uncompressed_page_size, InputLimits.LARGEST_BLOCK);
+    if (header.type == PageType.DICTIONARY_PAGE) {
+      FileDamage.check(
+          header.isSetDictionary_page_header() && header.dictionary_page_header.num_values >= 0,
+          "a dictionary is not valid");
+    } else if (header.type != PageType.INDEX_PAGE) {
+      FileDamage.check(
+          header.type == PageType.DATA_PAGE_V2
+              ? header.isSetData_page_header_v2()
+              : header.isSetData_page_header(),
+          "a page's header is incomplete");
+    }
+    return header;
   }
 
   /**
@@ -124,7 +129,7 @@ public record InputChunk(
     return column.getMaxRepetitionLevel() == 0 || footer.isSetOffset_index_offset();
   }
 
-  private static void verifyChecksum(StoredPage page) {
+  static void verifyChecksum(StoredPage page) {
     if (page.header().isSetCrc()) {
       CRC32 crc = new CRC32();
       crc.update(page.bytes(), page.offset(), page.length());

@@ -36,10 +36,18 @@ public final class PageDecoder {
   private boolean usedWholePage;
 
   public PageDecoder(InputChunk chunk, ColumnWorkspace workspace) throws IOException {
-    this.input = chunk.column();
-    this.codec = chunk.codec();
+    this(chunk.column(), chunk.codec(), chunk.dictionary(), workspace);
+  }
+
+  PageDecoder(
+      ColumnDescriptor input,
+      CompressionCodecName codec,
+      @Nullable StoredPage dictionaryPage,
+      ColumnWorkspace workspace)
+      throws IOException {
+    this.input = input;
+    this.codec = codec;
     this.workspace = workspace;
-    StoredPage dictionaryPage = chunk.dictionary();
     if (dictionaryPage == null) {
       this.dictionary = null;
     } else {

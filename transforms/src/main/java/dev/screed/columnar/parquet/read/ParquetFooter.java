@@ -22,6 +22,7 @@ import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.OffsetIndex;
+import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.schema.PrimitiveType;
 import shaded.parquet.org.apache.thrift.TBase;
@@ -53,10 +54,13 @@ public record ParquetFooter(FileMetaData metadata, byte[] indexes, long indexSta
     LongSummaryStatistics edges = new LongSummaryStatistics();
     for (RowGroup group : metadata.row_groups) {
       for (ColumnChunk chunk : group.columns) {
-        if (chunk.isSetColumn_index_offset() && chunk.isSetOffset_index_offset()) {
-          edges.accept(Math.min(chunk.column_index_offset, chunk.offset_index_offset));
-          edges.accept(chunk.column_index_offset + chunk.column_index_length);
+        if (chunk.isSetOffset_index_offset()) {
+          edges.accept(chunk.offset_index_offset);
           edges.accept(chunk.offset_index_offset + chunk.offset_index_length);
+          if (chunk.isSetColumn_index_offset()) {
+            edges.accept(chunk.column_index_offset);
+            edges.accept(chunk.column_index_offset + chunk.column_index_length);
+          }
         }
       }
     }
@@ -94,6 +98,15 @@ public record ParquetFooter(FileMetaData metadata, byte[] indexes, long indexSta
             metadata.created_by, org.apache.parquet.column.Encoding.DELTA_BYTE_ARRAY);
   }
 
+  /** Also checks that each row group has this many leaf columns. */
+  public long countRows(int leaves) {
+    FileDamage.check(
+        metadata.row_groups.stream()
+            .allMatch(group -> group.num_rows >= 0 && group.columns.size() == leaves),
+        "a row group does not fit the schema");
+    return metadata.row_groups.stream().mapToLong(group -> group.num_rows).sum();
+  }
+
   public static long bytesOf(RowGroup group) {
     return group.columns.stream().mapToLong(chunk -> chunk.meta_data.total_compressed_size).sum();
   }
@@ -124,6 +137,14 @@ public record ParquetFooter(FileMetaData metadata, byte[] indexes, long indexSta
       // The pages themselves say all that an index does.
       return List.of();
     }
+  }
+
+  /** Where a chunk's data pages are, or none if the file does not say. */
+  List<PageLocation> pageLocations(ColumnChunk chunk) {
+    return chunk.isSetOffset_index_offset()
+        ? index(new OffsetIndex(), chunk.offset_index_offset, chunk.offset_index_length)
+            .page_locations
+        : List.of();
   }
 
   private <T extends TBase<?, ?>> T index(T empty, long offset, int length) {

@@ -170,18 +170,19 @@ public final class ChunkWriter implements ColumnSink {
     }
   }
 
-  WrittenParquetFile.Column writeTo(ParquetFileWriter file) throws IOException {
+  /** Writes the chunk as this column or as a twin of it, and keeps it until {@link #startChunk}. */
+  WrittenParquetFile.Column writeTo(ParquetFileWriter file, ColumnDescriptor as)
+      throws IOException {
     settle();
     if (dictionary != null && layout.bloomsDictionaries()) {
       bloom = BloomFilters.of(dictionary.entries(), column, properties);
     }
-    WrittenParquetFile.Column written = chunk.writeTo(file, dictionaryPage, bloom);
-    chunk = new OutputChunk(column, layout, buffers);
-    startChunk();
-    return written;
+    return chunk.writeTo(
+        file, as, dictionaryPage, properties.isBloomFilterEnabled(as) ? bloom : null);
   }
 
-  private void startChunk() {
+  void startChunk() {
+    chunk = new OutputChunk(column, layout, buffers);
     PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
     boolean hasDictionaries =
         type != PrimitiveTypeName.BOOLEAN

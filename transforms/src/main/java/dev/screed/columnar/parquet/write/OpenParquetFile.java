@@ -5,6 +5,7 @@ import dev.screed.io.OutputDestination;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 
 /** One output file, between its first row group and its footer. */
@@ -12,6 +13,7 @@ final class OpenParquetFile {
   private final List<WrittenParquetFile.Column> totals = new ArrayList<>();
   private final OutputDestination destination;
   private final ParquetLayout layout;
+  private final List<ColumnDescriptor> stored;
   private final ParquetFileStream stream;
   private final ParquetFileWriter writer;
   private long rows;
@@ -19,11 +21,12 @@ final class OpenParquetFile {
   OpenParquetFile(OutputDestination destination, ParquetLayout layout) throws IOException {
     this.destination = destination;
     this.layout = layout;
+    this.stored = layout.fileSchema().getColumns();
     this.stream = new ParquetFileStream(destination.stream(), layout.footerEdit(), false);
     this.writer =
         new ParquetFileWriter(
             stream,
-            layout.schema(),
+            layout.fileSchema(),
             ParquetFileWriter.Mode.CREATE,
             layout.rowGroupBytes(),
             0,
@@ -38,8 +41,10 @@ final class OpenParquetFile {
 
   void writeRowGroup(long rowCount, List<ChunkWriter> columns) throws IOException {
     writer.startBlock(rowCount);
-    for (int i = 0; i < columns.size(); i++) {
-      WrittenParquetFile.Column chunk = columns.get(i).writeTo(writer);
+    int twins = layout.twins().size();
+    for (int i = 0; i < stored.size(); i++) {
+      ChunkWriter source = columns.get(i < twins ? layout.twins().get(i).leaf() : i - twins);
+      WrittenParquetFile.Column chunk = source.writeTo(writer, stored.get(i));
       if (rows == 0) {
         totals.add(chunk);
       } else {
@@ -49,6 +54,7 @@ final class OpenParquetFile {
       }
     }
     writer.endBlock();
+    columns.forEach(ChunkWriter::startChunk);
     rows += rowCount;
   }
 

@@ -65,9 +65,12 @@ final class OutputChunk {
 
   /** Hands the pages to parquet-java, which writes their headers and builds the indexes. */
   WrittenParquetFile.Column writeTo(
-      ParquetFileWriter file, @Nullable StoredPage dictionary, @Nullable BloomFilter bloom)
+      ParquetFileWriter file,
+      ColumnDescriptor as,
+      @Nullable StoredPage dictionary,
+      @Nullable BloomFilter bloom)
       throws IOException {
-    file.startColumn(column, entries, layout.codecName());
+    file.startColumn(as, entries, layout.codecName());
     if (dictionary != null) {
       DictionaryPageHeader header = dictionary.header().dictionary_page_header;
       file.writeDictionaryPage(
@@ -78,13 +81,13 @@ final class OutputChunk {
               Encoding.valueOf(header.encoding.name())));
     }
     for (Page page : pages) {
-      write(file, page.stored, page.summary);
+      write(file, page.stored, page.summary.forColumn(as.getPrimitiveType()));
     }
     if (bloom != null) {
-      file.addBloomFilterForPath(ColumnPath.get(column.getPath()), bloom);
+      file.addBloomFilterForPath(ColumnPath.get(as.getPath()), bloom);
     }
     file.endColumn();
-    return new WrittenParquetFile.Column(entries, total);
+    return new WrittenParquetFile.Column(entries, total.copy());
   }
 
   /** A page's bounds as the index of a floating-point column must have them. */

@@ -16,10 +16,17 @@ public final class OutputSizeForecast {
   private long finishedBytes;
 
   public OutputSizeForecast(List<FilePart> parts, ProgressMeter meter) {
+    this(
+        parts.stream().mapToLong(part -> part.shareOf(part.file().rows())).sum(),
+        parts.stream().mapToLong(part -> part.shareOf(part.file().outputBytes())).sum(),
+        meter);
+  }
+
+  /** Of this many input rows, which are guessed to come to this many bytes. */
+  public OutputSizeForecast(long expectedRows, long expectedBytes, ProgressMeter meter) {
     this.meter = meter;
-    this.expectedRows = parts.stream().mapToLong(part -> part.shareOf(part.file().rows())).sum();
-    this.expectedBytes =
-        parts.stream().mapToLong(part -> part.shareOf(part.file().outputBytes())).sum();
+    this.expectedRows = expectedRows;
+    this.expectedBytes = expectedBytes;
   }
 
   public void kept(long rows) {

@@ -124,10 +124,6 @@ public final class ParquetOutput implements ColumnOutput, Closeable {
     }
   }
 
-  public int finishedFiles() {
-    return finished.size();
-  }
-
   public List<NewFile> finish() throws IOException {
     finishRowGroup();
     finishFile();
@@ -166,6 +162,9 @@ public final class ParquetOutput implements ColumnOutput, Closeable {
     long bytes = 0;
     for (ChunkWriter column : columns) {
       bytes += column.bufferedBytes();
+    }
+    for (ParquetLayout.Twin twin : layout.twins()) {
+      bytes += columns.get(twin.leaf()).bufferedBytes();
     }
     return bytes;
   }

@@ -1,0 +1,36 @@
+package dev.screed.columnar.merge;
+
+import dev.screed.columnar.rows.KeyColumns;
+import dev.screed.columnar.rows.RowBatch;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Rows with rising keys, none of them twice, shown a window at a time. */
+public interface RunCursor extends Closeable {
+  /** Always the same object. */
+  RowBatch batch();
+
+  /** Shows the next rows. False at the end. */
+  boolean next() throws IOException;
+
+  /** The window's rows that take no part in the merge. */
+  BitSet hidden();
+
+  /** That of the window's file, in its merge tree. */
+  int level();
+
+  /** The memory that it takes, with its batch. */
+  long heldBytes();
+
+  /**
+   * May send rows straight to the output, from the window's first on, since no other run has a key
+   * below {@code limit}. The window is spent if it returns true, whether or not any went.
+   *
+   * @param limit null if no other run has any key left
+   */
+  default boolean passBelow(@Nullable KeyColumns limit, int limitRow) throws IOException {
+    return false;
+  }
+}

@@ -1,0 +1,138 @@
+package dev.screed.paimon.merge;
+
+import dev.screed.columnar.merge.KeyMerge;
+import dev.screed.columnar.rows.RowTable;
+import dev.screed.paimon.mergetree.MergePlan;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.paimon.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what becomes of each key of a round, as Paimon's wrappers around its engines do. */
+final class KeyResolver {
+  private final RowPicks kept = new RowPicks();
+  private final List<RowVersion> versions = new ArrayList<>();
+  private final KeyRule rule;
+  private final MergePlan.Step step;
+  private final MergeEngine engine;
+  private final RowTable table;
+  private final OlderLevels older;
+  private final @Nullable Changelog changelog;
+
+  KeyResolver(
+      KeyRule rule,
+      MergePlan.Step step,
+      MergeEngine engine,
+      RowTable table,
+      OlderLevels older,
+      Optional<Changelog> changelog) {
+    this.rule = rule;
+    this.step = step;
+    this.engine = engine;
+    this.table = table;
+    this.older = older;
+    this.changelog = changelog.orElse(null);
+  }
+
+  /** Writes the round's changelog, and returns its rows for the level. */
+  RowPicks resolve(KeyMerge round) throws IOException {
+    kept.clear();
+    engine.startRound();
+    older.lookUp(round);
+    for (int key = 0; key < round.keys(); key++) {
+      int from = round.startOf(key);
+      int rows = round.startOf(key + 1) - from;
+      if (rows == 1 && rule == KeyRule.PLAIN) {
+        int only = round.row(from);
+        keep(only, MergeSchema.kindOf(table.number(MergeSchema.KIND, only)), rows);
+        continue;
+      }
+      versions.clear();
+      for (int i = from; i < from + rows; i++) {
+        versions.add(RowVersion.of(table, round.row(i), round.levelOf(round.row(i))));
+      }
+      engine.order().sort(versions);
+      RowVersion result = resolve(key);
+      if (result == null) {
+        kept.drop(rows);
+      } else {
+        keep(result.reference(), result.kind(), rows);
+      }
+    }
+    engine.endRound();
+    if (changelog != null) {
+      changelog.writeRound(round);
+    }
+    return kept;
+  }
+
+  private void keep(int reference, RowKind kind, int rows) {
+    if (kind.isAdd() || !step.dropsDeletes()) {
+      kept.add(reference, kind);
+      kept.drop(rows - 1L);
+    } else {
+      kept.drop(rows);
+    }
+  }
+
+  private @Nullable RowVersion resolve(int key) {
+    return switch (rule) {
+      case PLAIN -> engine.merge(versions);
+      case FULL_CHANGELOG -> againstTopLevel();
+      case LOOKUP -> engine.keepsFirstRow() ? unlessKnown(key) : againstOlderRow(key);
+    };
+  }
+
+  private @Nullable RowVersion againstTopLevel() {
+    RowVersion before = null;
+    for (RowVersion version : versions) {
+      before = version.level() == step.level() ? version : before;
+    }
+    if (versions.size() == 1) {
+      log(null, before == null ? versions.get(0) : null);
+      return versions.get(0);
+    }
+    RowVersion after = engine.merge(versions);
+    log(before, after);
+    return after;
+  }
+
+  private @Nullable RowVersion unlessKnown(int key) {
+    RowVersion first = engine.merge(versions);
+    if (first == null || versions.stream().anyMatch(row -> row.level() > 0 && row.isAdd())) {
+      return first;
+    } else if (older.has(key)) {
+      return null;
+    } else if (changelog != null) {
+      changelog.addAsItIs(first);
+    }
+    return first;
+  }
+
+  private @Nullable RowVersion againstOlderRow(int key) {
+    RowVersion before = MergeEngine.newestAboveLevelZero(versions);
+    boolean isNews = false;
+    for (RowVersion version : versions) {
+      isNews |= version.level() == 0;
+    }
+    if (before == null) {
+      before = older.rowOf(key);
+      if (before != null) {
+        engine.order().insert(before, versions);
+      }
+    }
+    RowVersion after = engine.merge(versions);
+    if (isNews) {
+      log(before != null && before.isAdd() ? before : null, after);
+    }
+    return after;
+  }
+
+  private void log(@Nullable RowVersion before, @Nullable RowVersion after) {
+    if (changelog != null && after != null) {
+      changelog.add(before, after);
+    }
+  }
+}
