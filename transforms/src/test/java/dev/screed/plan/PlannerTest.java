@@ -9,6 +9,7 @@ import dev.screed.config.CompactionPolicy;
 import dev.screed.config.Settings;
 import dev.screed.model.Group;
 import dev.screed.model.GroupTraits;
+import dev.screed.model.KeyShare;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Task;
 import dev.screed.report.Report;
@@ -27,10 +28,12 @@ import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlannerTest {
   private static GroupWeight weighing(Group group, long... tasks) {
@@ -256,5 +259,33 @@ class PlannerTest {
                     false)
                 .distribution())
         .isEqualTo(Distribution.LINEAR);
+  }
+
+  private static GroupWeight merge(int bucket, double targets, int slices) {
+    Task task = Task.of(Fixtures.files(targets)).withKeys(KeyShare.allOf(slices));
+    return GroupWeight.of(group(0, bucket, GroupTraits.SORTED_RUNS), List.of(task));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 47})
+  void hotBucketIsCutByKeysAndTheOthersStayWhole(int others) {
+    List<GroupWeight> groups = new ArrayList<>(List.of(merge(0, 4, 128)));
+    IntStream.rangeClosed(1, others).forEach(bucket -> groups.add(merge(bucket, 4.0 / others, 2)));
+
+    Plan plan = plan(groups, 8, Distribution.COST_AWARE);
+
+    LongSummaryStatistics loads = LongStream.of(plan.loads()).summaryStatistics();
+    assertThat(loads.getMax() / loads.getAverage()).isLessThan(1.1);
+    assertThat(plan.placements().size()).isBetween(others + 4, others + 10);
+    assertThat(plan.warnings()).isEmpty();
+    assertThat(plan(groups, 8, Distribution.SIZE_AWARE_BATCH).placements()).hasSameSizeAs(groups);
+  }
+
+  @Test
+  void budgetTakesAllOfAMergeOrNone() {
+    List<GroupWeight> hot = List.of(merge(0, 4, 128));
+
+    assertThat(RewriteBudget.spend(hot, 4 * Fixtures.T - 1).admitted()).isEmpty();
+    assertThat(RewriteBudget.spend(hot, 4 * Fixtures.T).admitted()).isEqualTo(hot);
   }
 }

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SorterTest {
@@ -227,5 +228,17 @@ class SorterTest {
       ids.add(bytes.equals(ByteBuffer.wrap(payload(id))) ? id : -1);
     }
     return ids;
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/lake/events, PLAIN",
+    "file:///lake/events, PLAIN",
+    "s3a://lake/events, ENCRYPTED",
+    "hdfs:/lake/events, ENCRYPTED"
+  })
+  void onlyATableOnALocalDiskSpillsInTheClear(String location, Spills spills) {
+    assertThat(Spills.forTable(location, false)).isEqualTo(spills);
+    assertThat(Spills.forTable(location, true)).isEqualTo(Spills.ENCRYPTED);
   }
 }

@@ -56,9 +56,7 @@ public final class PieceDeletes {
     this.files = delete -> DeleteFileHandle.rebuild(delete, spec, tuple);
     this.pages =
         new SpillingBuffers(
-            memory.deletesBytes(),
-            () -> SpillFolder.folder(view.settings()),
-            view.table().encryption());
+            memory.deletesBytes(), () -> SpillFolder.folder(view.settings()), view.spills());
     this.dataFiles = parts.stream().map(part -> part.file().location()).collect(Collectors.toSet());
   }
 

@@ -1,6 +1,7 @@
 package dev.screed.iceberg.deletes;
 
 import dev.screed.memory.SpillFolder;
+import dev.screed.sort.SortSettings.Spills;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -11,8 +12,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.iceberg.encryption.EncryptionManager;
-import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 
 /** Hands out zeroed buffers: from the heap within a budget, and beyond it mapped from the disk. */
 final class SpillingBuffers {
@@ -27,8 +26,8 @@ final class SpillingBuffers {
   private final boolean forSecrets;
   private long heapLeft;
 
-  SpillingBuffers(long heapBytes, Supplier<Path> spillFolder, EncryptionManager encryption) {
-    this.forSecrets = !(encryption instanceof PlaintextEncryptionManager);
+  SpillingBuffers(long heapBytes, Supplier<Path> spillFolder, Spills spills) {
+    this.forSecrets = spills == Spills.ENCRYPTED;
     this.heapLeft = heapBytes;
     this.spillFolder = spillFolder;
   }

@@ -8,14 +8,12 @@ import dev.screed.model.FilePart;
 import dev.screed.rewrite.RowOrder;
 import dev.screed.sort.BinaryKey;
 import dev.screed.sort.SortSettings;
-import dev.screed.sort.SortSettings.Spills;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +34,7 @@ final class IcebergSorting implements RowOrder<Record> {
 
   @Override
   public SortSettings sorting(MemoryBudget memory) {
-    boolean plain = view.table().encryption() instanceof PlaintextEncryptionManager;
-    return SortSettings.of(order.columns(), view.settings(), memory)
-        .withSpills(Spills.forTable(view.table().location(), !plain));
+    return SortSettings.of(order.columns(), view.settings(), memory).withSpills(view.spills());
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.screed.config.SizeRules;
 import dev.screed.model.FastPath;
 import dev.screed.model.Group;
 import dev.screed.model.GroupTraits;
+import dev.screed.sort.SortSettings;
 import dev.screed.spi.PinnedTable;
 import dev.screed.table.DataFormat;
 import dev.screed.table.RewritePath;
@@ -167,5 +168,10 @@ public final class IcebergTableView {
   private static boolean needsRows(Type type) {
     return ROWS_ONLY.contains(type.typeId())
         || (type.isStructType() && type.asStructType().fields().isEmpty());
+  }
+
+  public SortSettings.Spills spills() {
+    boolean encrypts = !(table.encryption() instanceof PlaintextEncryptionManager);
+    return SortSettings.Spills.forTable(table.location(), encrypts);
   }
 }

@@ -40,7 +40,7 @@ final class Changelog {
     this.sameValues =
         options.changelogRowDeduplicate()
             ? ValueEqualiserSupplier.fromIgnoreFields(
-                    view.table().rowType(), options.changelogRowDeduplicateIgnoreFields())
+                    view.valueType(), options.changelogRowDeduplicateIgnoreFields())
                 .get()
             : null;
   }

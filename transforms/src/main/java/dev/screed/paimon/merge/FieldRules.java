@@ -51,7 +51,7 @@ record FieldRules(List<Rule> fields, List<UserDefinedSeqComparator> groups) {
   /** Empty for another engine, and where only Paimon's merge function knows what a fold gives. */
   static Optional<FieldRules> of(PaimonTableView view) {
     CoreOptions options = view.options();
-    RowType type = view.table().rowType();
+    RowType type = view.valueType();
     List<String> keys = view.table().primaryKeys();
     return switch (options.mergeEngine()) {
       case DEDUPLICATE, FIRST_ROW -> Optional.empty();

@@ -75,7 +75,7 @@ final class LevelFiles implements ParquetFiles {
   @Override
   public NewFile describe(WrittenParquetFile file) {
     RowType keyType = job.view().keyType();
-    RowType valueType = job.view().table().rowType();
+    RowType valueType = job.view().valueType();
     List<String> keys = job.view().table().schema().trimmedPrimaryKeys();
     ColumnStatistics columns = new ColumnStatistics(file);
     boolean thin = options.dataFileThinMode();

@@ -32,7 +32,7 @@ final class LibraryChangelog implements PickWriter {
                 job.created(),
                 view.table().schema().id(),
                 view.keyType(),
-                view.table().rowType(),
+                view.valueType(),
                 FileFormat.fileFormat(view.options()),
                 format -> view.tableIn(format).store().pathFactory(),
                 view.policy().sizes().target())

@@ -140,7 +140,7 @@ final class LibraryMerge {
     private final MergePlan.Step step;
 
     CountingSorter(MergePlan.Step step, IOManager spill) {
-      super(view.options(), view.keyType(), view.table().rowType(), spill);
+      super(view.options(), view.keyType(), view.valueType(), spill);
       this.step = step;
     }
 

@@ -43,7 +43,7 @@ final class MergeSchema {
   private final InternalRowSerializer keys;
 
   MergeSchema(PaimonTableView view) {
-    RowType valueType = view.table().rowType();
+    RowType valueType = view.valueType();
     this.view = view;
     this.keyType = view.keyType();
     this.movedType = KeyValue.schema(RowType.of(), valueType);
@@ -81,7 +81,7 @@ final class MergeSchema {
   RowType fileType() {
     return view.options().dataFileThinMode()
         ? movedType
-        : KeyValue.schema(keyType, view.table().rowType());
+        : KeyValue.schema(keyType, view.valueType());
   }
 
   ParquetLayout layout(CoreOptions level) {

@@ -20,7 +20,7 @@ record RowExpiry(int field, Function<InternalRow, Optional<Long>> seconds, long 
     if (life == null) {
       return Optional.empty();
     }
-    RowType type = view.table().rowType();
+    RowType type = view.valueType();
     int field = type.getFieldIndex(view.options().recordLevelTimeField());
     var seconds =
         RecordLevelExpire.createFieldGetterAndConvertToSecond(type.getTypeAt(field), field);

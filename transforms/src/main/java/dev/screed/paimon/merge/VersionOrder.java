@@ -16,6 +16,7 @@ final class VersionOrder {
 
   private final MergeSchema schema;
   private final RowTable table;
+  private final boolean looksUp;
   private final List<Integer> fields;
   private final Comparator<Ranked> byAge;
   private final Comparator<Ranked> complete;
@@ -23,8 +24,9 @@ final class VersionOrder {
   VersionOrder(PaimonTableView view, MergeSchema schema, RowTable table) {
     this.schema = schema;
     this.table = table;
+    this.looksUp = view.options().needLookup() && !view.options().lookupStrategy().isFirstRow;
     UserDefinedSeqComparator byFields =
-        UserDefinedSeqComparator.create(view.table().rowType(), view.options());
+        UserDefinedSeqComparator.create(view.valueType(), view.options());
     this.fields =
         byFields == null ? List.of() : Arrays.stream(byFields.compareFields()).boxed().toList();
     this.byAge =
@@ -44,11 +46,17 @@ final class VersionOrder {
     Arrays.setAll(ranked, i -> rank(versions.get(i)));
     Arrays.sort(ranked, complete);
     for (int i = 0; i < ranked.length; i++) {
-      if (i > 0 && complete.compare(ranked[i - 1], ranked[i]) == 0) {
+      if (i > 0 && isTie(ranked[i - 1], ranked[i])) {
         throw new UndefinedOrder("two rows have the same key and sequence number");
       }
       versions.set(i, ranked[i].version);
     }
+  }
+
+  /** A lookup writes an older row that wins again, on a lower level, and then ignores the first. */
+  private boolean isTie(Ranked one, Ranked other) {
+    return complete.compare(one, other) == 0
+        && !(looksUp && one.version.level() > 0 && other.version.level() > 0);
   }
 
   /** Puts a row that was looked up before the first that is newer. */

@@ -47,6 +47,7 @@ public final class PaimonTableView {
   private final GroupTraits traits;
   private final Optional<String> whyNoFastPaths;
   private final LazyField<Comparator<InternalRow>> keyOrder;
+  private final LazyField<RowType> valueType;
   private final LazyField<CompactionSchedule> fullMerges;
   private final LazyField<CompactionSchedule> gentleLookups;
 
@@ -59,6 +60,9 @@ public final class PaimonTableView {
     this.table = loaded.with(TableSchema.fromJson(state.schemaJson()), loaded.io());
     this.traits = layoutOf(table);
     this.keyOrder = new LazyField<>(() -> ((KeyValueFileStore) table.store()).newKeyComparator());
+    this.valueType =
+        new LazyField<>(
+            () -> ((KeyValueFileStore) table.store()).newReaderFactoryBuilder().readValueType());
     this.fullMerges = new LazyField<>(() -> CompactionSchedule.ofFullMerges(this));
     this.gentleLookups = new LazyField<>(() -> CompactionSchedule.ofGentleLookups(this));
     this.whyNoFastPaths = PaimonFastPaths.objection(table, state.outputFormat());
@@ -105,6 +109,14 @@ public final class PaimonTableView {
   /** Of a primary-key table's keys, without their partition columns. */
   public Comparator<InternalRow> keyOrder() {
     return keyOrder.get();
+  }
+
+  /**
+   * A primary-key table's rows as they are stored. So that a deletion needs only its key, Paimon
+   * may store a column as nullable that the table declares not to be.
+   */
+  public RowType valueType() {
+    return valueType.get();
   }
 
   public RowType keyType() {

@@ -3,6 +3,7 @@ package dev.screed.iceberg.deletes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.screed.sort.SortSettings.Spills;
 import dev.screed.testing.Folders;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,43 +15,19 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.apache.iceberg.encryption.EncryptedInputFile;
-import org.apache.iceberg.encryption.EncryptedOutputFile;
-import org.apache.iceberg.encryption.EncryptionManager;
-import org.apache.iceberg.encryption.PlaintextEncryptionManager;
-import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.io.OutputFile;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeleteKeyTableTest {
-  private static final EncryptionManager ENCRYPTED = new NeverUsed();
-
-  /** Stands for any manager but the plain one. Keys do not go through it. */
-  private static final class NeverUsed implements EncryptionManager {
-    private static final long serialVersionUID = 1L;
-
-    @Override
-    public InputFile decrypt(EncryptedInputFile file) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public EncryptedOutputFile encrypt(OutputFile file) {
-      throw new UnsupportedOperationException();
-    }
-  }
-
   @TempDir Path folder;
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void onlyAPlainTablesKeysCanBeReadFromThePages(boolean encrypted) {
     SpillingBuffers pages =
-        new SpillingBuffers(
-            0, () -> folder, encrypted ? ENCRYPTED : PlaintextEncryptionManager.instance());
+        new SpillingBuffers(0, () -> folder, encrypted ? Spills.ENCRYPTED : Spills.PLAIN);
     List<ByteBuffer> onDisk = Stream.generate(pages::take).limit(2).toList();
     onDisk.forEach(pages::giveBack);
 
@@ -75,7 +52,7 @@ class DeleteKeyTableTest {
                   spilled.set(true);
                   return folder;
                 },
-                encrypted ? ENCRYPTED : PlaintextEncryptionManager.instance()));
+                encrypted ? Spills.ENCRYPTED : Spills.PLAIN));
     Map<List<Object>, Long> model = new HashMap<>();
     Random random = new Random(1);
     for (int i = 0; i < 150_000; i++) {
