@@ -74,11 +74,10 @@ final class ShardPacking {
       for (int first = 0, end; first < tasks.size(); first = end) {
         long lightest = loads.element().weight;
         double level = Math.min(mean, Math.max(meanSoFar, lightest + mean * WHOLE_BELOW));
-        double room = group.isDivisible() ? level - lightest : Double.POSITIVE_INFINITY;
-        if (group.isDividedByKeys()) {
-          double over = lightest + group.micros(first, tasks.size()) - mean;
-          room = over <= mean * WORTH_A_CUT ? Double.POSITIVE_INFINITY : mean - lightest;
-        }
+        double room =
+            group.isDividedByKeys()
+                ? roomForKeys(group, first, mean - lightest, mean)
+                : group.isDivisible() ? level - lightest : Double.POSITIVE_INFINITY;
         long weight = tasks.get(first).micros();
         end = first + 1;
         while (end < tasks.size() && weight + tasks.get(end).micros() <= room) {
@@ -87,6 +86,12 @@ final class ShardPacking {
         place(group, first, end, addToLightest(weight), weight);
       }
     }
+  }
+
+  /** A merge ends at the slice nearest the mean, unless little of it would be left. */
+  private static double roomForKeys(GroupWeight group, int first, double free, double mean) {
+    boolean fits = group.micros(first, group.tasks().size()) <= free + mean * WORTH_A_CUT;
+    return fits ? Double.POSITIVE_INFINITY : free + group.tasks().get(first).micros() / 2.0;
   }
 
   private void placeWhole(GroupWeight group, int shard) {
