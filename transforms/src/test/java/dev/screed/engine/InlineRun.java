@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
+import dev.screed.model.SelectedGroup;
 import dev.screed.model.Task;
+import dev.screed.plan.GroupWeight;
+import dev.screed.plan.Plan;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.Outcome;
@@ -17,12 +20,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What the pipeline's steps do, with their retries and clean-ups, on the calling thread and one
- * shard. It is for tests that make hundreds of runs.
+ * What the pipeline's steps do, with their retries and clean-ups, on the calling thread. It is for
+ * tests that make hundreds of runs.
  */
 public final class InlineRun {
   /** How a run ended, and all that it said. */
@@ -75,6 +79,15 @@ public final class InlineRun {
     return of(alone(compact));
   }
 
+  /** The report's rows for a table and for its pieces. */
+  public record Rows(Report.TableRow table, List<Report.GroupRow> pieces) {}
+
+  /** Follows the planner, where the others keep each group whole. The shards take turns. */
+  public static Rows onShards(Compact compact, int shards) {
+    RunContext run = CompactInternals.runOf(compact).shards(shards).repeatsWork(false).build();
+    return play(run.started(), InlineRun::planned);
+  }
+
   /** As one attempt on a runner that may have another under way. */
   public static Ending amongOtherAttempts(Compact compact) {
     return of(CompactInternals.runOf(compact).repeatsWork(true).build().started());
@@ -85,31 +98,43 @@ public final class InlineRun {
   }
 
   private static Ending of(RunContext run) {
+    Rows rows = play(run, (context, table, work) -> work.stream().map(InlineRun::whole).toList());
+    return Ending.of(rows.table(), rows.pieces());
+  }
+
+  private interface Cutting {
+    List<Piece> pieces(RunContext run, RunTable table, List<SelectedGroup> work);
+  }
+
+  private static Piece whole(SelectedGroup work) {
+    return new Piece(work.group(), work.selection().reason(), 0, 1, 0, 0, work.selection().tasks());
+  }
+
+  private static List<Piece> planned(RunContext run, RunTable table, List<SelectedGroup> work) {
+    List<GroupWeight> weights =
+        work.stream().map(one -> GroupWeight.of(one.group(), one.selection().tasks())).toList();
+    Plan plan = RunPlanning.plan(run, List.of(table), weights, false);
+    return work.stream()
+        .flatMap(one -> plan.pieces(one.group(), one.selection()).stream())
+        .toList();
+  }
+
+  private static Rows play(RunContext run, Cutting cutting) {
     List<FileBatch> files = new ArrayList<>();
     RunTable table =
         new TableListing(run, (key, batch) -> files.add(batch))
             .list(TableOpening.pin(RunTable.named(0, run.tables().get(0)), run.settings()));
     List<SelectionSurvey> surveys = new ArrayList<>();
-    List<Piece> pieces = new ArrayList<>();
+    List<SelectedGroup> work = new ArrayList<>();
     List<PieceResult> written = new ArrayList<>();
     List<TableResult> results = new ArrayList<>();
     if (table.usable().isPresent()) {
       try (TableSessions sessions = new TableSessions(run.settings())) {
-        new GroupChoice(run, table, sessions)
-            .choose(
-                files,
-                work ->
-                    pieces.add(
-                        new Piece(
-                            work.group(),
-                            work.selection().reason(),
-                            0,
-                            1,
-                            0,
-                            0,
-                            work.selection().tasks())))
-            .ifPresent(surveys::add);
-        new ShardWriter(run, List.of(table), sessions, bytes -> {}).write(pieces, written::add);
+        new GroupChoice(run, table, sessions).choose(files, work::add).ifPresent(surveys::add);
+        ShardWriter writer = new ShardWriter(run, List.of(table), sessions, bytes -> {});
+        cutting.pieces(run, table, work).stream()
+            .collect(Collectors.groupingBy(Piece::shard))
+            .forEach((shard, pieces) -> writer.write(pieces, written::add));
       }
     }
     if (!written.isEmpty()) {
@@ -119,6 +144,6 @@ public final class InlineRun {
     }
     FinishedTable finished =
         new TableUpkeep(run, table, results).finish(SelectionSurvey.sum(surveys));
-    return Ending.of(finished.toRow(List.of(), run.wording()), finished.rows());
+    return new Rows(finished.toRow(List.of(), run.wording()), finished.rows());
   }
 }

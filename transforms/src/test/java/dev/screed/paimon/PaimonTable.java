@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -241,6 +242,11 @@ public final class PaimonTable implements TableFixture {
 
   public void compactWithPaimon(Mode mode, IntPredicate buckets, String... options)
       throws Exception {
+    compactBucketsWithPaimon(mode, entry -> buckets.test(entry.bucket()), options);
+  }
+
+  public void compactBucketsWithPaimon(Mode mode, Predicate<BucketEntry> buckets, String... options)
+      throws Exception {
     BatchWriteBuilder builder =
         load(options).copy(Map.of("write-only", "false")).newBatchWriteBuilder();
     try (IOManager spill = IOManager.create(System.getProperty("java.io.tmpdir"));
@@ -248,7 +254,7 @@ public final class PaimonTable implements TableFixture {
         BatchTableCommit commit = builder.newCommit()) {
       write.withIOManager(spill);
       for (BucketEntry bucket : load().store().newScan().readBucketEntries()) {
-        if (buckets.test(bucket.bucket())) {
+        if (buckets.test(bucket)) {
           write.compact(bucket.partition(), bucket.bucket(), mode == Mode.FULL);
         }
       }
