@@ -12,6 +12,7 @@ import dev.screed.paimon.append.AppendRewriteSupport;
 import dev.screed.paimon.commit.PaimonCommitter;
 import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.merge.BucketMerge;
+import dev.screed.paimon.merge.MergeWorkspace;
 import dev.screed.paimon.mergetree.MergePicker;
 import dev.screed.paimon.scan.PaimonFileListing;
 import dev.screed.paimon.table.LoadedPaimonTable;
@@ -37,13 +38,15 @@ import java.util.function.BiConsumer;
 import org.apache.paimon.fs.Path;
 
 /** One thread's access to a pinned Paimon table. */
-record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view) implements TableSession {
+record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view, MergeWorkspace merges)
+    implements TableSession {
   static TableSession open(PinnedTable pinned, Settings settings) throws IOException {
     PaimonPin state = RecordCodec.decode(PaimonPin.class, pinned.pin().state());
     LoadedPaimonTable loaded =
         LoadedPaimonTable.load(pinned.ref(), state.branch(), settings.dryRun());
     try {
-      return new PaimonSession(loaded, new PaimonTableView(loaded, pinned, state, settings));
+      PaimonTableView view = new PaimonTableView(loaded, pinned, state, settings);
+      return new PaimonSession(loaded, view, new MergeWorkspace(view));
     } catch (RuntimeException | Error e) {
       loaded.close();
       throw e;
@@ -83,7 +86,9 @@ record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view) implements 
     piece.filesOfAllKeys().forEach(file -> view.checkSchemaOf(PaimonFileHandle.metaOf(file)));
     CreatedFiles created = new CreatedFiles(loaded.io());
     if (piece.group().traits().mergesByKey()) {
-      return created.tracker().keptOnlyIf(new BucketMerge(view, piece, created, context)::run);
+      return created
+          .tracker()
+          .keptOnlyIf(new BucketMerge(view, piece, created, merges, context)::run);
     }
     loaded.readAhead(piece.parts(), context.memory());
     AppendRewriteSupport support = new AppendRewriteSupport(view, piece.group(), created);

@@ -17,9 +17,11 @@ import dev.screed.transforms.Compact;
 import dev.screed.transforms.CompactInternals;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -84,8 +86,13 @@ public final class InlineRun {
 
   /** Follows the planner, where the others keep each group whole. The shards take turns. */
   public static Rows onShards(Compact compact, int shards) {
+    return onShards(compact, shards, results -> {});
+  }
+
+  /** {@code delivery} may change the results, in the pieces' order, on their way to the commit. */
+  public static Rows onShards(Compact compact, int shards, Consumer<List<PieceResult>> delivery) {
     RunContext run = CompactInternals.runOf(compact).shards(shards).repeatsWork(false).build();
-    return play(run.started(), InlineRun::planned);
+    return play(run.started(), InlineRun::planned, delivery);
   }
 
   /** As one attempt on a runner that may have another under way. */
@@ -98,7 +105,11 @@ public final class InlineRun {
   }
 
   private static Ending of(RunContext run) {
-    Rows rows = play(run, (context, table, work) -> work.stream().map(InlineRun::whole).toList());
+    Rows rows =
+        play(
+            run,
+            (context, table, work) -> work.stream().map(InlineRun::whole).toList(),
+            results -> {});
     return Ending.of(rows.table(), rows.pieces());
   }
 
@@ -119,7 +130,7 @@ public final class InlineRun {
         .toList();
   }
 
-  private static Rows play(RunContext run, Cutting cutting) {
+  private static Rows play(RunContext run, Cutting cutting, Consumer<List<PieceResult>> delivery) {
     List<FileBatch> files = new ArrayList<>();
     RunTable table =
         new TableListing(run, (key, batch) -> files.add(batch))
@@ -137,6 +148,8 @@ public final class InlineRun {
             .forEach((shard, pieces) -> writer.write(pieces, written::add));
       }
     }
+    written.sort(Comparator.comparingInt(result -> result.piece().index()));
+    delivery.accept(written);
     if (!written.isEmpty()) {
       try (TableSessions sessions = new TableSessions(run.settings())) {
         results.add(new TableCommit(table, sessions, run, written).commit());

@@ -21,6 +21,8 @@ final class AvroField {
     BOOLEAN,
     /** A decimal of up to eight bytes. */
     SHORT_DECIMAL,
+    /** A decimal of up to eighteen digits, as bytes with a length. */
+    SIZED_DECIMAL,
     /** A string or bytes. */
     SIZED,
     SKIPPED_NUMBER,
@@ -112,6 +114,9 @@ final class AvroField {
               ? Long.BYTES
               : target == PrimitiveTypeName.INT32 ? Integer.BYTES : 0;
       int size = avro.getType() == Schema.Type.FIXED ? avro.getFixedSize() : 0;
+      if (avro.getType() == Schema.Type.BYTES && room == Long.BYTES) {
+        return Kind.SIZED_DECIMAL;
+      }
       return size > 0 && size <= room ? Kind.SHORT_DECIMAL : Kind.OTHER;
     }
     return switch (avro.getType()) {

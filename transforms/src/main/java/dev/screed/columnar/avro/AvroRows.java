@@ -2,6 +2,7 @@ package dev.screed.columnar.avro;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.screed.columnar.vector.LongValues;
 import dev.screed.error.FileDamage;
 import dev.screed.memory.ByteArrays;
 import java.util.List;
@@ -87,9 +88,14 @@ final class AvroRows {
           continue;
         } else if (kind == AvroField.Kind.SKIPPED_NUMBER) {
           continue;
+        } else if (kind == AvroField.Kind.SIZED_DECIMAL) {
+          FileDamage.check(number >= 0 && number <= limit - at, "a value is longer than its block");
+          int length = (int) number;
+          number = LongValues.fromTwosComplement(bytes, at, length);
+          at += length;
         }
         FileDamage.check(
-            kind == AvroField.Kind.LONG || number == (int) number, "an integer is out of range");
+            kind != AvroField.Kind.INT || number == (int) number, "an integer is out of range");
       }
       field.numbers[field.count++] = number;
     }

@@ -84,6 +84,11 @@ public final class LongValues extends ColumnValues {
 
   @Override
   public void addTwosComplement(byte[] bytes, int offset, int length) {
+    long value = fromTwosComplement(bytes, offset, length);
+    add(width == Integer.BYTES ? Math.toIntExact(value) : value);
+  }
+
+  public static long fromTwosComplement(byte[] bytes, int offset, int length) {
     long value = length == 0 ? 0 : bytes[offset];
     if (length > Long.BYTES) {
       value = new BigInteger(bytes, offset, length).longValueExact();
@@ -96,7 +101,7 @@ public final class LongValues extends ColumnValues {
         value = value << 8 | (bytes[offset + i] & 0xFF);
       }
     }
-    add(width == Integer.BYTES ? Math.toIntExact(value) : value);
+    return value;
   }
 
   @Override

@@ -38,9 +38,13 @@ public final class BucketMerge {
   private KeyInterval keys;
 
   public BucketMerge(
-      PaimonTableView view, Piece piece, CreatedFiles created, WriterContext context) {
+      PaimonTableView view,
+      Piece piece,
+      CreatedFiles created,
+      MergeWorkspace workspace,
+      WriterContext context) {
     this.piece = piece;
-    this.job = MergeJob.of(view, piece, created, context);
+    this.job = MergeJob.of(view, piece, created, workspace, context);
     this.keys = new KeyInterval(null, null, view.keyOrder());
   }
 

@@ -35,7 +35,7 @@ final class FileRun implements RunCursor {
   FileRun(List<MergeJob.BucketFile> files, StepMerge step) {
     this.files = files.iterator();
     this.step = step;
-    this.batch = step.inputs().schema().newBatch();
+    this.batch = step.workspace().borrowBatch();
     this.keysAndKind =
         Stream.concat(batch.keyLeaves().stream(), Stream.of(MergeSchema.KIND)).toList();
   }
@@ -47,7 +47,7 @@ final class FileRun implements RunCursor {
       step.countHidden(hidden.cardinality());
     }
     while (open == null || position == open.span.until()) {
-      close();
+      closeFile();
       if (!files.hasNext()) {
         return false;
       }
@@ -134,6 +134,11 @@ final class FileRun implements RunCursor {
 
   @Override
   public void close() throws IOException {
+    closeFile();
+    step.workspace().giveBack(batch);
+  }
+
+  private void closeFile() throws IOException {
     if (open != null) {
       open.rows.close();
       open = null;

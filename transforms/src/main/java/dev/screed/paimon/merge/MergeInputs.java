@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.avro.Schema;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.io.KeyValueFileReaderFactory;
 import org.apache.paimon.utils.LazyField;
@@ -37,13 +36,12 @@ final class MergeInputs implements AutoCloseable {
 
   // How much of one file to hold. Only a remote store gains by larger reads.
   private static final int LEAST_BUFFER = 256 << 10;
-  private static final int LOCAL_BUFFER = 1 << 20;
+  private static final int LOCAL_BUFFER = 2 << 20;
   private static final int REMOTE_BUFFER = 32 << 20;
 
   final Set<String> declined = new LinkedHashSet<>();
 
   private final Map<String, AvroBlockIndex> avroIndexes = new HashMap<>();
-  private final Map<String, Schema> avroSchemas = new HashMap<>();
   private final MergeJob job;
   private final MergeSchema schema;
   private final PaimonBindings bindings;
@@ -54,7 +52,7 @@ final class MergeInputs implements AutoCloseable {
 
   MergeInputs(MergeJob job) {
     this.job = job;
-    this.schema = new MergeSchema(job.view());
+    this.schema = job.workspace().schema();
     this.bindings = new PaimonBindings(job.view(), job.bucket().partition());
     this.workspace = ColumnWorkspace.forReading(schema.layout(job.view().options()));
     this.decompressor = new AvroDecompressor(workspace.compression.zstd());
@@ -116,7 +114,7 @@ final class MergeInputs implements AutoCloseable {
     AvroBlockIndex index =
         avroIndexes.computeIfAbsent(live.location(), name -> new AvroBlockIndex());
     return new AvroFileRows(source, live.rows(), index, batch, bufferBytes, decompressor)
-        .bind(binding.value(), avroSchemas);
+        .bind(binding.value(), job.workspace().avroSchemas());
   }
 
   @Override
@@ -124,7 +122,7 @@ final class MergeInputs implements AutoCloseable {
     workspace.close();
   }
 
-  /** A stream for each read, so that many runs do not use up a store's connections. */
+  /** A stream for each read, so that many runs use up neither connections nor file handles. */
   private record Reopened(FileIO io, LiveFile file) implements SeekableSource {
     @Override
     public String location() {

@@ -36,18 +36,24 @@ record MergeJob(
     MergePlan plan,
     Map<String, BucketFile> files,
     CreatedFiles created,
+    MergeWorkspace workspace,
     WriterContext context) {
   /** A file as the run and as Paimon describe it. */
   record BucketFile(LiveFile live, DataFileMeta meta) {}
 
   static MergeJob of(
-      PaimonTableView view, Piece piece, CreatedFiles created, WriterContext context) {
+      PaimonTableView view,
+      Piece piece,
+      CreatedFiles created,
+      MergeWorkspace workspace,
+      WriterContext context) {
     MergePlan plan = MergePlan.of(piece.tasks().get(0).payload());
     Map<String, BucketFile> files = new LinkedHashMap<>();
     for (LiveFile file : plan.with(piece.filesOfAllKeys())) {
       files.put(PaimonFileHandle.nameOf(file), new BucketFile(file, PaimonFileHandle.metaOf(file)));
     }
-    return new MergeJob(view, PaimonBucket.of(piece.group()), plan, files, created, context);
+    return new MergeJob(
+        view, PaimonBucket.of(piece.group()), plan, files, created, workspace, context);
   }
 
   BucketFile file(String name) {

@@ -158,6 +158,10 @@ final class StepMerge implements Closeable {
         (double) file.live().outputBytes() * spanOf(file).rows() / Math.max(1, file.live().rows()));
   }
 
+  MergeWorkspace workspace() {
+    return job.workspace();
+  }
+
   MergeInputs inputs() {
     return inputs;
   }

@@ -3,7 +3,9 @@ package dev.screed.paimon.merge;
 import dev.screed.columnar.merge.UndefinedOrder;
 import dev.screed.columnar.rows.RowTable;
 import dev.screed.paimon.table.PaimonTableView;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.paimon.data.BinaryRow;
@@ -14,6 +16,7 @@ import org.apache.paimon.utils.UserDefinedSeqComparator;
 final class VersionOrder {
   private record Ranked(RowVersion version, InternalRow fields, long sequence) {}
 
+  private final List<Ranked> ranked = new ArrayList<>();
   private final MergeSchema schema;
   private final RowTable table;
   private final boolean looksUp;
@@ -34,7 +37,11 @@ final class VersionOrder {
           int order = byFields == null ? 0 : byFields.compare(one.fields, other.fields);
           return order != 0 ? order : Long.compare(one.sequence, other.sequence);
         };
-    this.complete = byAge.thenComparing(row -> row.version.isAdd());
+    this.complete =
+        (one, other) -> {
+          int order = byAge.compare(one, other);
+          return order != 0 ? order : Boolean.compare(one.version.isAdd(), other.version.isAdd());
+        };
   }
 
   /** The oldest first. */
@@ -42,21 +49,23 @@ final class VersionOrder {
     if (versions.size() == 1) {
       return;
     }
-    Ranked[] ranked = new Ranked[versions.size()];
-    Arrays.setAll(ranked, i -> rank(versions.get(i)));
-    Arrays.sort(ranked, complete);
-    for (int i = 0; i < ranked.length; i++) {
-      if (i > 0 && isTie(ranked[i - 1], ranked[i])) {
+    ranked.clear();
+    for (RowVersion version : versions) {
+      Ranked own = rank(version);
+      int place = Collections.binarySearch(ranked, own, complete);
+      if (place >= 0 && !isHarmlessTie(version, ranked.get(place).version)) {
         throw new UndefinedOrder("two rows have the same key and sequence number");
       }
-      versions.set(i, ranked[i].version);
+      ranked.add(place < 0 ? -place - 1 : place, own);
+    }
+    for (int i = 0; i < ranked.size(); i++) {
+      versions.set(i, ranked.get(i).version);
     }
   }
 
   /** A lookup writes an older row that wins again, on a lower level, and then ignores the first. */
-  private boolean isTie(Ranked one, Ranked other) {
-    return complete.compare(one, other) == 0
-        && !(looksUp && one.version.level() > 0 && other.version.level() > 0);
+  private boolean isHarmlessTie(RowVersion one, RowVersion other) {
+    return looksUp && one.level() > 0 && other.level() > 0;
   }
 
   /** Puts a row that was looked up before the first that is newer. */

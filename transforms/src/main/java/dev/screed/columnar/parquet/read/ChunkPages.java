@@ -75,31 +75,38 @@ final class ChunkPages {
     return decoder.usedWholePage();
   }
 
-  /** The row after the page that was decoded last. */
-  long endOfPage() {
+  /** The first row of the page that was read, or once that is decoded or passed, of the next. */
+  long row() {
     return row;
   }
 
   /**
-   * Decodes the page that holds one of the chunk's rows into the batch, and seals it. The page that
-   * is returned lasts until the next.
+   * The page that holds one of the chunk's rows. It lasts until the next is read, and must first be
+   * decoded or passed.
    */
-  StoredPage decode(long wanted, ColumnBatch batch) throws IOException {
+  StoredPage read(long wanted) throws IOException {
     if (wanted != row) {
       jumpTowards(wanted);
     }
-    StoredPage page = nextPageWith(wanted);
+    return nextPageWith(wanted);
+  }
+
+  /** Into the batch, which it seals. */
+  void decode(StoredPage page, ColumnBatch batch) throws IOException {
     batch.clear();
     decoder.decode(page, batch);
     FileDamage.check(batch.levels().rowsIn(0, 1) == 1, "a page starts inside a row");
     batch.seal();
-    row += batch.rowsLeft();
+    pass(batch.rowsLeft());
+  }
+
+  void pass(int pageRows) {
+    row += pageRows;
     FileDamage.check(promisedEnd < 0 || row == promisedEnd, "a page and its index differ in rows");
     FileDamage.check(
         row < rows || (row == rows && (isFlat() || offset == chunk.total_compressed_size)),
         "a column has more rows than its row group");
     promisedEnd = -1;
-    return page;
   }
 
   private boolean isFlat() {

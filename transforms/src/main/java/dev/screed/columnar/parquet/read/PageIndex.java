@@ -10,8 +10,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.SizeStatistics;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.OffsetIndex;
@@ -19,26 +21,35 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the summaries of a chunk's pages from its file's indexes, where those say all, exactly. */
+/**
+ * Takes the summaries of a chunk's pages from its file's indexes, where those say all, exactly.
+ *
+ * @param entries the number of values and nulls in each page
+ */
 record PageIndex(
-    InputChunk chunk, PrimitiveType type, ColumnIndex columnIndex, OffsetIndex offsetIndex) {
+    ColumnDescriptor column,
+    ColumnChunk footer,
+    List<Integer> entries,
+    PrimitiveType type,
+    ColumnIndex columnIndex,
+    OffsetIndex offsetIndex) {
   /** One summary for each page, or none if the pages must be decoded to get them. */
   List<PageSummary> summaries(ColumnOrder order, long rows) {
     if (!isUsable(order)) {
       return List.of();
     }
     List<PageSummary> summaries = new ArrayList<>();
-    for (int page = 0, pages = chunk.pages().size(); page < pages; page++) {
+    for (int page = 0, pages = entries.size(); page < pages; page++) {
       long end = page + 1 < pages ? offsetIndex.page_locations.get(page + 1).first_row_index : rows;
       long pageRows = end - offsetIndex.page_locations.get(page).first_row_index;
-      int entries = chunk.pages().get(page).entries();
+      int stored = entries.get(page);
       long nulls = columnIndex.null_counts.get(page);
       boolean plausible =
-          (chunk.column().getMaxRepetitionLevel() == 0
-                  ? pageRows == entries
-                  : pageRows > 0 && pageRows <= entries)
+          (column.getMaxRepetitionLevel() == 0
+                  ? pageRows == stored
+                  : pageRows > 0 && pageRows <= stored)
               && nulls >= 0
-              && columnIndex.null_pages.get(page) == (nulls == entries);
+              && columnIndex.null_pages.get(page) == (nulls == stored);
       if (!plausible) {
         return List.of();
       }
@@ -48,11 +59,11 @@ record PageIndex(
   }
 
   private org.apache.parquet.format.Statistics whole() {
-    return chunk.footer().meta_data.statistics;
+    return footer.meta_data.statistics;
   }
 
   private boolean isUsable(ColumnOrder order) {
-    int pages = chunk.pages().size();
+    int pages = entries.size();
     boolean ordered =
         Statistics.createStats(type).isNanCountSet()
             ? columnIndex.getNan_countsSize() == pages
@@ -125,9 +136,9 @@ record PageIndex(
   }
 
   private @Nullable SizeStatistics sizes(int page) {
-    int pages = chunk.pages().size();
-    int repetitionBins = PageSummary.repetitionBins(chunk.column().getMaxRepetitionLevel());
-    int definitionBins = PageSummary.definitionBins(chunk.column().getMaxDefinitionLevel());
+    int pages = entries.size();
+    int repetitionBins = PageSummary.repetitionBins(column.getMaxRepetitionLevel());
+    int definitionBins = PageSummary.definitionBins(column.getMaxDefinitionLevel());
     boolean variable = type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
     if ((variable && offsetIndex.getUnencoded_byte_array_data_bytesSize() != pages)
         || (repetitionBins > 0

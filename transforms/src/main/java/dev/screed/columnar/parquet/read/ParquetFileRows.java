@@ -219,7 +219,7 @@ public final class ParquetFileRows implements FileRows {
     @Override
     public long show(long position) throws IOException {
       if (!shown || position < pageStart || position >= pageEnd) {
-        decode(position);
+        decode(read(position), position);
         target.index();
         shown = true;
       }
@@ -227,46 +227,85 @@ public final class ParquetFileRows implements FileRows {
       return pageEnd - position;
     }
 
-    /** Even a page that is copied is decoded, which checks it and gives its bounds. */
     @Override
     public void copy(long position, long rows, ColumnSink out, boolean mayCopyPages)
         throws IOException {
       shown = false;
       ColumnBatch values = target.batch();
+      Map<Long, PageSummary> indexed = Map.of();
+      int indexedGroup = -1;
       for (long at = position, end = position + rows; at < end; at = pageEnd) {
-        StoredPage page = decode(at);
-        boolean whole = at == pageStart && pageEnd <= end;
-        if (!(whole && mayCopyPages && copied(page, out))) {
+        StoredPage page = read(at);
+        boolean mayCopy = mayCopyPages && at == pageStart && suits(page, out);
+        if (mayCopy && indexedGroup != group) {
+          long start = groupStarts[group];
+          indexed =
+              IndexedPages.between(
+                  at - start,
+                  end - start,
+                  footer,
+                  groups.get(group),
+                  index,
+                  column,
+                  out.column().getPrimitiveType());
+          indexedGroup = group;
+        }
+        if (mayCopy && copiedUnseen(page, indexed.get(at - groupStarts[group]), out)) {
+          continue;
+        }
+        decode(page, at);
+        if (!(mayCopy && pageEnd <= end && copiedDecoded(page, out))) {
           values.take((int) (at - pageStart));
           out.write(values, (int) (Math.min(end, pageEnd) - at));
         }
       }
     }
 
-    private boolean copied(StoredPage page, ColumnSink out) throws IOException {
-      ChunkPages pages = requireNonNull(chunk);
-      ColumnBatch values = target.batch();
-      return pages.codec() == workspace.compression.codec()
-          && pages.usedWholePage()
+    private boolean suits(StoredPage page, ColumnSink out) {
+      return requireNonNull(chunk).codec() == workspace.compression.codec()
           && column.getMaxDefinitionLevel() == out.column().getMaxDefinitionLevel()
-          && out.mayCopy(page)
+          && out.mayCopy(page);
+    }
+
+    /** Whatever else is copied is decoded first, so that damage does not spread to the output. */
+    private boolean copiedUnseen(StoredPage page, @Nullable PageSummary summary, ColumnSink out)
+        throws IOException {
+      ChunkPages pages = requireNonNull(chunk);
+      boolean copied =
+          summary != null
+              && IndexedPages.vouchFor(page, summary, column)
+              && !out.needsValues()
+              && out.copy(page, summary, target.batch().values());
+      if (copied) {
+        pages.pass(page.entries());
+        pageEnd = pageStart + page.entries();
+      }
+      return copied;
+    }
+
+    private boolean copiedDecoded(StoredPage page, ColumnSink out) throws IOException {
+      ColumnBatch values = target.batch();
+      return requireNonNull(chunk).usedWholePage()
           && out.copy(
               page, PageSummary.of(out.column().getPrimitiveType(), values), values.values());
     }
 
-    private StoredPage decode(long position) throws IOException {
+    private StoredPage read(long position) throws IOException {
       if (chunk == null || position < groupStarts[group] || position >= groupStarts[group + 1]) {
         int found = Arrays.binarySearch(groupStarts, position);
         group = found < 0 ? -found - 2 : found;
         chunk = open(groups.get(group));
       }
-      StoredPage page = chunk.decode(position - groupStarts[group], target.batch());
-      pageEnd = groupStarts[group] + chunk.endOfPage();
-      pageStart = pageEnd - target.batch().rowsLeft();
-      FileDamage.check(
-          pageStart <= position && position < pageEnd, "a page and its index differ in rows");
-      largestPage = Math.max(largestPage, target.batch().rowsLeft());
+      StoredPage page = chunk.read(position - groupStarts[group]);
+      pageStart = groupStarts[group] + chunk.row();
       return page;
+    }
+
+    private void decode(StoredPage page, long position) throws IOException {
+      requireNonNull(chunk).decode(page, target.batch());
+      pageEnd = pageStart + target.batch().rowsLeft();
+      FileDamage.check(position < pageEnd, "a page and its index differ in rows");
+      largestPage = Math.max(largestPage, target.batch().rowsLeft());
     }
 
     private ChunkPages open(RowGroup rows) throws IOException {

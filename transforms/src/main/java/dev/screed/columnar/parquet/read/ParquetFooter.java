@@ -3,6 +3,7 @@ package dev.screed.columnar.parquet.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.columnar.parquet.PageSummary;
+import dev.screed.columnar.parquet.StoredPage;
 import dev.screed.columnar.parquet.ThriftStructs;
 import dev.screed.config.InputLimits;
 import dev.screed.error.FileDamage;
@@ -17,6 +18,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.parquet.CorruptDeltaByteArrays;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.Encoding;
@@ -120,7 +122,18 @@ public record ParquetFooter(FileMetaData metadata, byte[] indexes, long indexSta
   /** The summaries of a chunk's pages, or none if the indexes are missing or will not do. */
   public List<PageSummary> summaries(
       InputChunk chunk, int column, long rows, PrimitiveType outputType) {
-    ColumnChunk footer = chunk.footer();
+    List<Integer> entries = chunk.pages().stream().map(StoredPage::entries).toList();
+    return summaries(chunk.column(), chunk.footer(), entries, column, rows, outputType);
+  }
+
+  /** For a chunk whose pages have not been read, and have this many entries. */
+  List<PageSummary> summaries(
+      ColumnDescriptor stored,
+      ColumnChunk footer,
+      List<Integer> entries,
+      int column,
+      long rows,
+      PrimitiveType outputType) {
     if (!footer.isSetColumn_index_offset()
         || !footer.isSetOffset_index_offset()
         || column >= metadata.getColumn_ordersSize()) {
@@ -128,7 +141,9 @@ public record ParquetFooter(FileMetaData metadata, byte[] indexes, long indexSta
     }
     try {
       return new PageIndex(
-              chunk,
+              stored,
+              footer,
+              entries,
               outputType,
               index(new ColumnIndex(), footer.column_index_offset, footer.column_index_length),
               index(new OffsetIndex(), footer.offset_index_offset, footer.offset_index_length))
