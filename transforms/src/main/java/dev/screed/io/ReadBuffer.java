@@ -14,7 +14,7 @@ public final class ReadBuffer {
 
   private ByteSink buffer = new ByteSink();
   private SeekableSource source = NOTHING;
-  private final int readAhead;
+  private int readAhead;
   private long start;
 
   public ReadBuffer() {
@@ -24,6 +24,12 @@ public final class ReadBuffer {
   /** A file of up to twice {@code readAhead} is read whole. */
   public ReadBuffer(int readAhead) {
     this.readAhead = readAhead;
+  }
+
+  /** Also changes how far it reads ahead. */
+  public void attach(SeekableSource next, int newReadAhead) {
+    readAhead = newReadAhead;
+    attach(next);
   }
 
   public void attach(SeekableSource next) {

@@ -20,6 +20,10 @@ public final class Planner {
       };
 
   private static final double NOTICEABLE = 1.1;
+
+  /** In microseconds. A shorter wait is lost in the time that a run takes to start. */
+  private static final long WORTH_A_WARNING = 1_000_000;
+
   private static final String BUCKET_BOUNDS =
       "The bucket %s bounds this run: it must have one writer, and is %.1f times a shard's share."
           + " More shards will not help; more buckets would.";
@@ -52,7 +56,11 @@ public final class Planner {
     }
     List<String> warnings = new ArrayList<>(choice.warnings());
     Predicate<GroupWeight> sorted = group -> group.group().traits().sortsRows();
-    bounding(groups, shards, sorted.negate().and(group -> !group.isDivisible()), BUCKET_BOUNDS)
+    bounding(
+            groups,
+            shards,
+            sorted.negate().and(group -> !group.isDivisible() && group.micros() > WORTH_A_WARNING),
+            BUCKET_BOUNDS)
         .ifPresent(warnings::add);
     bounding(groups, shards, sorted.and(group -> group.tasks().size() > 1), SORT_BOUNDS)
         .ifPresent(warnings::add);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /**
@@ -15,20 +16,24 @@ public final class AvroBlockIndex {
   private final TreeMap<Long, Long> markers = new TreeMap<>();
 
   /**
-   * Moves on to the block that holds a row, and returns the position of that block's first row. If
-   * the file ends before it, it returns the number of rows, as its complement.
+   * Moves to the block that holds a row, and returns the position of that block's first row. Empty
+   * if the file ends before it.
    */
-  long find(AvroBlocks blocks, long position) throws IOException {
+  OptionalLong find(AvroBlocks blocks, long position) throws IOException {
     markers.putIfAbsent(0L, blocks.nextMarker());
     Map.Entry<Long, Long> known = requireNonNull(markers.floorEntry(position));
     blocks.moveTo(known.getValue());
-    long first = known.getKey();
-    for (; blocks.next(); first += blocks.rows()) {
+    for (long first = known.getKey(); blocks.next(); first += blocks.rows()) {
       markers.put(first + blocks.rows(), blocks.nextMarker());
       if (position < first + blocks.rows()) {
-        return first;
+        return OptionalLong.of(first);
       }
     }
-    return ~first;
+    return OptionalLong.empty();
+  }
+
+  long countRows(AvroBlocks blocks) throws IOException {
+    find(blocks, Long.MAX_VALUE);
+    return markers.lastKey();
   }
 }

@@ -12,21 +12,24 @@ import dev.screed.columnar.schema.StoredSchemas;
 import dev.screed.error.Failure;
 import dev.screed.error.FileDamage;
 import dev.screed.io.ReadBuffer;
-import dev.screed.io.SeekableSource;
 import dev.screed.model.FastPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** An Avro file's rows by position. It holds one decoded block. */
+/** An Avro file's rows by position. It holds a few decoded blocks. */
 public final class AvroFileRows implements FileRows {
+  /** Each window costs a merge a round, so small blocks that are read in order are joined. */
+  private static final int WINDOW_BYTES = 256 << 10;
+
   private final AvroCursor cursor = new AvroCursor();
   private final List<IndexedColumn> stored = new ArrayList<>();
-  private final SeekableSource source;
+  private final String location;
   private final long recordedRows;
   private final AvroBlockIndex index;
   private final RowBatch batch;
@@ -37,21 +40,20 @@ public final class AvroFileRows implements FileRows {
   private long blockStart;
   private long blockEnd;
 
-  /** All files of one thread may share the decompressor. */
+  /** Reads the file that the buffer is on. All files of one thread may share the decompressor. */
   public AvroFileRows(
-      SeekableSource source,
+      String location,
+      ReadBuffer buffer,
       long recordedRows,
       AvroBlockIndex index,
       RowBatch batch,
-      int bufferBytes,
       AvroDecompressor decompressor)
       throws IOException {
-    this.source = source;
+    this.location = location;
     this.recordedRows = recordedRows;
     this.index = index;
     this.batch = batch;
-    this.buffer = new ReadBuffer(bufferBytes / 2);
-    buffer.attach(source);
+    this.buffer = buffer;
     this.blocks = new AvroBlocks(buffer);
     this.decompressor = decompressor;
   }
@@ -83,7 +85,7 @@ public final class AvroFileRows implements FileRows {
   @Override
   public void show(long position, List<Integer> leaves) throws IOException {
     if (position < blockStart || position >= blockEnd) {
-      decode(position);
+      decode(position, position == blockEnd && leaves.size() == batch.allLeaves().size());
     }
     for (IndexedColumn column : stored) {
       column.startAt((int) (position - blockStart));
@@ -101,25 +103,43 @@ public final class AvroFileRows implements FileRows {
     return buffer.bytes().length;
   }
 
-  private void decode(long position) throws IOException {
-    blockStart = index.find(blocks, position);
-    if (blockStart < 0) {
-      throw Failure.wrongRowCount(source.location(), recordedRows, ~blockStart);
-    }
-    blockEnd = blockStart + blocks.rows();
-    blocks.open(decompressor, cursor);
-    FileDamage.check(blocks.rows() <= cursor.remaining(), "a block has more rows than bytes");
+  private void decode(long position, boolean readsOn) throws IOException {
     stored.forEach(column -> column.batch().clear());
+    blockStart = moveTo(position);
+    blockEnd = blockStart;
+    long bytes = decodeBlock();
+    while (readsOn && bytes < WINDOW_BYTES && blockEnd < recordedRows) {
+      moveTo(blockEnd);
+      bytes += decodeBlock();
+    }
+    stored.forEach(IndexedColumn::index);
+    if (blockEnd >= recordedRows && index.countRows(blocks) != recordedRows) {
+      throw wrongRowCount();
+    }
+  }
+
+  private long moveTo(long position) throws IOException {
+    OptionalLong first = index.find(blocks, position);
+    if (first.isEmpty()) {
+      throw wrongRowCount();
+    }
+    return first.getAsLong();
+  }
+
+  /** Appends the block's rows to the batch, and returns their size as Avro. */
+  private int decodeBlock() throws IOException {
+    blocks.open(decompressor, cursor);
+    int bytes = cursor.remaining();
+    FileDamage.check(blocks.rows() <= bytes, "a block has more rows than bytes");
     for (int left = (int) blocks.rows(); left > 0; ) {
       left -= requireNonNull(reader).read(cursor, left, cursor.remaining() + 1L);
     }
     FileDamage.check(cursor.remaining() == 0, "a block is longer than its rows");
-    stored.forEach(IndexedColumn::index);
-    if (blockEnd >= recordedRows) {
-      long rows = ~index.find(blocks, Long.MAX_VALUE);
-      if (rows != recordedRows) {
-        throw Failure.wrongRowCount(source.location(), recordedRows, rows);
-      }
-    }
+    blockEnd += blocks.rows();
+    return bytes;
+  }
+
+  private Failure wrongRowCount() throws IOException {
+    return Failure.wrongRowCount(location, recordedRows, index.countRows(blocks));
   }
 }

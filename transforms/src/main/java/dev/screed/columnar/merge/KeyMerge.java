@@ -9,6 +9,7 @@ import dev.screed.memory.ByteArrays;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,12 @@ public final class KeyMerge {
   private final List<? extends RunCursor> runs;
   private final int firstSlot;
   private final int sharedBytes;
+  private final RowTable table;
+
+  // Of each run's window.
   private final KeyColumns[] keys;
+  private final BitSet[] hidden;
+  private final int[] ends;
 
   // Each run's next row, and the prefix of that row's key.
   private final int[] heads;
@@ -56,7 +62,10 @@ public final class KeyMerge {
     this.runs = runs;
     this.firstSlot = table.slots();
     this.sharedBytes = sharedBytes;
-    this.keys = runs.stream().map(run -> run.batch().keys()).toArray(KeyColumns[]::new);
+    this.table = table;
+    this.keys = new KeyColumns[runs.size()];
+    this.hidden = new BitSet[runs.size()];
+    this.ends = new int[runs.size()];
     this.heads = new int[runs.size()];
     this.prefixes = new long[runs.size()];
     this.rowBytes = new double[runs.size()];
@@ -109,8 +118,13 @@ public final class KeyMerge {
   }
 
   private void enter(int run) {
+    RowBatch batch = runs.get(run).batch();
+    table.set(firstSlot + run, batch);
+    keys[run] = batch.keys();
+    hidden[run] = runs.get(run).hidden();
+    ends[run] = batch.rows();
     boolean wasLargest = rowBytes[run] >= largestRow;
-    rowBytes[run] = runs.get(run).batch().bytesPerRow();
+    rowBytes[run] = batch.bytesPerRow();
     largestRow =
         wasLargest ? Arrays.stream(rowBytes).max().orElse(0) : Math.max(largestRow, rowBytes[run]);
     moveTo(run, 0);
@@ -127,12 +141,12 @@ public final class KeyMerge {
       second = firstOf(second, tree[node ^ 1]);
     }
     RunCursor winner = runs.get(run);
-    int last = winner.batch().rows() - 1;
+    int last = ends[run] - 1;
     boolean passed =
         second == NONE
-            ? winner.passBelow(null, 0)
+            ? winner.tryBypass(null, 0)
             : keys[run].compare(last, keys[second], heads[second]) < 0
-                && winner.passBelow(keys[second], heads[second]);
+                && winner.tryBypass(keys[second], heads[second]);
     if (passed) {
       leave(run);
     }
@@ -171,9 +185,8 @@ public final class KeyMerge {
 
   /** To its first row from this one on that is not hidden. */
   private void moveTo(int run, int row) {
-    RunCursor cursor = runs.get(run);
-    int head = cursor.hidden().nextClearBit(row);
-    if (head < cursor.batch().rows()) {
+    int head = hidden[run].isEmpty() ? row : hidden[run].nextClearBit(row);
+    if (head < ends[run]) {
       heads[run] = head;
       prefixes[run] = keys[run].prefix(head, sharedBytes);
       replay(run, run);

@@ -1,23 +1,14 @@
 package dev.screed.columnar.merge;
 
-import com.github.luben.zstd.Zstd;
+import dev.screed.columnar.rows.KeyColumns;
 import dev.screed.columnar.rows.RowBatch;
-import dev.screed.columnar.rows.RowTable;
-import dev.screed.columnar.vector.ColumnBatch;
-import dev.screed.columnar.vector.ColumnLevels;
-import dev.screed.memory.ByteArrays;
-import dev.screed.memory.ByteSink;
-import dev.screed.sort.EntryCursor;
 import dev.screed.sort.SpillFile;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -32,45 +23,38 @@ public final class OpenRuns implements Closeable {
 
   private static final int SMALLEST_BLOCK = 2 << 10;
   private static final int LARGEST_BLOCK = 128 << 10;
-  private static final int FAST_ZSTD = -1;
+
+  /**
+   * By how much a run may outgrow its first window, so that a large one does not go for a trifle.
+   */
+  private static final double LEEWAY = 1.5;
 
   private final List<RunCursor> runs = new ArrayList<>();
   private final IntFunction<SpillFile> spills;
   private final long memoryBytes;
-  private final int expectedRuns;
   private final int blockBytes;
+  private final long bytesIfSpilled;
   private @Nullable SpillFile spill;
+
+  /** A run that has not been added yet counts as spilled. */
   private long heldBytes;
 
   /** {@code spills} makes a file with blocks of a size. */
   public OpenRuns(int expectedRuns, long memoryBytes, IntFunction<SpillFile> spills) {
     this.spills = spills;
     this.memoryBytes = memoryBytes;
-    this.expectedRuns = expectedRuns;
     long share = memoryBytes / HELD_PER_BLOCK_BYTE / Math.max(1, expectedRuns);
     this.blockBytes = (int) Math.max(SMALLEST_BLOCK, Math.min(LARGEST_BLOCK, share));
+    this.bytesIfSpilled = (long) HELD_PER_BLOCK_BYTE * blockBytes;
+    this.heldBytes = bytesIfSpilled * expectedRuns;
   }
 
-  /** The largest should come first, since it is the last ones that go to disk. */
+  /** The largest should come first, since the first never goes to disk, and the last ones do. */
   public void add(RunCursor run) throws IOException {
-    runs.add(run);
-    if (!run.next()) {
+    RunCursor watched = new Watched(run, !runs.isEmpty());
+    runs.add(watched);
+    if (!watched.next()) {
       runs.remove(runs.size() - 1).close();
-      return;
-    }
-    long asSpilled = (long) HELD_PER_BLOCK_BYTE * blockBytes;
-    long forOthers = asSpilled * (expectedRuns - runs.size());
-    if (runs.size() == 1
-        || run.heldBytes() <= Math.max(asSpilled, memoryBytes - heldBytes - forOthers)) {
-      heldBytes += run.heldBytes();
-      return;
-    }
-    spill = spill == null ? spills.apply(blockBytes) : spill;
-    RunCursor spilled = new Spilled(write(run, spill), run.batch().another());
-    runs.remove(runs.size() - 1).close();
-    if (spilled.next()) {
-      runs.add(spilled);
-      heldBytes += asSpilled;
     }
   }
 
@@ -83,114 +67,72 @@ public final class OpenRuns implements Closeable {
     IOUtils.close(Stream.concat(runs.stream(), Stream.ofNullable(spill)).toArray(Closeable[]::new));
   }
 
-  private EntryCursor write(RunCursor run, SpillFile file) throws IOException {
-    RowBatch batch = run.batch();
-    RowTable table = new RowTable(batch.allLeaves().size());
-    table.add(batch);
-    RowBatch block = batch.another();
-    ByteSink bytes = new ByteSink();
-    do {
-      int[] rows = IntStream.range(0, batch.rows()).filter(row -> !run.hidden().get(row)).toArray();
-      int step =
-          1 + (int) (blockBytes / (batch.bytesPerRow() + Integer.BYTES * batch.allLeaves().size()));
-      for (int from = 0; from < rows.length; from += step) {
-        block.clear();
-        bytes.clear();
-        for (int leaf : batch.allLeaves()) {
-          ColumnBatch column = block.batches().get(leaf);
-          table.gather(leaf, rows, from, Math.min(rows.length, from + step), column);
-          encode(column, bytes);
-        }
-        byte[] head =
-            ByteBuffer.allocate(2 * Integer.BYTES).putInt(run.level()).putInt(bytes.size()).array();
-        byte[] packed = Zstd.compress(Arrays.copyOf(bytes.bytes(), bytes.size()), FAST_ZSTD);
-        file.add(head, head.length, packed, 0, packed.length);
-      }
-    } while (run.next());
-    file.endRun();
-    return file.open(file.runs() - 1, file.runs()).get(0);
-  }
+  /** Sends the rest of a run to disk as soon as it does not fit. Its later rows may be larger. */
+  private final class Watched implements RunCursor {
+    private RunCursor run;
+    private boolean maySpill;
+    private long counted = bytesIfSpilled;
+    private long firstWindow;
 
-  /** A byte for each level, of which no column has more than a few dozen. */
-  private static void encode(ColumnBatch column, ByteSink out) {
-    ColumnLevels levels = column.levels();
-    out.writeInt(levels.size());
-    for (int entry = 0; entry < levels.size(); entry++) {
-      out.writeByte(levels.definitions()[entry]);
-      if (levels.maxRepetition() > 0) {
-        out.writeByte(levels.repetitions()[entry]);
-      }
-    }
-    int lengthAt = out.extend(Integer.BYTES);
-    column.values().writePlain(out);
-    ByteArrays.putInt(out.bytes(), lengthAt, out.size() - lengthAt - Integer.BYTES);
-  }
-
-  private static final class Spilled implements RunCursor {
-    private final BitSet hidden = new BitSet(0);
-    private final EntryCursor blocks;
-    private final RowBatch batch;
-    private int level;
-
-    Spilled(EntryCursor blocks, RowBatch batch) {
-      this.blocks = blocks;
-      this.batch = batch;
+    Watched(RunCursor run, boolean maySpill) {
+      this.run = run;
+      this.maySpill = maySpill;
     }
 
     @Override
     public boolean next() throws IOException {
-      if (!blocks.next()) {
+      if (!run.next()) {
         return false;
       }
-      ByteBuffer head = ByteBuffer.wrap(blocks.bytes(), blocks.keyStart(), blocks.keyLength());
-      level = head.getInt();
-      int size = head.getInt();
-      byte[] bytes = new byte[size];
-      Zstd.decompressByteArray(
-          bytes, 0, size, blocks.bytes(), blocks.rowStart(), blocks.rowLength());
-      batch.clear();
-      int at = 0;
-      for (ColumnBatch column : batch.batches()) {
-        at = decode(bytes, at, column);
+      count(Math.max(bytesIfSpilled, run.heldBytes()));
+      if (!maySpill
+          || heldBytes <= memoryBytes
+          || counted <= Math.max(bytesIfSpilled, (long) (LEEWAY * firstWindow))) {
+        firstWindow = firstWindow == 0 ? counted : firstWindow;
+        return true;
       }
-      batch.index();
-      batch.shows(0, batch.batches().get(0).rowsLeft());
-      return true;
+      spill = spill == null ? spills.apply(blockBytes) : spill;
+      RunCursor stored = run;
+      run = SpilledRun.of(stored, spill, blockBytes);
+      maySpill = false;
+      stored.close();
+      count(bytesIfSpilled);
+      return run.next();
     }
 
-    private static int decode(byte[] bytes, int from, ColumnBatch column) {
-      ColumnLevels levels = column.levels();
-      int at = from + Integer.BYTES;
-      for (int left = ByteArrays.getInt(bytes, from); left > 0; left--) {
-        int definition = bytes[at++] & 0xFF;
-        levels.add(levels.maxRepetition() > 0 ? bytes[at++] & 0xFF : 0, definition);
-      }
-      int end = at + Integer.BYTES + ByteArrays.getInt(bytes, at);
-      column.values().readPlain(bytes, at + Integer.BYTES, end, levels.valuesIn(0, levels.size()));
-      return end;
+    private void count(long bytes) {
+      heldBytes += bytes - counted;
+      counted = bytes;
     }
 
     @Override
     public RowBatch batch() {
-      return batch;
+      return run.batch();
     }
 
     @Override
     public BitSet hidden() {
-      return hidden;
+      return run.hidden();
     }
 
     @Override
     public int level() {
-      return level;
+      return run.level();
     }
 
     @Override
     public long heldBytes() {
-      return batch.heldBytes();
+      return counted;
     }
 
     @Override
-    public void close() {}
+    public boolean tryBypass(@Nullable KeyColumns limit, int limitRow) throws IOException {
+      return run.tryBypass(limit, limitRow);
+    }
+
+    @Override
+    public void close() throws IOException {
+      run.close();
+    }
   }
 }

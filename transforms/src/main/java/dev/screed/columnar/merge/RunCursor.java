@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows with rising keys, none of them twice, shown a window at a time. */
 public interface RunCursor extends Closeable {
-  /** Always the same object. */
+  /** It may be another one after {@link #next}. */
   RowBatch batch();
 
   /** Shows the next rows. False at the end. */
@@ -26,11 +26,11 @@ public interface RunCursor extends Closeable {
 
   /**
    * May send rows straight to the output, from the window's first on, since no other run has a key
-   * below {@code limit}. The window is spent if it returns true, whether or not any went.
+   * below {@code limit}. Returns whether it has moved its window, and so needs {@link #next}.
    *
    * @param limit null if no other run has any key left
    */
-  default boolean passBelow(@Nullable KeyColumns limit, int limitRow) throws IOException {
+  default boolean tryBypass(@Nullable KeyColumns limit, int limitRow) throws IOException {
     return false;
   }
 }

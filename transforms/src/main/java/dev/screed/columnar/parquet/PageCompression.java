@@ -21,21 +21,25 @@ import org.xerial.snappy.Snappy;
 /** Compresses and decompresses whole pages. One writer's thread uses it. */
 public final class PageCompression implements AutoCloseable {
   private static final int ZSTD_DEFAULT_LEVEL = 3;
+  private static final int ZSTD_QUICK_LEVEL = 1;
   private static final int GZIP_BUFFER_BYTES = 16 << 10;
 
   private final CompressionCodecName codec;
   private final CodecFactory library;
   private final int gzipLevel;
+  private final int zstdLevel;
 
   // The library's codecs set up a stream and a native context for every page; these are kept.
   private final ZstdCompressCtx zstdOut = new ZstdCompressCtx();
+  private final ZstdCompressCtx zstdQuick = new ZstdCompressCtx().setLevel(ZSTD_QUICK_LEVEL);
   private final ZstdDecompressCtx zstdIn = new ZstdDecompressCtx();
 
   PageCompression(ParquetLayout layout) {
     this.codec = layout.codecName();
     Integer level = layout.level();
-    zstdOut.setLevel(
-        level != null && codec == CompressionCodecName.ZSTD ? level : ZSTD_DEFAULT_LEVEL);
+    this.zstdLevel =
+        level != null && codec == CompressionCodecName.ZSTD ? level : ZSTD_DEFAULT_LEVEL;
+    zstdOut.setLevel(zstdLevel);
     this.gzipLevel =
         level != null && level >= 0 && level <= Deflater.BEST_COMPRESSION
             ? level
@@ -47,12 +51,7 @@ public final class PageCompression implements AutoCloseable {
   public void compress(ByteSink from, ByteSink out) throws IOException {
     switch (codec) {
       case UNCOMPRESSED -> out.write(from.bytes(), 0, from.size());
-      case ZSTD -> {
-        int bound = (int) Zstd.compressBound(from.size());
-        int at = out.extend(bound);
-        out.truncate(
-            at + zstdOut.compressByteArray(out.bytes(), at, bound, from.bytes(), 0, from.size()));
-      }
+      case ZSTD -> zstd(zstdOut, from, out);
       case SNAPPY -> {
         int at = out.extend(Snappy.maxCompressedLength(from.size()));
         out.truncate(at + Snappy.compress(from.bytes(), 0, from.size(), out.bytes(), at));
@@ -64,6 +63,23 @@ public final class PageCompression implements AutoCloseable {
         copy(compressed, (int) compressed.size(), out);
       }
     }
+  }
+
+  /** Whether {@link #compressQuickly} differs from {@link #compress}. */
+  public boolean hasQuickerLevel() {
+    return codec == CompressionCodecName.ZSTD && zstdLevel > ZSTD_QUICK_LEVEL;
+  }
+
+  /** Only where it {@link #hasQuickerLevel}. */
+  public void compressQuickly(ByteSink from, ByteSink out) {
+    zstd(zstdQuick, from, out);
+  }
+
+  private static void zstd(ZstdCompressCtx context, ByteSink from, ByteSink out) {
+    int bound = (int) Zstd.compressBound(from.size());
+    int at = out.extend(bound);
+    out.truncate(
+        at + context.compressByteArray(out.bytes(), at, bound, from.bytes(), 0, from.size()));
   }
 
   /** Hadoop's codec pools its compressors for the whole JVM, and knows only some levels. */
@@ -121,11 +137,6 @@ public final class PageCompression implements AutoCloseable {
     }
   }
 
-  /** That of the pages that it makes. */
-  public CompressionCodecName codec() {
-    return codec;
-  }
-
   public ZstdDecompressCtx zstd() {
     return zstdIn;
   }
@@ -142,6 +153,7 @@ public final class PageCompression implements AutoCloseable {
   @Override
   public void close() {
     zstdOut.close();
+    zstdQuick.close();
     zstdIn.close();
     library.release();
   }

@@ -7,6 +7,7 @@ import dev.screed.columnar.vector.ColumnValues;
 import dev.screed.columnar.vector.InputDictionary;
 import dev.screed.columnar.vector.LongValues;
 import dev.screed.memory.ByteArrays;
+import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 
 /**
@@ -17,6 +18,9 @@ import org.apache.parquet.column.ColumnDescriptor;
 public final class IndexedColumn {
   /** Of a code, and a number or a string's offset. */
   private static final int BYTES_PER_ENTRY = 12;
+
+  /** The codes of all batches with no null. Shared, they stay in the processor's cache. */
+  private static final int[] IN_ORDER = IntStream.range(0, 1 << 15).toArray();
 
   private final ColumnDescriptor column;
   private final ColumnBatch batch;
@@ -55,15 +59,8 @@ public final class IndexedColumn {
     InputDictionary dictionary = batch.dictionary();
     values = dictionary == null ? batch.values() : dictionary.entries();
     numbers = values instanceof LongValues longs ? longs.data() : numbers;
-    codes = levels.definitions();
     first = 0;
-    numberValues(codes, levels.size(), levels.maxDefinition());
-    if (dictionary != null) {
-      int[] ids = batch.ids();
-      for (int entry = 0; entry < levels.size(); entry++) {
-        codes[entry] = codes[entry] < 0 ? codes[entry] : ids[codes[entry]];
-      }
-    }
+    codes = codesOfBatch();
     if (repeats) {
       rowStarts = ByteArrays.withRoom(rowStarts, batch.rowsLeft() + 1);
       for (int row = 0; row < batch.rowsLeft(); row++) {
@@ -71,6 +68,26 @@ public final class IndexedColumn {
       }
     }
     return batch.rowsLeft();
+  }
+
+  private int[] codesOfBatch() {
+    boolean hasIds = batch.dictionary() != null;
+    if (!batch.hasNulls() && (hasIds || levels.size() <= IN_ORDER.length)) {
+      return hasIds ? batch.ids() : IN_ORDER;
+    }
+    int[] own = levels.definitions();
+    numberValues(own, levels.size(), levels.maxDefinition());
+    if (hasIds) {
+      lookUp(own, levels.size(), batch.ids());
+    }
+    return own;
+  }
+
+  private static void lookUp(int[] codes, int entries, int[] ids) {
+    for (int entry = 0; entry < entries; entry++) {
+      int isNull = codes[entry] >> 31;
+      codes[entry] = (ids[codes[entry] & ~isNull] & ~isNull) | (codes[entry] & isNull);
+    }
   }
 
   private static void numberValues(int[] definitions, int entries, int defined) {
@@ -140,7 +157,7 @@ public final class IndexedColumn {
   }
 
   long heldBytes() {
-    return (long) BYTES_PER_ENTRY * codes.length + values.plainBytes();
+    return (long) BYTES_PER_ENTRY * levels.definitions().length + values.plainBytes();
   }
 
   /** Appends the rows that some {@link RowTable} references point at. */
@@ -185,9 +202,7 @@ public final class IndexedColumn {
       int code = source.codes[source.first + RowTable.rowOf(rows[i])];
       definitions[i + shift] = code < 0 ? ~code : defined;
       if (code >= 0) {
-        ByteValues strings = (ByteValues) source.values;
-        int start = strings.start(code);
-        out.addFromSlack(strings.bytes(), start, strings.end(code) - start);
+        out.addFrom((ByteValues) source.values, code);
       }
     }
   }

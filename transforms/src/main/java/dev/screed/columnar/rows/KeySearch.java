@@ -18,6 +18,11 @@ public final class KeySearch {
     this.rows = rows;
   }
 
+  /** Tells that all rows before a position are below the next key that will be sought. */
+  public void skipTo(long position) {
+    low = Math.max(low, position);
+  }
+
   /**
    * The position of the first row that is not below a key, which the batch then holds, or the
    * number of rows. It gallops, since the next key is mostly near.

@@ -38,9 +38,16 @@ public final class RowTable {
       if (slot == columns[leaf].length) {
         columns[leaf] = Arrays.copyOf(columns[leaf], 2 * slot);
       }
+    }
+    set(slot, batch);
+    return slot;
+  }
+
+  public void set(int slot, RowBatch batch) {
+    batches.set(slot, batch);
+    for (int leaf = 0; leaf < columns.length; leaf++) {
       columns[leaf][slot] = batch.column(leaf);
     }
-    return slot;
   }
 
   public int slots() {

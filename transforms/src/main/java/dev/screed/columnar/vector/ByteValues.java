@@ -114,8 +114,20 @@ public final class ByteValues extends ColumnValues {
   public void gather(ColumnValues source, int[] ids, int from, int to) {
     ByteValues other = (ByteValues) source;
     for (int i = from; i < to; i++) {
-      addFromSlack(other.bytes(), other.start(ids[i]), other.end(ids[i]) - other.start(ids[i]));
+      addFrom(other, ids[i]);
     }
+  }
+
+  /** Appends a value of a column of the same type, with its length in the same copy. */
+  public void addFrom(ByteValues source, int index) {
+    int start = source.offsets[index];
+    int length = source.offsets[index + 1] - start;
+    int at = data.extend(length);
+    ByteArrays.copy(source.data.bytes(), start, data.bytes(), at, length);
+    if (size + 2 > offsets.length) {
+      offsets = ByteArrays.withRoom(offsets, size + 2);
+    }
+    offsets[++size] = at + length;
   }
 
   @Override

@@ -77,6 +77,11 @@ public final class ColumnBatch {
     valueEnd = 0;
   }
 
+  /** Once it is sealed. */
+  public boolean hasNulls() {
+    return valueCount < levels.size();
+  }
+
   public int rowsLeft() {
     return rowsLeft;
   }

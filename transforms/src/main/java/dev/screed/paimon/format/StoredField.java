@@ -3,6 +3,7 @@ package dev.screed.paimon.format;
 import dev.screed.columnar.bind.FieldNesting;
 import dev.screed.columnar.rows.IndexedColumn;
 import dev.screed.columnar.rows.RowBatch;
+import dev.screed.columnar.rows.RowTable;
 import dev.screed.columnar.vector.ColumnBatch;
 import dev.screed.error.UnfitValue;
 import dev.screed.paimon.table.FieldTypes;
@@ -86,8 +87,8 @@ public final class StoredField {
   }
 
   /** Of a top-level field, as are all that follow. */
-  public boolean isNull(RowBatch batch, int row) {
-    return absent < present && batch.column(firstLeaf).isNull(row);
+  public boolean isNull(RowTable table, int reference) {
+    return absent < present && table.column(firstLeaf, reference).isNull(RowTable.rowOf(reference));
   }
 
   /** The value may share the batch's bytes. */
@@ -104,10 +105,10 @@ public final class StoredField {
     return read(batch, entries);
   }
 
-  /** Appends the field as a row has it, with no look at its value. */
-  public void copy(RowBatch batch, int row, RowBatch target) {
+  /** Appends the field as some rows have it, with no look at its values. */
+  public void gather(RowTable table, int[] references, int from, int to, RowBatch target) {
     for (int leaf = firstLeaf; leaf < endLeaf; leaf++) {
-      batch.column(leaf).copyRow(row, target.batches().get(leaf));
+      table.gather(leaf, references, from, to, target.batches().get(leaf));
     }
   }
 
@@ -161,7 +162,13 @@ public final class StoredField {
       addToAll(leaves, repetition, absent);
     } else if (parts.isEmpty()) {
       addToAll(leaves, repetition, present);
-      LeafValues.write(type, value, leaves.get(firstLeaf).values());
+      try {
+        LeafValues.write(type, value, leaves.get(firstLeaf).values());
+      } catch (ArithmeticException e) {
+        throw new UnfitValue(
+            "the field %s would hold %s, which is too large for %s. Widen its type."
+                .formatted(name, value, type));
+      }
     } else if (value instanceof InternalRow row && type instanceof RowType) {
       for (int i = 0; i < parts.size(); i++) {
         parts.get(i).write(InternalRowUtils.get(row, i, parts.get(i).type), repetition, leaves);

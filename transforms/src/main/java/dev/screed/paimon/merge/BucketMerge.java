@@ -3,14 +3,15 @@ package dev.screed.paimon.merge;
 import static java.util.Objects.requireNonNull;
 
 import dev.screed.columnar.merge.UndefinedOrder;
+import dev.screed.columnar.rows.RowTable;
 import dev.screed.error.Failure;
-import dev.screed.error.UnfitValue;
 import dev.screed.model.KeyRange;
 import dev.screed.model.NewFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.mergetree.KeyInterval;
+import dev.screed.paimon.mergetree.MergePlan;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonSerializers;
 import dev.screed.paimon.table.PaimonTableView;
@@ -59,16 +60,31 @@ public final class BucketMerge {
       return byLibrary(List.of(objection.get()));
     }
     try (MergeInputs inputs = new MergeInputs(job)) {
-      keys = new KeyCuts(job, inputs).intervalOf(piece.keys(), piece.count());
-      return result(new ColumnMerge(job, inputs, keys).run(), job.view().mergePath());
+      KeyCuts cuts = new KeyCuts(job, inputs, piece.keys(), piece.count());
+      keys = cuts.keys();
+      return result(byColumns(inputs, cuts), job.view().mergePath());
     } catch (UndefinedOrder e) {
       // Only Paimon knows which row its readers have been showing.
       LOG.info("[{}]: starting again with the library: {}", piece.group().label(), e.getMessage());
       job.created().tracker().deleteAfter(0);
       return byLibrary(List.of(String.valueOf(e.getMessage())));
-    } catch (UnfitValue | IllegalArgumentException | ArithmeticException e) {
+    } catch (RuntimeException e) {
       throw Failure.rewriting(piece.group().label(), e);
     }
+  }
+
+  private MergeOutcome byColumns(MergeInputs inputs, KeyCuts cuts) throws IOException {
+    MergeOutcome outcome = new MergeOutcome();
+    RowTable table = new RowTable(inputs.schema().leaves());
+    MergeEngine engine = new MergeEngine(job.view(), inputs.schema(), table);
+    int engineSlots = table.slots();
+    for (MergePlan.Step step : job.stepsThatRead()) {
+      outcome.spans.putAll(cuts.spansOf(step.files().stream().map(job::file).toList()));
+      new StepMerge(job, step, inputs, outcome).run(engine, table);
+      table.keep(engineSlots);
+    }
+    outcome.declined.addAll(inputs.declined);
+    return outcome;
   }
 
   private RewriteResult byLibrary(List<String> reasons) throws IOException {
@@ -83,11 +99,11 @@ public final class BucketMerge {
     List<KeyRange.Span> spans = new ArrayList<>();
     List<RewritePath> paths = new ArrayList<>();
     long rowsRead = 0;
-    for (MergeJob.BucketFile file : job.inputs()) {
+    for (BucketFile file : job.inputs()) {
       DataFileMeta meta = file.meta();
       KeyRange.Span read = outcome.spans.get(meta.fileName());
       Integer level = promotions.get(meta.fileName());
-      spans.add(read == null ? spanOfUnread(meta) : read);
+      spans.add(read == null ? keys.allOrNoneOf(meta) : read);
       paths.add(read == null ? RewritePath.PROMOTE : path);
       if (level == null) {
         rowsRead += requireNonNull(read).rows();
@@ -106,12 +122,5 @@ public final class BucketMerge {
         .withPaths(paths, outcome.declined)
         .withRange(keys.toRange(spans))
         .withHandle(RecordCodec.encode(new PieceHandle(changelog, outcome.marks.pack())));
-  }
-
-  /** Such a file is never cut. It belongs to the range of its first key. */
-  private KeyRange.Span spanOfUnread(DataFileMeta file) {
-    return new KeyRange.Span(
-        keys.startsAfter(file.minKey()) ? file.rowCount() : 0,
-        keys.endsAfter(file.minKey()) ? file.rowCount() : 0);
   }
 }

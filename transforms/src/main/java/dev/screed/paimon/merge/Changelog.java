@@ -1,8 +1,8 @@
 package dev.screed.paimon.merge;
 
-import dev.screed.columnar.merge.KeyMerge;
 import dev.screed.columnar.rows.RowTable;
 import dev.screed.paimon.table.PaimonTableView;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.apache.paimon.utils.ValueEqualiserSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a table's consumers what a merge did to each key, by the table's changelog options. */
-final class Changelog {
+final class Changelog implements Closeable {
   /** A key's row, if it had one, and the row that it has now. */
   private record Change(@Nullable RowVersion before, RowVersion after, RowKind kindIfNew) {}
 
@@ -54,17 +54,23 @@ final class Changelog {
     changes.add(new Change(null, row, row.kind()));
   }
 
-  /** Call it once the round's rows have been folded. */
-  void writeRound(KeyMerge round) throws IOException {
+  /** Writes the changes that this many input rows have made, once those have been folded. */
+  void write(int inputRows, double largestRow) throws IOException {
     rows.clear();
     changes.forEach(this::pick);
     changes.clear();
-    rows.drop(Math.max(0, round.startOf(round.keys()) - rows.size()));
-    writer.write(rows, table, round.largestRow());
+    // So that the writer can tell how far it has got, and size its files.
+    rows.drop(Math.max(0, inputRows - rows.size()));
+    writer.write(rows, table, largestRow);
   }
 
   List<DataFileMeta> finish() throws IOException {
     return writer.finish();
+  }
+
+  @Override
+  public void close() throws IOException {
+    writer.close();
   }
 
   private void pick(Change change) {

@@ -28,7 +28,7 @@ record CheckedReads(
     implements FileReaderFactory<KeyValue> {
   @Override
   public RecordReader<KeyValue> createRecordReader(DataFileMeta meta) {
-    MergeJob.BucketFile file = job.file(meta.fileName());
+    BucketFile file = job.file(meta.fileName());
     job.checkSize(file);
     try {
       return new Counting(file);
@@ -49,7 +49,7 @@ record CheckedReads(
     private long below;
     private long within;
 
-    Counting(MergeJob.BucketFile input) throws IOException {
+    Counting(BucketFile input) throws IOException {
       this.file = input.meta();
       this.location = input.live().location();
       this.storable = new StorableValues(job.view(), job.view().formatAt(step.level()), location);

@@ -32,6 +32,9 @@ final class ColumnFolds {
   private final int[] starts = new int[RowBatch.MOST_ROWS + 1];
   private int keys;
 
+  /** For each key, the row that the field in hand is taken from. */
+  private final int[] taken = new int[RowBatch.MOST_ROWS];
+
   ColumnFolds(FieldRules rules, MergeSchema schema, RowTable table) {
     this.rules = rules;
     this.schema = schema;
@@ -106,19 +109,23 @@ final class ColumnFolds {
   }
 
   private void takeLast(StoredField field, Standing[] standings, boolean skipsNulls) {
+    int gathered = 0;
     for (int key = 0; key < keys; key++) {
       int i = starts[key + 1] - 1;
       while (i >= starts[key]
           && (standings[i] != Standing.WINS
-              || (skipsNulls && field.isNull(table.batchOf(rows[i]), RowTable.rowOf(rows[i]))))) {
+              || (skipsNulls && i > starts[key] && field.isNull(table, rows[i])))) {
         i--;
       }
-      if (i < starts[key]) {
-        field.write(null, results);
+      if (i >= starts[key]) {
+        taken[key] = rows[i];
       } else {
-        field.copy(table.batchOf(rows[i]), RowTable.rowOf(rows[i]), results);
+        field.gather(table, taken, gathered, key, results);
+        field.write(null, results);
+        gathered = key + 1;
       }
     }
+    field.gather(table, taken, gathered, keys, results);
   }
 
   private void aggregate(StoredField field, Standing[] standings, FieldAggregator aggregator) {

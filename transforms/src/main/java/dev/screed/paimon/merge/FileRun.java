@@ -19,8 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** A sorted run of files, as far as they lie in the range. It has one of them open at a time. */
 final class FileRun implements RunCursor {
   private final BitSet hidden = new BitSet();
-  private final Iterator<MergeJob.BucketFile> files;
-  private final StepMerge step;
+  private final Iterator<BucketFile> files;
+  private final MergeJob job;
+  private final MergeInputs inputs;
+  private final MergeOutcome outcome;
+  private final StepOutput output;
   private final RowBatch batch;
   private final List<Integer> keysAndKind;
   private @Nullable Open open;
@@ -32,10 +35,18 @@ final class FileRun implements RunCursor {
   private record Open(
       OpenInput rows, HiddenRows hiding, int level, KeyRange.Span span, double bytesPerRow) {}
 
-  FileRun(List<MergeJob.BucketFile> files, StepMerge step) {
+  FileRun(
+      List<BucketFile> files,
+      MergeJob job,
+      MergeInputs inputs,
+      MergeOutcome outcome,
+      StepOutput output) {
     this.files = files.iterator();
-    this.step = step;
-    this.batch = step.workspace().borrowBatch();
+    this.job = job;
+    this.inputs = inputs;
+    this.outcome = outcome;
+    this.output = output;
+    this.batch = job.workspace().borrowBatch();
     this.keysAndKind =
         Stream.concat(batch.keyLeaves().stream(), Stream.of(MergeSchema.KIND)).toList();
   }
@@ -44,7 +55,7 @@ final class FileRun implements RunCursor {
   public boolean next() throws IOException {
     if (open != null) {
       position += batch.rows();
-      step.countHidden(hidden.cardinality());
+      output.countHidden(hidden.cardinality());
     }
     while (open == null || position == open.span.until()) {
       closeFile();
@@ -59,23 +70,22 @@ final class FileRun implements RunCursor {
     return true;
   }
 
-  private Open open(MergeJob.BucketFile file) {
-    KeyRange.Span span = step.spanOf(file);
+  private Open open(BucketFile file) {
+    KeyRange.Span span = outcome.spanOf(file);
     position = span.from();
     scoutedUntil = 0;
-    HiddenRows hiding = step.hiddenRowsOf(file);
+    HiddenRows hiding = new HiddenRows(job, file, outcome.marks, inputs.schema());
     double bytesPerRow = (double) file.live().bytes() / file.live().rows();
-    return new Open(
-        step.inputs().open(file, batch), hiding, file.meta().level(), span, bytesPerRow);
+    return new Open(inputs.open(file, batch), hiding, file.meta().level(), span, bytesPerRow);
   }
 
   /** Copies a stretch of plain rows that may hold a whole page, or is the whole file. */
   @Override
-  public boolean passBelow(@Nullable KeyColumns limit, int limitRow) throws IOException {
+  public boolean tryBypass(@Nullable KeyColumns limit, int limitRow) throws IOException {
     Open file = requireNonNull(open);
-    Optional<LevelWriter> output = step.outputForUntouchedRowsOf(file.level);
+    Optional<LevelWriter> bypass = output.bypassFor(file.level);
     if (position < scoutedUntil
-        || output.isEmpty()
+        || bypass.isEmpty()
         || file.hiding.rowsExpire()
         || !(file.rows.rows() instanceof ParquetFileRows parquet)) {
       return false;
@@ -83,7 +93,7 @@ final class FileRun implements RunCursor {
     long end = endOfStretch(file, limit, limitRow);
     scoutedUntil = end + 1;
     if (end - position >= parquet.largestPage()) {
-      output.get().copy(file.rows, batch, position, end, file.bytesPerRow);
+      bypass.get().copy(file.rows, position, end, file.bytesPerRow);
       position = end;
     }
     batch.shows(position, 0);
@@ -91,23 +101,29 @@ final class FileRun implements RunCursor {
     return true;
   }
 
+  /** It ends before the limit, a retraction, a deleted row, or a key that is out of order. */
   private long endOfStretch(Open file, @Nullable KeyColumns limit, int limitRow) {
+    KeyColumns keys = batch.keys();
+    KeyColumns last = null;
     for (long at = position; at < file.span.until(); at += batch.rows()) {
       file.rows.show(at, keysAndKind);
+      if (last != null && keys.compare(0, last, 0) <= 0) {
+        return at;
+      }
       int below =
-          limit == null
-              ? batch.rows()
-              : batch.keys().firstNotBelow(0, batch.rows(), limit, limitRow);
+          limit == null ? batch.rows() : keys.firstNotBelow(0, batch.rows(), limit, limitRow);
       IndexedColumn kinds = batch.column(MergeSchema.KIND);
       int row = 0;
       while (row < below
           && MergeSchema.kindOf(kinds.number(row)).isAdd()
-          && !file.hiding.isDeleted(at + row)) {
+          && !file.hiding.isDeleted(at + row)
+          && (row == 0 || keys.compare(row, keys, row - 1) > 0)) {
         row++;
       }
       if (row < batch.rows()) {
         return Math.min(at + row, file.span.until());
       }
+      last = keys.copyOf(row - 1);
     }
     return file.span.until();
   }
@@ -135,7 +151,7 @@ final class FileRun implements RunCursor {
   @Override
   public void close() throws IOException {
     closeFile();
-    step.workspace().giveBack(batch);
+    job.workspace().giveBack(batch, job.context().memory());
   }
 
   private void closeFile() throws IOException {

@@ -16,10 +16,9 @@ final class HiddenRows {
   private final MergeSchema schema;
 
   /** An earlier step may have added marks. */
-  HiddenRows(MergeJob job, MergeJob.BucketFile file, VectorMarks marks, MergeSchema schema) {
+  HiddenRows(MergeJob job, BucketFile file, VectorMarks marks, MergeSchema schema) {
     Optional<DeletionVector> stored = DeletionVectors.read(job.created(), file.live());
-    this.vectors =
-        Stream.concat(stored.stream(), marks.of(file.meta().fileName()).stream()).toList();
+    this.vectors = Stream.concat(stored.stream(), marks.of(file.name()).stream()).toList();
     this.expiry = RowExpiry.of(job.view());
     this.schema = schema;
   }

@@ -6,7 +6,6 @@ import dev.screed.paimon.mergetree.MergePlan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.paimon.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -27,45 +26,65 @@ final class KeyResolver {
       MergeEngine engine,
       RowTable table,
       OlderLevels older,
-      Optional<Changelog> changelog) {
+      @Nullable Changelog changelog) {
     this.rule = rule;
     this.step = step;
     this.engine = engine;
     this.table = table;
     this.older = older;
-    this.changelog = changelog.orElse(null);
+    this.changelog = changelog;
   }
 
-  /** Writes the round's changelog, and returns its rows for the level. */
-  RowPicks resolve(KeyMerge round) throws IOException {
-    kept.clear();
-    engine.startRound();
-    older.lookUp(round);
-    for (int key = 0; key < round.keys(); key++) {
-      int from = round.startOf(key);
-      int rows = round.startOf(key + 1) - from;
-      if (rows == 1 && rule == KeyRule.PLAIN) {
-        int only = round.row(from);
-        keep(only, MergeSchema.kindOf(table.number(MergeSchema.KIND, only)), rows);
-        continue;
+  /** Writes the round's rows and its changelog, in parts if the rows that it looks up are large. */
+  void resolve(KeyMerge round, StepOutput output) throws IOException {
+    for (int from = 0, to; from < round.keys(); from = to) {
+      to = older.lookUp(round, from);
+      kept.clear();
+      engine.startRound();
+      for (int key = keepLoneRows(round, from, to);
+          key < to;
+          key = keepLoneRows(round, key + 1, to)) {
+        mergeRows(round, key);
       }
-      versions.clear();
-      for (int i = from; i < from + rows; i++) {
-        versions.add(RowVersion.of(table, round.row(i), round.levelOf(round.row(i))));
+      engine.endRound();
+      double largestRow = Math.max(round.largestRow(), older.bytesPerRow());
+      if (changelog != null) {
+        changelog.write(round.startOf(to) - round.startOf(from), largestRow);
       }
-      engine.order().sort(versions);
-      RowVersion result = resolve(key);
-      if (result == null) {
-        kept.drop(rows);
-      } else {
-        keep(result.reference(), result.kind(), rows);
-      }
+      output.write(kept, largestRow);
     }
-    engine.endRound();
-    if (changelog != null) {
-      changelog.writeRound(round);
+  }
+
+  /** Where they need no more. Returns the first key that does, or {@code to}. */
+  private int keepLoneRows(KeyMerge round, int from, int to) {
+    int key = from;
+    for (;
+        rule == KeyRule.PLAIN && key < to && round.startOf(key + 1) == round.startOf(key) + 1;
+        key++) {
+      int only = round.row(round.startOf(key));
+      keep(only, MergeSchema.kindOf(table.number(MergeSchema.KIND, only)), 1);
     }
-    return kept;
+    return key;
+  }
+
+  private void mergeRows(KeyMerge round, int key) {
+    versions.clear();
+    for (int i = round.startOf(key); i < round.startOf(key + 1); i++) {
+      versions.add(RowVersion.of(table, round.row(i), round.levelOf(round.row(i))));
+    }
+    int rows = versions.size();
+    engine.order().sort(versions);
+    RowVersion result =
+        switch (rule) {
+          case PLAIN -> engine.merge(versions);
+          case FULL_CHANGELOG -> againstTopLevel();
+          case LOOKUP -> engine.keepsFirstRow() ? unlessKnown(key) : againstOlderRow(key);
+        };
+    if (result == null) {
+      kept.drop(rows);
+    } else {
+      keep(result.reference(), result.kind(), rows);
+    }
   }
 
   private void keep(int reference, RowKind kind, int rows) {
@@ -75,14 +94,6 @@ final class KeyResolver {
     } else {
       kept.drop(rows);
     }
-  }
-
-  private @Nullable RowVersion resolve(int key) {
-    return switch (rule) {
-      case PLAIN -> engine.merge(versions);
-      case FULL_CHANGELOG -> againstTopLevel();
-      case LOOKUP -> engine.keepsFirstRow() ? unlessKnown(key) : againstOlderRow(key);
-    };
   }
 
   private @Nullable RowVersion againstTopLevel() {

@@ -11,10 +11,13 @@ enum KeyRule {
   /** New rows meet the key's older one, for a changelog, a deletion vector or the first row. */
   LOOKUP;
 
-  static KeyRule of(CoreOptions options, MergePlan.Step step, boolean takesLevelZero) {
+  static KeyRule of(MergeJob job, MergePlan.Step step) {
+    CoreOptions options = job.view().options();
     if (options.changelogProducer() == CoreOptions.ChangelogProducer.FULL_COMPACTION) {
-      return step.level() == options.numLevels() - 1 ? FULL_CHANGELOG : PLAIN;
+      return step.level() == job.topLevel() ? FULL_CHANGELOG : PLAIN;
     }
+    boolean takesLevelZero =
+        step.files().stream().anyMatch(name -> job.file(name).meta().level() == 0);
     return options.needLookup() && takesLevelZero ? LOOKUP : PLAIN;
   }
 

@@ -2,6 +2,7 @@ package dev.screed.paimon.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.screed.columnar.merge.UndefinedOrder;
 import dev.screed.columnar.parquet.write.ParquetFiles;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
 import dev.screed.columnar.rows.KeyColumns;
@@ -57,9 +58,18 @@ final class LevelFiles implements ParquetFiles {
   }
 
   /** Tell it of the first and the last key of all rows, before the output advances by them. */
-  void noteKey(KeyColumns keys, int row) {
+  void noteFirst(KeyColumns keys, int row) {
+    BinaryRow key = schema.key(keys, row);
+    int order = lastKey == null ? 1 : job.view().keyOrder().compare(key, lastKey);
+    // Files are put in sections by the keys that the table records, which may be wrong.
+    if (order < 0 || (order == 0 && content == Content.DATA)) {
+      throw new UndefinedOrder("a file's keys are out of order");
+    }
+    firstKey = firstKey == null ? key : firstKey;
+  }
+
+  void noteLast(KeyColumns keys, int row) {
     lastKey = schema.key(keys, row);
-    firstKey = firstKey == null ? lastKey : firstKey;
   }
 
   void countRetractions(int rows) {

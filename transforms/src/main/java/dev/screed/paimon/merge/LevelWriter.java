@@ -57,8 +57,8 @@ final class LevelWriter implements PickWriter {
         column.seal();
         output.columns().get(leaf).write(column, to - from);
       }
-      files.noteKey(table.batchOf(references[from]).keys(), RowTable.rowOf(references[from]));
-      files.noteKey(table.batchOf(references[to - 1]).keys(), RowTable.rowOf(references[to - 1]));
+      files.noteFirst(table.batchOf(references[from]).keys(), RowTable.rowOf(references[from]));
+      files.noteLast(table.batchOf(references[to - 1]).keys(), RowTable.rowOf(references[to - 1]));
       // In step with the kept ones, so that the forecast sees their true share.
       long droppedSoFar = rows.dropped() * to / rows.size();
       output.advance(to - from, droppedSoFar - dropped);
@@ -70,15 +70,15 @@ final class LevelWriter implements PickWriter {
   }
 
   /** Takes some rows of a Parquet file, none of them a retraction, by whole pages where it can. */
-  void copy(OpenInput file, RowBatch batch, long from, long until, double bytesPerRow)
-      throws IOException {
+  void copy(OpenInput file, long from, long until, double bytesPerRow) throws IOException {
+    RowBatch batch = file.batch();
     for (long at = from, end; at < until; at = end) {
       end = Math.min(until, at + rowsThatFit(Math.max(bytesPerRow, output.bytesPerRow())));
       file.show(at, batch.keyLeaves());
-      files.noteKey(batch.keys(), 0);
+      files.noteFirst(batch.keys(), 0);
       file.copy(at, end - at, output);
       file.show(end - 1, batch.keyLeaves());
-      files.noteKey(batch.keys(), 0);
+      files.noteLast(batch.keys(), 0);
       output.advance(end - at, 0);
     }
   }

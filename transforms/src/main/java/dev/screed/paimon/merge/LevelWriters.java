@@ -8,12 +8,11 @@ import dev.screed.spi.ProgressMeter;
 /**
  * Makes the writers of one step.
  *
- * @param both whether it writes data and a changelog, which then share the memory
+ * @param rows how many the step is to read
+ * @param bytes a guess at what those come to
+ * @param memory for each writer
  */
-record LevelWriters(MergeJob job, MergeSchema schema, int level, Size expected, boolean both) {
-  /** The rows that a step is to read, and a guess at the bytes that they come to. */
-  record Size(long rows, long bytes) {}
-
+record LevelWriters(MergeJob job, int level, long rows, long bytes, MemoryBudget memory) {
   LevelWriter forData() {
     LevelOptions options = LevelOptions.ofData(job.view().options(), level);
     return byColumns(options, LevelFiles.Content.DATA, job.context().meter());
@@ -23,16 +22,17 @@ record LevelWriters(MergeJob job, MergeSchema schema, int level, Size expected, 
     LevelOptions options = LevelOptions.ofChangelog(job.view().options(), level);
     return options.whyNotByColumns().isEmpty()
         ? byColumns(options, LevelFiles.Content.CHANGELOG, ProgressMeter.NONE)
-        : new LibraryChangelog(job, schema, level);
+        : new LibraryChangelog(job, job.workspace().schema(), level);
   }
 
   private LevelWriter byColumns(
       LevelOptions options, LevelFiles.Content content, ProgressMeter meter) {
+    MergeSchema schema = job.workspace().schema();
     return new LevelWriter(
         schema.layout(options.options()),
         job.view().policy().sizes(),
-        new MemoryBudget(job.context().memory().bytes() / (both ? 2 : 1)),
-        new OutputSizeForecast(expected.rows, expected.bytes, meter),
+        memory,
+        new OutputSizeForecast(rows, bytes, meter),
         new LevelFiles(job, schema, options.options(), level, content));
   }
 }

@@ -25,7 +25,7 @@ final class LibraryFileRows implements FileRows {
 
   private static final long LARGEST_STRIPE = 128 << 20;
 
-  private final MergeJob.BucketFile file;
+  private final BucketFile file;
   private final KeyValueFileReaderFactory readers;
   private final StorableValues storable;
   private final MergeSchema schema;
@@ -35,7 +35,7 @@ final class LibraryFileRows implements FileRows {
   private long blockEnd;
 
   LibraryFileRows(
-      MergeJob.BucketFile file,
+      BucketFile file,
       KeyValueFileReaderFactory readers,
       StorableValues storable,
       MergeSchema schema,

@@ -60,7 +60,13 @@ final class LibraryMerge {
 
   MergeOutcome run() throws IOException {
     FileStoreTable table =
-        view.tableWith(Map.of(CoreOptions.WRITE_ONLY.key(), "false"), job.created());
+        view.tableWith(
+            Map.of(
+                CoreOptions.WRITE_ONLY.key(),
+                "false",
+                CoreOptions.NUM_LEVELS.key(),
+                Integer.toString(job.topLevel() + 1)),
+            job.created());
     AtomicReference<CompactRewriter> rewriter = new AtomicReference<>();
     KeyValueFileStoreWrite write =
         (KeyValueFileStoreWrite) ((KeyValueFileStore) table.store()).newWrite("screed");
@@ -199,8 +205,7 @@ final class LibraryMerge {
         boolean vectors,
         boolean sourceIndexes) {
       int buckets = PaimonFileHandle.of(job.inputs().get(0).live()).totalBuckets();
-      List<DataFileMeta> files =
-          job.files().values().stream().map(MergeJob.BucketFile::meta).toList();
+      List<DataFileMeta> files = job.files().values().stream().map(BucketFile::meta).toList();
       return new RestoreFiles(null, buckets, new ArrayList<>(files), null, null, null);
     }
   }

@@ -10,6 +10,7 @@ import dev.screed.columnar.rows.FileRows;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.error.Failure;
 import dev.screed.io.ReadAhead;
+import dev.screed.io.ReadBuffer;
 import dev.screed.io.SeekableSource;
 import dev.screed.model.FastPath;
 import dev.screed.model.FilePart;
@@ -48,6 +49,7 @@ final class MergeInputs implements AutoCloseable {
   private final ColumnWorkspace workspace;
   private final AvroDecompressor decompressor;
   private final LazyField<KeyValueFileReaderFactory> library;
+  private final boolean remote;
   private final int bufferBytes;
 
   MergeInputs(MergeJob job) {
@@ -57,64 +59,101 @@ final class MergeInputs implements AutoCloseable {
     this.workspace = ColumnWorkspace.forReading(schema.layout(job.view().options()));
     this.decompressor = new AvroDecompressor(workspace.compression.zstd());
     this.library = new LazyField<>(job::plainReaders);
-    List<MergeJob.BucketFile> inputs = job.inputs();
-    long share =
-        job.context().memory().heldRowsBytes() / 4 / Math.min(MOST_OPEN_RUNS, inputs.size());
-    int most = ReadAhead.suits(inputs.get(0).live().location()) ? REMOTE_BUFFER : LOCAL_BUFFER;
-    this.bufferBytes = (int) Math.max(LEAST_BUFFER, Math.min(most, share));
-    job.view().readAhead(List.of(), job.context().memory());
+    this.remote = ReadAhead.suits(job.inputs().get(0).live().location());
+    int runs =
+        job.stepsThatRead().stream()
+            .flatMap(step -> job.sections(step).stream())
+            .mapToInt(List::size)
+            .max()
+            .orElse(1);
+    long share = job.context().memory().heldRowsBytes() / 4 / Math.min(MOST_OPEN_RUNS, runs);
+    this.bufferBytes =
+        (int) Math.max(LEAST_BUFFER, Math.min(remote ? REMOTE_BUFFER : LOCAL_BUFFER, share));
   }
 
   MergeSchema schema() {
     return schema;
   }
 
-  /** Begins to fetch those of some files that are read whole. They are opened in this order. */
-  void expect(Stream<MergeJob.BucketFile> files) {
+  /** Begins to fetch those of some files that {@link #open} reads whole, in this order. */
+  void expect(Stream<BucketFile> files) {
+    readAhead(files, bufferBytes);
+  }
+
+  /** The same for {@link #openForKeys}. */
+  void expectKeysOf(Stream<BucketFile> files) {
+    readAhead(files, wholeForKeys());
+  }
+
+  private void readAhead(Stream<BucketFile> files, int wholeBelow) {
     List<FilePart> small =
         files
-            .map(MergeJob.BucketFile::live)
-            .filter(file -> file.bytes() < bufferBytes)
+            .map(BucketFile::live)
+            .filter(file -> file.bytes() < wholeBelow)
             .map(FilePart::whole)
             .toList();
     job.view().readAhead(small, job.context().memory());
   }
 
+  private int wholeForKeys() {
+    return Math.min(bufferBytes, LOCAL_BUFFER);
+  }
+
   /** Whatever fails, now or later, names the file. */
-  OpenInput open(MergeJob.BucketFile file, RowBatch batch) {
-    String location = file.live().location();
+  OpenInput open(BucketFile file, RowBatch batch) {
+    return open(file, batch, bufferBytes, bufferBytes);
+  }
+
+  /** For a look at some keys. On a remote store, few large reads bring their columns. */
+  OpenInput openForKeys(BucketFile file, RowBatch batch) {
+    boolean byColumns = file.live().format() == DataFormat.PARQUET;
+    return open(
+        file,
+        batch,
+        byColumns ? wholeForKeys() : bufferBytes,
+        remote ? file.live().bytes() : bufferBytes);
+  }
+
+  private OpenInput open(BucketFile file, RowBatch batch, int wholeBelow, long columnBuffers) {
+    LiveFile live = file.live();
+    ReadBuffer buffer = job.workspace().borrowBuffer();
+    SeekableSource source = new Reopened(job.view().table().fileIO(), live);
+    buffer.attach(source, wholeBelow / 2);
+    batch.clear();
     try {
-      batch.clear();
-      FastPath<? extends FileRows> own = decoder(file, batch);
-      if (own.objection().isEmpty()) {
-        return new OpenInput(location, own.ifTaken().orElseThrow());
+      FastPath<? extends FileRows> own;
+      FastPath<FileBinding> bound = bindings.of(file.meta());
+      if (bound instanceof FastPath.Taken<FileBinding> binding) {
+        own =
+            live.format() == DataFormat.PARQUET
+                ? ParquetFileRows.open(
+                    source, buffer, columnBuffers, live.rows(), binding.value(), batch, workspace)
+                : avro(live, buffer, batch).bind(binding.value(), job.workspace().avroSchemas());
+      } else {
+        own = bound.asDeclined();
       }
-      declined.add(own.reason());
-      job.checkSize(file);
-      StorableValues storable = new StorableValues(job.view(), DataFormat.PARQUET, location);
-      return new OpenInput(
-          location, new LibraryFileRows(file, library.get(), storable, schema, batch));
+      FileRows rows =
+          own.objection().isEmpty()
+              ? own.ifTaken().orElseThrow()
+              : byLibrary(file, batch, own.reason());
+      return new OpenInput(file, rows, batch, schema, () -> job.workspace().giveBack(buffer));
     } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
-      throw Failure.rewriting(location, e);
+      throw Failure.rewriting(live.location(), e);
     }
   }
 
-  private FastPath<? extends FileRows> decoder(MergeJob.BucketFile file, RowBatch batch)
-      throws IOException {
-    FastPath<FileBinding> bound = bindings.of(file.meta());
-    if (!(bound instanceof FastPath.Taken<FileBinding> binding)) {
-      return bound.asDeclined();
-    }
-    LiveFile live = file.live();
-    SeekableSource source = new Reopened(job.view().table().fileIO(), live);
-    if (live.format() == DataFormat.PARQUET) {
-      return ParquetFileRows.open(
-          source, live.rows(), binding.value(), batch, bufferBytes, workspace);
-    }
+  private AvroFileRows avro(LiveFile file, ReadBuffer buffer, RowBatch batch) throws IOException {
     AvroBlockIndex index =
-        avroIndexes.computeIfAbsent(live.location(), name -> new AvroBlockIndex());
-    return new AvroFileRows(source, live.rows(), index, batch, bufferBytes, decompressor)
-        .bind(binding.value(), job.workspace().avroSchemas());
+        avroIndexes.computeIfAbsent(file.location(), name -> new AvroBlockIndex());
+    return new AvroFileRows(file.location(), buffer, file.rows(), index, batch, decompressor);
+  }
+
+  private FileRows byLibrary(BucketFile file, RowBatch batch, String reason) {
+    declined.add(reason);
+    job.checkSize(file);
+    StorableValues storable =
+        new StorableValues(job.view(), DataFormat.PARQUET, file.live().location());
+    return new LibraryFileRows(file, library.get(), storable, schema, batch);
   }
 
   @Override

@@ -38,9 +38,6 @@ record MergeJob(
     CreatedFiles created,
     MergeWorkspace workspace,
     WriterContext context) {
-  /** A file as the run and as Paimon describe it. */
-  record BucketFile(LiveFile live, DataFileMeta meta) {}
-
   static MergeJob of(
       PaimonTableView view,
       Piece piece,
@@ -64,13 +61,23 @@ record MergeJob(
     return files.values().stream().limit(files.size() - (long) plan.bystanders().size()).toList();
   }
 
+  /** Above the options' if the table once had more levels. */
+  int topLevel() {
+    int highest = files.values().stream().mapToInt(file -> file.meta().level()).max().orElse(0);
+    return Math.max(highest, view.options().numLevels() - 1);
+  }
+
+  List<BucketFile> filesBeyond(int level) {
+    return files.values().stream().filter(file -> file.meta().level() > level).toList();
+  }
+
   List<MergePlan.Step> stepsThatRead() {
     return plan.steps().stream().filter(step -> step.action() != MergePlan.Action.MOVE).toList();
   }
 
   /** The step's files in sections that do not overlap, each as sorted runs. */
   List<List<SortedRun>> sections(MergePlan.Step step) {
-    List<DataFileMeta> metas = step.files().stream().map(name -> file(name).meta).toList();
+    List<DataFileMeta> metas = step.files().stream().map(name -> file(name).meta()).toList();
     return new IntervalPartition(metas, view.keyOrder()).partition();
   }
 
@@ -86,9 +93,9 @@ record MergeJob(
   void checkSize(BucketFile file) {
     try {
       PaimonFileSource.checkSize(
-          view.table().fileIO(), new Path(file.live.location()), file.live.bytes());
+          view.table().fileIO(), new Path(file.live().location()), file.live().bytes());
     } catch (IOException e) {
-      throw Failure.rewriting(file.live.location(), e);
+      throw Failure.rewriting(file.live().location(), e);
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.screed.paimon.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.model.KeyRange;
 import dev.screed.paimon.mergetree.VectorMarks;
 import java.util.ArrayList;
@@ -29,4 +31,8 @@ final class MergeOutcome {
 
   /** Rows of rewritten files that were deleted, expired, replaced, or folded into another. */
   long rowsDropped;
+
+  KeyRange.Span spanOf(BucketFile file) {
+    return requireNonNull(spans.get(file.name()));
+  }
 }

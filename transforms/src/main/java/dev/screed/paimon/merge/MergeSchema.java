@@ -6,7 +6,6 @@ import dev.screed.columnar.rows.KeyColumns;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.columnar.vector.ColumnBatch;
 import dev.screed.columnar.vector.LongValues;
-import dev.screed.error.FileDamage;
 import dev.screed.paimon.format.LeafValues;
 import dev.screed.paimon.format.StoredField;
 import dev.screed.paimon.table.PaimonTableView;
@@ -121,8 +120,6 @@ final class MergeSchema {
   }
 
   static RowKind kindOf(long stored) {
-    FileDamage.check(
-        stored >= 0 && stored <= RowKind.DELETE.toByteValue(), "a row is of no known kind");
     return RowKind.fromByteValue((byte) stored);
   }
 

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * so each level is read once from front to back, and only its keys until one is found.
  */
 final class OlderLevels implements Closeable {
+  private static final int MOST_FOUND_BYTES = 4 << 20;
+
   private final List<Level> levels;
   private final MergeJob job;
   private final MergeInputs inputs;
@@ -37,13 +39,14 @@ final class OlderLevels implements Closeable {
 
   private final int foundSlot;
   private int foundCount;
+  private double foundBytes;
 
   // For each key of the round, the level of its hit or zero, and the hit's row among the copies.
   private final int[] hitLevels = new int[RowBatch.MOST_ROWS];
   private final int[] hitRows = new int[RowBatch.MOST_ROWS];
 
   OlderLevels(
-      MergeJob job, int outputLevel, MergeInputs inputs, RowTable table, VectorMarks marks) {
+      MergeJob job, List<BucketFile> files, MergeInputs inputs, RowTable table, VectorMarks marks) {
     this.job = job;
     this.inputs = inputs;
     this.table = table;
@@ -53,8 +56,8 @@ final class OlderLevels implements Closeable {
     this.found = inputs.schema().newBatch();
     this.foundSlot = table.add(found);
     this.levels =
-        job.files().values().stream()
-            .filter(file -> file.meta().level() > outputLevel && file.meta().rowCount() > 0)
+        files.stream()
+            .filter(file -> file.meta().rowCount() > 0)
             .sorted(Comparator.comparing(file -> file.meta().minKey(), job.view().keyOrder()))
             .collect(
                 Collectors.groupingBy(
@@ -76,14 +79,20 @@ final class OlderLevels implements Closeable {
         && !(newestWins && options.deletionVectorsEnabled());
   }
 
-  /** Looks for each key that has rows only at level 0. With vectors, it marks each hit deleted. */
-  void lookUp(KeyMerge round) throws IOException {
+  /**
+   * Looks for each key from this one on that has rows only at level 0, until the hits fill their
+   * room. With vectors, it marks each hit deleted. Returns the first key that it has not dealt
+   * with.
+   */
+  int lookUp(KeyMerge round, int from) throws IOException {
     if (levels.isEmpty()) {
-      return;
+      return round.keys();
     }
     found.clear();
     foundCount = 0;
-    for (int key = 0; key < round.keys(); key++) {
+    foundBytes = 0;
+    int key = from;
+    for (; key < round.keys() && foundBytes < MOST_FOUND_BYTES; key++) {
       boolean isNew = true;
       for (int i = round.startOf(key); i < round.startOf(key + 1); i++) {
         isNew &= round.levelOf(round.row(i)) == 0;
@@ -97,6 +106,11 @@ final class OlderLevels implements Closeable {
       }
     }
     found.index();
+    return key;
+  }
+
+  double bytesPerRow() {
+    return foundBytes / Math.max(1, foundCount);
   }
 
   boolean has(int key) {
@@ -115,7 +129,7 @@ final class OlderLevels implements Closeable {
     IOUtils.close(levels.toArray(Closeable[]::new));
   }
 
-  private record Bounded(MergeJob.BucketFile file, KeyColumns first, KeyColumns last) {}
+  private record Bounded(BucketFile file, KeyColumns first, KeyColumns last) {}
 
   private record Open(OpenInput rows, KeySearch search, HiddenRows hiding) {}
 
@@ -124,7 +138,7 @@ final class OlderLevels implements Closeable {
     private final RowBatch batch = inputs.schema().newBatch();
     private @Nullable Open open;
 
-    Level(List<MergeJob.BucketFile> sorted) {
+    Level(List<BucketFile> sorted) {
       MergeSchema schema = inputs.schema();
       sorted.forEach(
           file ->
@@ -144,7 +158,7 @@ final class OlderLevels implements Closeable {
       if (files.isEmpty() || key.compare(row, files.element().first, 0) < 0) {
         return 0;
       }
-      MergeJob.BucketFile file = files.element().file;
+      BucketFile file = files.element().file;
       if (open == null) {
         OpenInput rows = inputs.open(file, batch);
         open =
@@ -173,6 +187,7 @@ final class OlderLevels implements Closeable {
         }
         batch.allLeaves().forEach(leaf -> batch.column(leaf).copyRow(0, found.batches().get(leaf)));
         foundCount++;
+        foundBytes += batch.bytesPerRow();
       }
       return true;
     }

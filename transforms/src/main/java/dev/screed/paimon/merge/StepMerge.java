@@ -1,202 +1,137 @@
 package dev.screed.paimon.merge;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.screed.columnar.merge.KeyMerge;
 import dev.screed.columnar.merge.OpenRuns;
 import dev.screed.columnar.rows.RowTable;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.memory.SpillFolder;
-import dev.screed.model.KeyRange;
 import dev.screed.paimon.mergetree.MergePlan;
+import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.sort.SpillFile;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import org.apache.commons.io.IOUtils;
+import java.util.stream.Stream;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.mergetree.SortedRun;
-import org.jspecify.annotations.Nullable;
 
 /** One step of a merge by columns: its sections, one after another, into the same outputs. */
-final class StepMerge implements Closeable {
-  private final List<Closeable> open = new ArrayList<>();
-  private final MergeJob job;
-  private final MergePlan.Step step;
-  private final MergeInputs inputs;
-  private final MergeOutcome outcome;
-  private final KeyRule rule;
-  private final List<MergeJob.BucketFile> files;
-  private @Nullable LevelWriter output;
-  private boolean engineKeepsLoneRows;
-  private long hiddenRows;
+record StepMerge(MergeJob job, MergePlan.Step step, MergeInputs inputs, MergeOutcome outcome) {
+  /** Files whose keys rise from one to the next. Each has rows in the range. */
+  private record Run(List<BucketFile> files) {}
 
-  StepMerge(MergeJob job, MergePlan.Step step, MergeInputs inputs, MergeOutcome outcome) {
-    this.job = job;
-    this.step = step;
-    this.inputs = inputs;
-    this.outcome = outcome;
-    this.files = step.files().stream().map(job::file).toList();
-    this.rule =
-        KeyRule.of(
-            job.view().options(), step, files.stream().anyMatch(file -> file.meta().level() == 0));
+  /** Runs that overlap no other section's, the largest first. */
+  private record Section(List<Run> runs) {
+    Stream<BucketFile> files() {
+      return runs.stream().flatMap(run -> run.files.stream());
+    }
   }
 
   void run(MergeEngine engine, RowTable table) throws IOException {
-    List<List<List<MergeJob.BucketFile>>> sections =
-        job.sections(step).stream().map(this::runsInRange).filter(runs -> !runs.isEmpty()).toList();
+    List<Section> sections =
+        job.sections(step).stream()
+            .map(this::inRange)
+            .filter(section -> !section.runs.isEmpty())
+            .toList();
     if (sections.isEmpty()) {
       return;
     }
-    inputs.expect(sections.stream().flatMap(List::stream).flatMap(List::stream));
-    engineKeepsLoneRows = engine.keepsLoneRows();
-    boolean logs = rule.writesChangelog(job.view().options());
+    inputs.expect(sections.stream().flatMap(Section::files));
+    CoreOptions options = job.view().options();
+    List<BucketFile> files = step.files().stream().map(job::file).toList();
+    KeyRule rule = KeyRule.of(job, step);
+    boolean logs = rule.writesChangelog(options);
     LevelWriters writers =
         new LevelWriters(
-            job, inputs.schema(), step.level(), expectedSize(), logs && step.rewrites());
-    output = step.rewrites() ? closedLater(writers.forData()) : null;
-    Optional<Changelog> changelog =
-        logs
-            ? Optional.of(
-                new Changelog(
-                    job.view(), inputs.schema(), table, closedLater(writers.forChangelog())))
-            : Optional.empty();
-    OlderLevels older =
-        closedLater(
+            job,
+            step.level(),
+            files.stream().mapToLong(file -> outcome.spanOf(file).rows()).sum(),
+            files.stream().mapToLong(this::bytesInRange).sum(),
+            new MemoryBudget(job.context().memory().bytes() / (logs && step.rewrites() ? 2 : 1)));
+    try (StepOutput output =
+            new StepOutput(
+                step.rewrites() ? Optional.of(writers.forData()) : Optional.empty(),
+                level -> passesUntouched(rule, level, engine),
+                table,
+                outcome,
+                job.context().meter());
+        Changelog changelog =
+            logs
+                ? new Changelog(job.view(), inputs.schema(), table, writers.forChangelog())
+                : null;
+        OlderLevels older =
             new OlderLevels(
                 job,
-                rule == KeyRule.LOOKUP ? step.level() : Integer.MAX_VALUE,
+                rule == KeyRule.LOOKUP ? job.filesBeyond(step.level()) : List.of(),
                 inputs,
                 table,
-                outcome.marks));
-    KeyResolver resolver = new KeyResolver(rule, step, engine, table, older, changelog);
-    int ownSlots = table.slots();
-    for (List<List<MergeJob.BucketFile>> section : sections) {
-      merge(section, resolver, table);
-      table.keep(ownSlots);
-    }
-    if (output != null) {
-      outcome.files.addAll(output.finish());
-    }
-    if (changelog.isPresent()) {
-      outcome.changelog.addAll(changelog.get().finish());
+                outcome.marks)) {
+      KeyResolver resolver = new KeyResolver(rule, step, engine, table, older, changelog);
+      for (Section section : sections) {
+        merge(section, resolver, table, output);
+      }
+      output.finish();
+      outcome.changelog.addAll(changelog == null ? List.of() : changelog.finish());
     }
   }
 
-  /** The largest first. */
-  private List<List<MergeJob.BucketFile>> runsInRange(List<SortedRun> section) {
-    return section.stream()
-        .map(
-            run ->
-                run.files().stream()
-                    .map(file -> job.file(file.fileName()))
-                    .filter(file -> spanOf(file).rows() > 0)
-                    .toList())
-        .filter(run -> !run.isEmpty())
-        .sorted(Comparator.comparingLong(run -> -run.stream().mapToLong(this::bytesInRange).sum()))
-        .toList();
+  private boolean passesUntouched(KeyRule rule, int level, MergeEngine engine) {
+    // Whoever asks for healthy files to be rewritten wants new pages.
+    return !job.view().policy().rewriteAll()
+        && switch (rule) {
+          case PLAIN -> true;
+          case FULL_CHANGELOG -> level == step.level();
+          case LOOKUP -> level > 0 && engine.keepsLoneRows();
+        };
   }
 
-  private void merge(List<List<MergeJob.BucketFile>> section, KeyResolver resolver, RowTable table)
+  private Section inRange(List<SortedRun> whole) {
+    List<Run> runs = new ArrayList<>();
+    for (SortedRun run : whole) {
+      Stream<BucketFile> files = run.files().stream().map(file -> job.file(file.fileName()));
+      runs.add(new Run(files.filter(file -> outcome.spanOf(file).rows() > 0).toList()));
+    }
+    runs.removeIf(run -> run.files.isEmpty());
+    runs.sort(
+        Comparator.comparingLong(run -> -run.files.stream().mapToLong(this::bytesInRange).sum()));
+    return new Section(runs);
+  }
+
+  private void merge(Section section, KeyResolver resolver, RowTable table, StepOutput output)
       throws IOException {
+    PaimonTableView view = job.view();
     IntFunction<SpillFile> spills =
-        blockBytes ->
-            new SpillFile(
-                SpillFolder.folder(job.view().settings()), job.view().spills(), blockBytes);
+        blockBytes -> new SpillFile(SpillFolder.folder(view.settings()), view.spills(), blockBytes);
     MemoryBudget memory = job.context().memory();
     // A merge has no equality deletes to hold.
-    try (OpenRuns runs =
-        new OpenRuns(section.size(), memory.heldRowsBytes() + memory.deletesBytes(), spills)) {
-      for (List<MergeJob.BucketFile> run : section) {
-        runs.add(new FileRun(run, this));
+    long room = memory.heldRowsBytes() + memory.deletesBytes();
+    int slotsBefore = table.slots();
+    try (OpenRuns open = new OpenRuns(section.runs.size(), room, spills)) {
+      for (Run run : section.runs) {
+        open.add(new FileRun(run.files, job, inputs, outcome, output));
       }
-      KeyMerge merge = new KeyMerge(runs.runs(), table, sharedBytes(section));
-      while (merge.nextRound()) {
-        RowPicks kept = resolver.resolve(merge);
-        advance(kept, table, merge.largestRow());
+      for (KeyMerge round = new KeyMerge(open.runs(), table, sharedBytes(section));
+          round.nextRound(); ) {
+        resolver.resolve(round, output);
       }
-      advance(new RowPicks(), table, 0);
     }
+    table.keep(slotsBefore);
   }
 
-  private void advance(RowPicks kept, RowTable table, double largestRow) throws IOException {
-    kept.drop(hiddenRows);
-    hiddenRows = 0;
-    if (output == null) {
-      job.context().meter().rowsRead(kept.size() + kept.dropped());
-    } else {
-      outcome.rowsDropped += kept.dropped();
-      output.write(kept, table, largestRow);
-    }
-  }
-
-  private int sharedBytes(List<List<MergeJob.BucketFile>> section) {
+  private int sharedBytes(Section section) {
     Comparator<InternalRow> order = job.view().keyOrder();
-    BinaryRow least =
-        section.stream().map(run -> run.get(0).meta().minKey()).min(order).orElseThrow();
-    BinaryRow most =
-        section.stream()
-            .map(run -> run.get(run.size() - 1).meta().maxKey())
-            .max(order)
-            .orElseThrow();
+    BinaryRow least = section.files().map(file -> file.meta().minKey()).min(order).orElseThrow();
+    BinaryRow most = section.files().map(file -> file.meta().maxKey()).max(order).orElseThrow();
     return inputs.schema().columnsOf(least).sharedBytes(inputs.schema().columnsOf(most));
   }
 
-  private LevelWriters.Size expectedSize() {
-    return new LevelWriters.Size(
-        files.stream().mapToLong(file -> spanOf(file).rows()).sum(),
-        files.stream().mapToLong(this::bytesInRange).sum());
-  }
-
-  private long bytesInRange(MergeJob.BucketFile file) {
-    return Math.round(
-        (double) file.live().outputBytes() * spanOf(file).rows() / Math.max(1, file.live().rows()));
-  }
-
-  MergeWorkspace workspace() {
-    return job.workspace();
-  }
-
-  MergeInputs inputs() {
-    return inputs;
-  }
-
-  KeyRange.Span spanOf(MergeJob.BucketFile file) {
-    return requireNonNull(outcome.spans.get(file.meta().fileName()));
-  }
-
-  HiddenRows hiddenRowsOf(MergeJob.BucketFile file) {
-    return new HiddenRows(job, file, outcome.marks, inputs.schema());
-  }
-
-  void countHidden(int rows) {
-    hiddenRows += rows;
-  }
-
-  /** Empty if a row of that level must be looked at even where its key has no other. */
-  Optional<LevelWriter> outputForUntouchedRowsOf(int level) {
-    boolean untouched =
-        switch (rule) {
-          case PLAIN -> true;
-          case FULL_CHANGELOG -> level == step.level();
-          case LOOKUP -> level > 0 && engineKeepsLoneRows;
-        };
-    // Whoever asks for healthy files to be rewritten wants new pages.
-    return Optional.ofNullable(untouched && !job.view().policy().rewriteAll() ? output : null);
-  }
-
-  @Override
-  public void close() throws IOException {
-    IOUtils.close(open.toArray(Closeable[]::new));
-  }
-
-  private <T extends Closeable> T closedLater(T resource) {
-    open.add(resource);
-    return resource;
+  private long bytesInRange(BucketFile file) {
+    double share = (double) outcome.spanOf(file).rows() / Math.max(1, file.live().rows());
+    return Math.round(share * file.live().outputBytes());
   }
 }

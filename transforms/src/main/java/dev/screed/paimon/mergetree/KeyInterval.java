@@ -37,6 +37,13 @@ public record KeyInterval(
     return !startsAfter(file.maxKey()) && endsAfter(file.minKey());
   }
 
+  /** The rows of a file that is not cut. They all belong to the range of its first key. */
+  public KeyRange.Span allOrNoneOf(DataFileMeta file) {
+    return new KeyRange.Span(
+        startsAfter(file.minKey()) ? file.rowCount() : 0,
+        endsAfter(file.minKey()) ? file.rowCount() : 0);
+  }
+
   private static Bytes pack(@Nullable BinaryRow key) {
     return key == null ? Bytes.EMPTY : Bytes.wrap(SerializationUtils.serializeBinaryRow(key));
   }

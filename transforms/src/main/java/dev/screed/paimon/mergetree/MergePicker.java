@@ -214,6 +214,8 @@ public final class MergePicker {
             && options.sequenceField().isEmpty();
     boolean changes =
         !(top || newestWins)
+            // A row that has expired when it is read marks no older one, and so must not stay.
+            || expiry != null
             || (options.deletionVectorsEnabled() && hasRetractions(file))
             || !formatAt(0).equals(formatAt(level));
     return changes ? Action.REWRITE : Action.READ;

@@ -95,7 +95,7 @@ class KeyMergeTest {
 
     @Override
     public long heldBytes() {
-      return 1 << 20;
+      return (long) (1 + windowsShown / 4) << 20;
     }
 
     @Override

@@ -162,7 +162,11 @@ final class ChunkPages {
   }
 
   private StoredPage load(PageHeader header) throws IOException {
-    int at = buffer.load(base + offset, header.compressed_page_size);
+    // With the next header, which would else take a request of its own.
+    long left = chunk.total_compressed_size - offset;
+    int at =
+        buffer.load(
+            base + offset, Math.min(left, (long) header.compressed_page_size + LONGEST_HEADER));
     StoredPage page = new StoredPage(header, buffer.bytes(), at);
     InputChunk.verifyChecksum(page);
     offset += page.length();

@@ -36,12 +36,14 @@ import org.jspecify.annotations.Nullable;
  * A Parquet file's rows by position. It holds one decoded page of each column that is asked for.
  */
 public final class ParquetFileRows implements FileRows {
+  private static final int LARGEST_READ = 8 << 20;
+
   /** Gives one leaf of the batch its rows. */
   private interface Leaf {
     /** Returns how many rows it shows. */
     long show(long position) throws IOException;
 
-    void copy(long position, long rows, ColumnSink out, boolean mayCopyPages) throws IOException;
+    void copy(long position, long rows, ColumnSink out, ColumnOutput output) throws IOException;
   }
 
   private final List<Leaf> leaves = new ArrayList<>();
@@ -55,22 +57,26 @@ public final class ParquetFileRows implements FileRows {
   /** Holds all of a small file, for all columns. */
   private final @Nullable ReadBuffer wholeFile;
 
-  private final int bufferBytes;
+  private final long bufferBytes;
   private final RowBatch batch;
   private final ColumnWorkspace workspace;
   private int largestPage = 1;
 
-  /** {@code bufferBytes} is about how much of the file it may hold, as it is stored. */
+  /**
+   * Reads the footer of the file that the buffer is on, and keeps the buffer if that holds it
+   * whole.
+   *
+   * @param bufferBytes about how much of a larger file to hold, if all its columns are read
+   */
   public static FastPath<ParquetFileRows> open(
       SeekableSource source,
+      ReadBuffer buffer,
+      long bufferBytes,
       long recordedRows,
       FileBinding binding,
       RowBatch batch,
-      int bufferBytes,
       ColumnWorkspace workspace)
       throws IOException {
-    ReadBuffer buffer = new ReadBuffer(bufferBytes / 2);
-    buffer.attach(source);
     ParquetFooter footer = ParquetFooter.read(buffer);
     Optional<String> obstacle = footer.obstacle();
     if (obstacle.isPresent()) {
@@ -100,7 +106,7 @@ public final class ParquetFileRows implements FileRows {
       SeekableSource source,
       ParquetFooter footer,
       ReadBuffer buffer,
-      int bufferBytes,
+      long bufferBytes,
       RowBatch batch,
       ColumnWorkspace workspace) {
     this.source = source;
@@ -161,7 +167,7 @@ public final class ParquetFileRows implements FileRows {
    */
   public void copy(long position, long rows, ColumnOutput output) throws IOException {
     for (int leaf : batch.allLeaves()) {
-      leaves.get(leaf).copy(position, rows, output.columns().get(leaf), output.takesPages());
+      leaves.get(leaf).copy(position, rows, output.columns().get(leaf), output);
     }
     batch.shows(position, 0);
   }
@@ -187,7 +193,7 @@ public final class ParquetFileRows implements FileRows {
     }
 
     @Override
-    public void copy(long position, long rows, ColumnSink out, boolean mayCopyPages)
+    public void copy(long position, long rows, ColumnSink out, ColumnOutput output)
         throws IOException {
       shown = false;
       for (long done = 0; done < rows; done += RowBatch.MOST_ROWS) {
@@ -228,7 +234,7 @@ public final class ParquetFileRows implements FileRows {
     }
 
     @Override
-    public void copy(long position, long rows, ColumnSink out, boolean mayCopyPages)
+    public void copy(long position, long rows, ColumnSink out, ColumnOutput output)
         throws IOException {
       shown = false;
       ColumnBatch values = target.batch();
@@ -236,7 +242,7 @@ public final class ParquetFileRows implements FileRows {
       int indexedGroup = -1;
       for (long at = position, end = position + rows; at < end; at = pageEnd) {
         StoredPage page = read(at);
-        boolean mayCopy = mayCopyPages && at == pageStart && suits(page, out);
+        boolean mayCopy = at == pageStart && suits(page, out, output);
         if (mayCopy && indexedGroup != group) {
           long start = groupStarts[group];
           indexed =
@@ -261,8 +267,9 @@ public final class ParquetFileRows implements FileRows {
       }
     }
 
-    private boolean suits(StoredPage page, ColumnSink out) {
-      return requireNonNull(chunk).codec() == workspace.compression.codec()
+    private boolean suits(StoredPage page, ColumnSink out, ColumnOutput output) {
+      return output.takesPages()
+          && requireNonNull(chunk).codec() == output.layout().codecName()
           && column.getMaxDefinitionLevel() == out.column().getMaxDefinitionLevel()
           && out.mayCopy(page);
     }
@@ -318,8 +325,8 @@ public final class ParquetFileRows implements FileRows {
       if (buffer == null) {
         // Each column's share of the buffer lasts for about as many rows.
         double share = (double) bytes / Math.max(1, ParquetFooter.bytesOf(rows));
-        buffer =
-            new ReadBuffer((int) Math.max(2 * ChunkPages.LONGEST_HEADER, share * bufferBytes / 2));
+        double wanted = Math.min(LARGEST_READ, share * bufferBytes / 2);
+        buffer = new ReadBuffer((int) Math.max(2 * ChunkPages.LONGEST_HEADER, wanted));
         buffer.attach(source.slice(start, bytes));
       }
       return new ChunkPages(

@@ -28,6 +28,7 @@ import org.apache.parquet.format.PageType;
 final class PageEncoder {
   private final ColumnDescriptor column;
   private final ColumnWorkspace workspace;
+  private final ColumnCompressor compressor;
   private final boolean v2;
   private final ParquetProperties withoutDictionary;
   private final Encoding valueEncoding;
@@ -35,6 +36,7 @@ final class PageEncoder {
   PageEncoder(ColumnDescriptor column, ParquetLayout layout, ColumnWorkspace workspace) {
     this.column = column;
     this.workspace = workspace;
+    this.compressor = new ColumnCompressor(column, workspace.compression);
     this.v2 = layout.writesV2Pages();
     this.withoutDictionary =
         ParquetProperties.builder()
@@ -135,7 +137,7 @@ final class PageEncoder {
     if (header.type == PageType.DATA_PAGE_V2 && workspace.uncompressed.size() == 0) {
       header.data_page_header_v2.setIs_compressed(false);
     } else {
-      workspace.compression.compress(workspace.uncompressed, workspace.compressed);
+      compressor.compress(workspace.uncompressed, workspace.compressed);
     }
     header.setCompressed_page_size(workspace.compressed.size());
     return new StoredPage(header, workspace.compressed.bytes(), 0);
