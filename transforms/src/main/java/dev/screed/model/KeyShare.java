@@ -8,6 +8,9 @@ package dev.screed.model;
  * @param of how many slices there are
  */
 public record KeyShare(int from, int until, int of) {
+  /** What a writer is given at least, so that its file is not tiny. */
+  public static final int FEWEST_SLICES = 4;
+
   public static final KeyShare ALL = allOf(1);
 
   public static KeyShare allOf(int slices) {

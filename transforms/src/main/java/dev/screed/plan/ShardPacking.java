@@ -3,6 +3,7 @@ package dev.screed.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.model.Group;
+import dev.screed.model.KeyShare;
 import dev.screed.table.Distribution;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -90,8 +91,12 @@ final class ShardPacking {
 
   /** A merge ends at the slice nearest the mean, unless little of it would be left. */
   private static double roomForKeys(GroupWeight group, int first, double free, double mean) {
-    boolean fits = group.micros(first, group.tasks().size()) <= free + mean * WORTH_A_CUT;
-    return fits ? Double.POSITIVE_INFINITY : free + group.tasks().get(first).micros() / 2.0;
+    double slice = (double) group.tasks().get(first).micros();
+    double room = Math.max(free, KeyShare.FEWEST_SLICES * slice) + slice / 2;
+    double left = group.micros(first, group.tasks().size()) - room;
+    return left <= Math.max(mean * WORTH_A_CUT, (KeyShare.FEWEST_SLICES - 1) * slice)
+        ? Double.POSITIVE_INFINITY
+        : room;
   }
 
   private void placeWhole(GroupWeight group, int shard) {

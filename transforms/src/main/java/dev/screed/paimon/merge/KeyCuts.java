@@ -25,9 +25,8 @@ import org.apache.paimon.io.DataFileMeta;
  */
 final class KeyCuts {
   /** Each costs a page of the key's columns, and this many put a range within a few percent. */
-  private static final int SAMPLES_PER_WRITER = 32;
+  private static final int SAMPLES_PER_WRITER = 64;
 
-  private static final int FEWEST_SAMPLES = 128;
   private static final int MOST_SAMPLES = 2048;
 
   /** Spreads the files' first samples evenly, so that like files are sampled at unlike keys. */
@@ -50,7 +49,7 @@ final class KeyCuts {
     List<BucketFile> files =
         job.stepsThatRead().stream().flatMap(step -> step.files().stream()).map(job::file).toList();
     if (!share.isAll()) {
-      sample(files, Math.max(FEWEST_SAMPLES, Math.min(MOST_SAMPLES, SAMPLES_PER_WRITER * writers)));
+      sample(files, Math.min(MOST_SAMPLES, SAMPLES_PER_WRITER * writers));
     }
     // With one key for certain, even if the files are empty.
     List<BinaryRow> sorted =

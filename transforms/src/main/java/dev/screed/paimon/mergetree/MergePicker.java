@@ -48,10 +48,10 @@ import org.jspecify.annotations.Nullable;
  * an Avro file, or one with a deletion vector, to the top level as it is.
  */
 public final class MergePicker {
-  /** For each target file's worth. No range of keys is smaller, and so no output of one. */
-  private static final int SLICES_PER_FILE = 32;
+  /** For each target file's worth. */
+  private static final int SLICES_PER_FILE = 128;
 
-  private static final int MOST_SLICES = 1024;
+  private static final int MOST_SLICES = 4096;
 
   private final Map<String, LiveFile> files = new LinkedHashMap<>();
   private final List<MergePlan.Step> steps = new ArrayList<>();
@@ -286,7 +286,9 @@ public final class MergePicker {
   private int slices(MergePlan plan, List<LiveFile> read) {
     long bytes = read.stream().mapToLong(LiveFile::bytes).sum();
     long slices = Math.min(MOST_SLICES, bytes * SLICES_PER_FILE / view.policy().sizes().target());
-    if (slices < 2 || !view.settings().fastPaths() || plan.whyNotByColumns(view).isPresent()) {
+    if (slices < 2 * KeyShare.FEWEST_SLICES
+        || !view.settings().fastPaths()
+        || plan.whyNotByColumns(view).isPresent()) {
       return 1;
     }
     PaimonBindings bindings = new PaimonBindings(view, bucket.partition());
