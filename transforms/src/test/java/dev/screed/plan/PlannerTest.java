@@ -179,14 +179,16 @@ class PlannerTest {
   void bucketThatMustStayWholeIsNamedWhenItBoundsTheRun() {
     List<GroupWeight> groups =
         List.of(
-            weighing(group(1, 3, GroupTraits.SORTED_RUNS), 90),
-            weighing(group(2, 0, GroupTraits.SORTED_RUNS), 30));
+            weighing(group(1, 3, GroupTraits.SORTED_RUNS), 90_000_000),
+            weighing(group(2, 0, GroupTraits.SORTED_RUNS), 30_000_000));
 
     assertThat(plan(groups, 4, Distribution.COST_AWARE).warnings())
         .singleElement()
         .asString()
         .contains("p=1/bucket-3", "3.0 times");
     assertThat(plan(groups, 1, Distribution.COST_AWARE).warnings()).isEmpty();
+    List<GroupWeight> tiny = List.of(weighing(group(1, 3, GroupTraits.SORTED_RUNS), 90_000));
+    assertThat(plan(tiny, 4, Distribution.COST_AWARE).warnings()).isEmpty();
   }
 
   @Test

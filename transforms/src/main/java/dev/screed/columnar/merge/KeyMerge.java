@@ -33,6 +33,7 @@ public final class KeyMerge {
   private final KeyColumns[] keys;
   private final BitSet[] hidden;
   private final int[] ends;
+  private final int[] levels;
 
   // Each run's next row, and the prefix of that row's key.
   private final int[] heads;
@@ -65,6 +66,7 @@ public final class KeyMerge {
     this.table = table;
     this.keys = new KeyColumns[runs.size()];
     this.hidden = new BitSet[runs.size()];
+    this.levels = new int[runs.size()];
     this.ends = new int[runs.size()];
     this.heads = new int[runs.size()];
     this.prefixes = new long[runs.size()];
@@ -72,7 +74,7 @@ public final class KeyMerge {
     this.tree = new int[2 * Math.max(1, runs.size())];
     Arrays.fill(tree, NONE);
     for (int run = 0; run < runs.size(); run++) {
-      table.add(runs.get(run).batch());
+      table.add(runs.get(run).shown().batch());
       enter(run);
     }
   }
@@ -109,7 +111,7 @@ public final class KeyMerge {
   }
 
   public int levelOf(int reference) {
-    return runs.get(RowTable.slotOf(reference) - firstSlot).level();
+    return levels[RowTable.slotOf(reference) - firstSlot];
   }
 
   /** An estimate of the plain size of the round's largest rows. */
@@ -118,10 +120,12 @@ public final class KeyMerge {
   }
 
   private void enter(int run) {
-    RowBatch batch = runs.get(run).batch();
+    RunCursor.Shown shown = runs.get(run).shown();
+    RowBatch batch = shown.batch();
     table.set(firstSlot + run, batch);
     keys[run] = batch.keys();
-    hidden[run] = runs.get(run).hidden();
+    hidden[run] = shown.hidden();
+    levels[run] = shown.level();
     ends[run] = batch.rows();
     boolean wasLargest = rowBytes[run] >= largestRow;
     rowBytes[run] = batch.bytesPerRow();

@@ -1,12 +1,10 @@
 package dev.screed.columnar.merge;
 
 import dev.screed.columnar.rows.KeyColumns;
-import dev.screed.columnar.rows.RowBatch;
 import dev.screed.sort.SpillFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -106,18 +104,8 @@ public final class OpenRuns implements Closeable {
     }
 
     @Override
-    public RowBatch batch() {
-      return run.batch();
-    }
-
-    @Override
-    public BitSet hidden() {
-      return run.hidden();
-    }
-
-    @Override
-    public int level() {
-      return run.level();
+    public Shown shown() {
+      return run.shown();
     }
 
     @Override

@@ -9,17 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows with rising keys, none of them twice, shown a window at a time. */
 public interface RunCursor extends Closeable {
-  /** It may be another one after {@link #next}. */
-  RowBatch batch();
+  /**
+   * The rows that are shown.
+   *
+   * @param hidden those that take no part in the merge
+   * @param level that of their file, in its merge tree
+   */
+  record Shown(RowBatch batch, BitSet hidden, int level) {}
 
   /** Shows the next rows. False at the end. */
   boolean next() throws IOException;
 
-  /** The window's rows that take no part in the merge. */
-  BitSet hidden();
-
-  /** That of the window's file, in its merge tree. */
-  int level();
+  Shown shown();
 
   /** The memory that it takes, with its batch. */
   long heldBytes();

@@ -31,13 +31,15 @@ final class SpilledRun implements RunCursor {
 
   /** Writes the run from its present window on, and leaves out its hidden rows. */
   static SpilledRun of(RunCursor run, SpillFile file, int blockBytes) throws IOException {
-    RowBatch batch = run.batch();
+    RowBatch batch = run.shown().batch();
     RowTable table = new RowTable(batch.allLeaves().size());
     table.add(batch);
     RowBatch block = batch.another();
     ByteSink bytes = new ByteSink();
     do {
-      int[] rows = IntStream.range(0, batch.rows()).filter(row -> !run.hidden().get(row)).toArray();
+      Shown shown = run.shown();
+      int[] rows =
+          IntStream.range(0, batch.rows()).filter(row -> !shown.hidden().get(row)).toArray();
       int step =
           1 + (int) (blockBytes / (batch.bytesPerRow() + Integer.BYTES * batch.allLeaves().size()));
       for (int from = 0; from < rows.length; from += step) {
@@ -49,7 +51,10 @@ final class SpilledRun implements RunCursor {
           encode(column, bytes);
         }
         byte[] head =
-            ByteBuffer.allocate(2 * Integer.BYTES).putInt(run.level()).putInt(bytes.size()).array();
+            ByteBuffer.allocate(2 * Integer.BYTES)
+                .putInt(shown.level())
+                .putInt(bytes.size())
+                .array();
         byte[] packed = Zstd.compress(Arrays.copyOf(bytes.bytes(), bytes.size()), FAST_ZSTD);
         file.add(head, head.length, packed, 0, packed.length);
       }
@@ -106,18 +111,8 @@ final class SpilledRun implements RunCursor {
   }
 
   @Override
-  public RowBatch batch() {
-    return batch;
-  }
-
-  @Override
-  public BitSet hidden() {
-    return hidden;
-  }
-
-  @Override
-  public int level() {
-    return level;
+  public Shown shown() {
+    return new Shown(batch, hidden, level);
   }
 
   @Override

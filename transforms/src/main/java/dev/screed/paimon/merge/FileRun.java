@@ -129,18 +129,8 @@ final class FileRun implements RunCursor {
   }
 
   @Override
-  public RowBatch batch() {
-    return batch;
-  }
-
-  @Override
-  public BitSet hidden() {
-    return hidden;
-  }
-
-  @Override
-  public int level() {
-    return requireNonNull(open).level;
+  public Shown shown() {
+    return new Shown(batch, hidden, requireNonNull(open).level);
   }
 
   @Override

@@ -74,18 +74,8 @@ class KeyMergeTest {
     }
 
     @Override
-    public RowBatch batch() {
-      return batch;
-    }
-
-    @Override
-    public BitSet hidden() {
-      return hidden;
-    }
-
-    @Override
-    public int level() {
-      return window;
+    public Shown shown() {
+      return new Shown(batch, hidden, window);
     }
 
     @Override
