@@ -8,6 +8,9 @@ package dev.screed.model;
  * @param of how many slices there are
  */
 public record KeyShare(int from, int until, int of) {
+  /** For each target file's worth of input. */
+  public static final int SLICES_PER_FILE = 128;
+
   /** What a writer is given at least, so that its file is not tiny. */
   public static final int FEWEST_SLICES = 4;
 

@@ -1,6 +1,7 @@
 package dev.screed.plan;
 
 import dev.screed.model.Group;
+import dev.screed.model.KeyShare;
 import dev.screed.model.Task;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -45,6 +46,12 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return group.traits().isDividedByTasks()
         ? tasks.stream().mapToLong(TaskWeight::micros).max().orElse(0)
         : micros();
+  }
+
+  /** Among how many writers it can be divided, with about a target file for each. */
+  int fullSizedShares() {
+    int shares = isDividedByKeys() ? tasks.size() / KeyShare.SLICES_PER_FILE : tasks.size();
+    return isDivisible() ? Math.max(1, shares) : 1;
   }
 
   long bytes() {

@@ -30,8 +30,7 @@ final class Waves {
       }
       waves.get(waves.size() - 1).add(group);
       bytes += group.bytes();
-      units +=
-          group.isDivisible() && distribution == Distribution.COST_AWARE ? group.tasks().size() : 1;
+      units += distribution == Distribution.COST_AWARE ? group.fullSizedShares() : 1;
       int shares = Math.min(most - 1, (int) (most * (bytes / total)));
       open = shares <= sharesDone || units < shards;
       sharesDone = open ? sharesDone : shares;

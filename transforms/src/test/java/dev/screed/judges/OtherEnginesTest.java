@@ -67,7 +67,10 @@ class OtherEnginesTest {
     compactIceberg();
     compactPaimon();
     compactDirectories();
-    assertThat(WRITTEN).extracting(Outputs::path).containsAll(EnumSet.allOf(RewritePath.class));
+    // A promotion writes no file.
+    assertThat(WRITTEN)
+        .extracting(Outputs::path)
+        .containsAll(EnumSet.complementOf(EnumSet.of(RewritePath.PROMOTE)));
   }
 
   @ParameterizedTest
@@ -144,8 +147,9 @@ class OtherEnginesTest {
     add(model, "ORC", ROWS, appended(model, "orc"), all());
     add(model, "to ORC", ROWS, appended(model, "parquet"), toOrc());
     add("paimon-avro", "Avro", TRANSCODE, appended("paimon-avro", "avro"), all());
-    add("paimon-avro", "keys", DEDUPLICATE, keyed("paimon-avro", "avro"), all());
-    add(model, "keys", ROWS, keyed(model, "parquet"), all().fastPaths(false));
+    add("paimon-avro", "keys", DEDUPLICATE, keyed("paimon-avro", "avro", "deduplicate"), all());
+    add(model, "keys", RewritePath.FOLD, keyed(model, "parquet", "partial-update"), all());
+    add(model, "keys", ROWS, keyed(model, "parquet", "deduplicate"), all().fastPaths(false));
     add("paimon-newest", "Parquet", ROWS, appended("paimon-newest", "parquet"), all());
   }
 
@@ -184,11 +188,12 @@ class OtherEnginesTest {
   }
 
   /** Every key is written twice. */
-  private static TableRef keyed(String name, String format) throws Exception {
+  private static TableRef keyed(String name, String format, String engine) throws Exception {
     Model model = model(name);
     List<List<JsonNode>> files =
         Stream.concat(model.inSequence().stream(), model.overlapping().stream()).toList();
-    return new PaimonModelTable(newFolder(), model, Map.of("primary-key", "id", "bucket", "1"))
+    return new PaimonModelTable(
+            newFolder(), model, Map.of("primary-key", "id", "bucket", "1", "merge-engine", engine))
         .fill(format, files);
   }
 

@@ -16,7 +16,8 @@ class ChangeSetTest {
     "false, 9, 0, 9, records 10 rows",
     "false, 10, 2, 7, 7 were written",
     "false, 10, 0, 11, 11 were written",
-    "true, 10, 0, 4,",
+    "true, 10, 6, 4,",
+    "true, 10, 0, 4, 4 were written",
     "true, 10, 0, 11, 11 were written"
   })
   void rowCountsMustBalance(
@@ -41,9 +42,12 @@ class ChangeSetTest {
             List.of(),
             List.of(
                 RewriteResult.of(
-                    read,
-                    deleted,
-                    List.of(new NewFile("out", DataFormat.PARQUET, 1, written, Bytes.EMPTY)))));
+                        read,
+                        deleted,
+                        List.of(new NewFile("out", DataFormat.PARQUET, 1, written, Bytes.EMPTY)))
+                    .withRange(
+                        new KeyRange(
+                            Bytes.EMPTY, Bytes.EMPTY, List.of(new KeyRange.Span(0, 10))))));
 
     if (complaint == null) {
       assertThat(group.rowMismatch()).isEmpty();

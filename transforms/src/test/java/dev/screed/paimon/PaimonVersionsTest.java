@@ -80,9 +80,10 @@ class PaimonVersionsTest {
     for (Mode mode : List.of(Mode.FULL, Mode.MINOR, Mode.FULL)) {
       // First a writer that compacts by itself, then two that leave their files to Screed.
       for (boolean compacts : new boolean[] {true, false, false}) {
+        // The first run is so large that a minor merge stays above it.
         long[] ids =
             random
-                .longs(model.isEmpty() ? 1500 : 12, keyed && !model.isEmpty() ? -1000 : 1, 1000)
+                .longs(model.isEmpty() ? 3000 : 12, keyed && !model.isEmpty() ? -1000 : 1, 1000)
                 .filter(id -> id != 0)
                 .toArray();
         apply(ids, keyed, model);

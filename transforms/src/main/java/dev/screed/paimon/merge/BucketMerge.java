@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.screed.columnar.merge.UndefinedOrder;
 import dev.screed.columnar.rows.RowTable;
 import dev.screed.error.Failure;
+import dev.screed.model.FilePart;
 import dev.screed.model.KeyRange;
 import dev.screed.model.NewFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.paimon.io.CreatedFiles;
+import dev.screed.paimon.merge.engine.MergeEngine;
 import dev.screed.paimon.mergetree.KeyInterval;
 import dev.screed.paimon.mergetree.MergePlan;
 import dev.screed.paimon.table.PaimonFileHandle;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataFilePathFactory;
 import org.slf4j.Logger;
@@ -88,7 +91,12 @@ public final class BucketMerge {
   }
 
   private RewriteResult byLibrary(List<String> reasons) throws IOException {
-    job.view().readAhead(piece.parts(), job.context().memory());
+    Set<String> unread = job.plan().unread();
+    List<FilePart> read =
+        piece.parts().stream()
+            .filter(part -> !unread.contains(PaimonFileHandle.nameOf(part.file())))
+            .toList();
+    job.view().readAhead(read, job.context().memory());
     MergeOutcome outcome = new LibraryMerge(job, keys).run();
     outcome.declined.addAll(reasons);
     return result(outcome, RewritePath.ROWS);

@@ -1,6 +1,8 @@
 package dev.screed.paimon.merge;
 
 import dev.screed.columnar.rows.RowTable;
+import dev.screed.paimon.merge.engine.MergeSchema;
+import dev.screed.paimon.merge.engine.RowVersion;
 import dev.screed.paimon.table.PaimonTableView;
 import java.io.Closeable;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.screed.paimon.merge;
 import dev.screed.error.Failure;
 import dev.screed.model.KeyRange;
 import dev.screed.paimon.format.StorableValues;
+import dev.screed.paimon.merge.engine.RowExpiry;
 import dev.screed.paimon.mergetree.KeyInterval;
 import dev.screed.paimon.mergetree.MergePlan;
 import java.io.IOException;

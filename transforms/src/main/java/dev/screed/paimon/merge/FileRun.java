@@ -8,6 +8,7 @@ import dev.screed.columnar.rows.IndexedColumn;
 import dev.screed.columnar.rows.KeyColumns;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.model.KeyRange;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Iterator;

@@ -1,6 +1,8 @@
 package dev.screed.paimon.merge;
 
 import dev.screed.columnar.rows.RowBatch;
+import dev.screed.paimon.merge.engine.MergeSchema;
+import dev.screed.paimon.merge.engine.RowExpiry;
 import dev.screed.paimon.mergetree.VectorMarks;
 import dev.screed.paimon.table.DeletionVectors;
 import java.util.BitSet;

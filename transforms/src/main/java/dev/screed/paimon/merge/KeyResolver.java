@@ -2,6 +2,9 @@ package dev.screed.paimon.merge;
 
 import dev.screed.columnar.merge.KeyMerge;
 import dev.screed.columnar.rows.RowTable;
+import dev.screed.paimon.merge.engine.MergeEngine;
+import dev.screed.paimon.merge.engine.MergeSchema;
+import dev.screed.paimon.merge.engine.RowVersion;
 import dev.screed.paimon.mergetree.MergePlan;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -9,6 +9,7 @@ import dev.screed.columnar.rows.KeyColumns;
 import dev.screed.io.OutputDestination;
 import dev.screed.model.NewFile;
 import dev.screed.paimon.format.ColumnStatistics;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.table.DataFormat;
 import java.util.Arrays;

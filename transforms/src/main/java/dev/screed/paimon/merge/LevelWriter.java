@@ -9,6 +9,7 @@ import dev.screed.columnar.rows.RowTable;
 import dev.screed.columnar.vector.ColumnBatch;
 import dev.screed.config.SizeRules;
 import dev.screed.memory.MemoryBudget;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import dev.screed.paimon.table.PaimonFileHandle;
 import java.io.IOException;
 import java.util.List;

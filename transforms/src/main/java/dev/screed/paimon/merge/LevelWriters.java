@@ -2,6 +2,7 @@ package dev.screed.paimon.merge;
 
 import dev.screed.columnar.parquet.write.OutputSizeForecast;
 import dev.screed.memory.MemoryBudget;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import dev.screed.paimon.mergetree.LevelOptions;
 import dev.screed.spi.ProgressMeter;
 

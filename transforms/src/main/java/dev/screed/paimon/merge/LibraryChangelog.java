@@ -3,6 +3,7 @@ package dev.screed.paimon.merge;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.columnar.rows.RowTable;
 import dev.screed.paimon.format.StorableValues;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import dev.screed.paimon.table.PaimonTableView;
 import java.io.IOException;
 import java.util.List;

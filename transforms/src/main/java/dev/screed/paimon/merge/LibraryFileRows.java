@@ -4,6 +4,7 @@ import dev.screed.columnar.rows.FileRows;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.error.Failure;
 import dev.screed.paimon.format.StorableValues;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;

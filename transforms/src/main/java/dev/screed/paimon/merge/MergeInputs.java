@@ -18,6 +18,7 @@ import dev.screed.model.LiveFile;
 import dev.screed.paimon.format.PaimonBindings;
 import dev.screed.paimon.format.StorableValues;
 import dev.screed.paimon.io.PaimonFileSource;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import dev.screed.table.DataFormat;
 import java.io.IOException;
 import java.util.HashMap;

@@ -3,6 +3,7 @@ package dev.screed.paimon.merge;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.io.ReadBuffer;
 import dev.screed.memory.MemoryBudget;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import dev.screed.paimon.table.PaimonTableView;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -5,6 +5,8 @@ import dev.screed.columnar.rows.KeyColumns;
 import dev.screed.columnar.rows.KeySearch;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.columnar.rows.RowTable;
+import dev.screed.paimon.merge.engine.MergeSchema;
+import dev.screed.paimon.merge.engine.RowVersion;
 import dev.screed.paimon.mergetree.VectorMarks;
 import java.io.Closeable;
 import java.io.IOException;

@@ -8,6 +8,7 @@ import dev.screed.columnar.rows.IndexedColumn;
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.error.Failure;
 import dev.screed.error.FileDamage;
+import dev.screed.paimon.merge.engine.MergeSchema;
 import java.io.IOException;
 import java.util.List;
 import org.apache.commons.io.function.IORunnable;

@@ -5,6 +5,7 @@ import dev.screed.columnar.merge.OpenRuns;
 import dev.screed.columnar.rows.RowTable;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.memory.SpillFolder;
+import dev.screed.paimon.merge.engine.MergeEngine;
 import dev.screed.paimon.mergetree.MergePlan;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.sort.SpillFile;

@@ -48,9 +48,6 @@ import org.jspecify.annotations.Nullable;
  * an Avro file, or one with a deletion vector, to the top level as it is.
  */
 public final class MergePicker {
-  /** For each target file's worth. */
-  private static final int SLICES_PER_FILE = 128;
-
   private static final int MOST_SLICES = 4096;
 
   private final Map<String, LiveFile> files = new LinkedHashMap<>();
@@ -285,7 +282,8 @@ public final class MergePicker {
   /** Paimon's own readers cannot skip to a key, so a merge that needs one of them stays whole. */
   private int slices(MergePlan plan, List<LiveFile> read) {
     long bytes = read.stream().mapToLong(LiveFile::bytes).sum();
-    long slices = Math.min(MOST_SLICES, bytes * SLICES_PER_FILE / view.policy().sizes().target());
+    long slices =
+        Math.min(MOST_SLICES, bytes * KeyShare.SLICES_PER_FILE / view.policy().sizes().target());
     if (slices < 2 * KeyShare.FEWEST_SLICES
         || !view.settings().fastPaths()
         || plan.whyNotByColumns(view).isPresent()) {

@@ -1,4 +1,4 @@
-package dev.screed.paimon.merge;
+package dev.screed.paimon.merge.engine;
 
 import dev.screed.paimon.table.PaimonTableView;
 import java.time.Duration;
@@ -14,8 +14,8 @@ import org.apache.paimon.types.RowType;
  *
  * @param field the position of the time field in a row
  */
-record RowExpiry(int field, Function<InternalRow, Optional<Long>> seconds, long oldestKept) {
-  static Optional<RowExpiry> of(PaimonTableView view) {
+public record RowExpiry(int field, Function<InternalRow, Optional<Long>> seconds, long oldestKept) {
+  public static Optional<RowExpiry> of(PaimonTableView view) {
     Duration life = view.options().recordLevelExpireTime();
     if (life == null) {
       return Optional.empty();
@@ -28,7 +28,7 @@ record RowExpiry(int field, Function<InternalRow, Optional<Long>> seconds, long 
         new RowExpiry(field, seconds, Instant.now().getEpochSecond() - life.toSeconds()));
   }
 
-  boolean hasExpired(InternalRow row) {
+  public boolean hasExpired(InternalRow row) {
     return seconds.apply(row).filter(time -> time < oldestKept).isPresent();
   }
 }

@@ -1,4 +1,4 @@
-package dev.screed.paimon.merge;
+package dev.screed.paimon.merge.engine;
 
 import dev.screed.columnar.rows.RowTable;
 import org.apache.paimon.types.RowKind;
@@ -8,20 +8,20 @@ import org.apache.paimon.types.RowKind;
  *
  * @param reference to the row in the merge's table
  */
-record RowVersion(int reference, int level, RowKind kind) {
+public record RowVersion(int reference, int level, RowKind kind) {
   /** The level of a result. */
   static final int MERGED = -1;
 
-  static RowVersion of(RowTable table, int reference, int level) {
+  public static RowVersion of(RowTable table, int reference, int level) {
     return new RowVersion(
         reference, level, MergeSchema.kindOf(table.number(MergeSchema.KIND, reference)));
   }
 
-  int row() {
+  public int row() {
     return RowTable.rowOf(reference);
   }
 
-  boolean isAdd() {
+  public boolean isAdd() {
     return kind.isAdd();
   }
 }

@@ -1,4 +1,4 @@
-package dev.screed.paimon.merge;
+package dev.screed.paimon.merge.engine;
 
 import dev.screed.columnar.merge.UndefinedOrder;
 import dev.screed.columnar.rows.RowTable;
@@ -13,7 +13,7 @@ import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.utils.UserDefinedSeqComparator;
 
 /** Orders a key's rows: by the sequence fields, the sequence number, and then retractions first. */
-final class VersionOrder {
+public final class VersionOrder {
   private record Ranked(RowVersion version, InternalRow fields, long sequence) {}
 
   private final List<Ranked> ranked = new ArrayList<>();
@@ -45,7 +45,7 @@ final class VersionOrder {
   }
 
   /** The oldest first. */
-  void sort(List<RowVersion> versions) {
+  public void sort(List<RowVersion> versions) {
     if (versions.size() == 1) {
       return;
     }
@@ -69,7 +69,7 @@ final class VersionOrder {
   }
 
   /** Puts a row that was looked up before the first that is newer. */
-  void insert(RowVersion found, List<RowVersion> sorted) {
+  public void insert(RowVersion found, List<RowVersion> sorted) {
     Ranked own = rank(found);
     int place = 0;
     while (place < sorted.size() && byAge.compare(own, rank(sorted.get(place))) >= 0) {

@@ -1,4 +1,4 @@
-package dev.screed.paimon.merge;
+package dev.screed.paimon.merge.engine;
 
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.rows.IndexedColumn;
@@ -27,9 +27,9 @@ import org.apache.parquet.schema.MessageType;
  * The columns that a merge moves: a sequence number, a kind, and the table's own. A file also has a
  * copy of each key column, which Paimon's reader ignores, and so does the merge.
  */
-final class MergeSchema {
-  static final int SEQUENCE = 0;
-  static final int KIND = 1;
+public final class MergeSchema {
+  public static final int SEQUENCE = 0;
+  public static final int KIND = 1;
 
   private final PaimonTableView view;
   private final RowType keyType;
@@ -41,7 +41,7 @@ final class MergeSchema {
   private final RowBatch pattern;
   private final InternalRowSerializer keys;
 
-  MergeSchema(PaimonTableView view) {
+  public MergeSchema(PaimonTableView view) {
     RowType valueType = view.valueType();
     this.view = view;
     this.keyType = view.keyType();
@@ -59,11 +59,11 @@ final class MergeSchema {
     this.keys = new InternalRowSerializer(keyType);
   }
 
-  RowBatch newBatch() {
+  public RowBatch newBatch() {
     return pattern.another();
   }
 
-  int leaves() {
+  public int leaves() {
     return pattern.allLeaves().size();
   }
 
@@ -77,13 +77,13 @@ final class MergeSchema {
   }
 
   /** The type of a file's rows, with or without the copies. */
-  RowType fileType() {
+  public RowType fileType() {
     return view.options().dataFileThinMode()
         ? movedType
         : KeyValue.schema(keyType, view.valueType());
   }
 
-  ParquetLayout layout(CoreOptions level) {
+  public ParquetLayout layout(CoreOptions level) {
     MessageType file = view.parquetSchema(fileType());
     List<ParquetLayout.Twin> copies =
         IntStream.range(0, file.getFieldCount() - movedType.getFieldCount())
@@ -95,12 +95,12 @@ final class MergeSchema {
   }
 
   /** A row of the table. It may share the batch's bytes. */
-  GenericRow value(RowBatch batch, int row) {
+  public GenericRow value(RowBatch batch, int row) {
     return value(batch, row, allFields);
   }
 
   /** With only some of its fields. */
-  GenericRow value(RowBatch batch, int row, List<Integer> wanted) {
+  public GenericRow value(RowBatch batch, int row, List<Integer> wanted) {
     GenericRow value = new GenericRow(fields.size());
     for (int field : wanted) {
       value.setField(field, fields.get(field).read(batch, row));
@@ -109,7 +109,7 @@ final class MergeSchema {
   }
 
   /** Appends a row to a batch that is being filled. */
-  void append(KeyValue row, RowBatch target) {
+  public void append(KeyValue row, RowBatch target) {
     sequence.write(row.sequenceNumber(), target);
     ColumnBatch kinds = target.batches().get(KIND);
     kinds.levels().add(0, 0);
@@ -119,11 +119,11 @@ final class MergeSchema {
     }
   }
 
-  static RowKind kindOf(long stored) {
+  public static RowKind kindOf(long stored) {
     return RowKind.fromByteValue((byte) stored);
   }
 
-  BinaryRow key(KeyColumns columns, int row) {
+  public BinaryRow key(KeyColumns columns, int row) {
     GenericRow key = new GenericRow(keyLeaves.size());
     for (int i = 0; i < keyLeaves.size(); i++) {
       IndexedColumn column = columns.column(i);
@@ -136,7 +136,7 @@ final class MergeSchema {
   }
 
   /** One key, as row zero. */
-  KeyColumns columnsOf(BinaryRow key) {
+  public KeyColumns columnsOf(BinaryRow key) {
     List<IndexedColumn> columns = new ArrayList<>();
     for (int i = 0; i < keyLeaves.size(); i++) {
       IndexedColumn column = new IndexedColumn(pattern.column(keyLeaves.get(i)).column());

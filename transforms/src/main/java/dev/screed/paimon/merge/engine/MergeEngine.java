@@ -1,4 +1,4 @@
-package dev.screed.paimon.merge;
+package dev.screed.paimon.merge.engine;
 
 import dev.screed.columnar.rows.RowBatch;
 import dev.screed.columnar.rows.RowTable;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Makes one row of a key's rows, as the table's merge engine does. It picks a row or folds their
  * columns, and hands a key with a retraction that needs thought to Paimon's own function.
  */
-final class MergeEngine {
+public final class MergeEngine {
   private final CoreOptions.MergeEngine engine;
   private final boolean ignoresDeletes;
   private final boolean looksUp;
@@ -33,7 +33,7 @@ final class MergeEngine {
   private final int resultSlot;
   private int resultCount;
 
-  MergeEngine(PaimonTableView view, MergeSchema schema, RowTable table) {
+  public MergeEngine(PaimonTableView view, MergeSchema schema, RowTable table) {
     CoreOptions options = view.options();
     this.engine = options.mergeEngine();
     this.ignoresDeletes = options.ignoreDelete();
@@ -50,28 +50,28 @@ final class MergeEngine {
     this.resultSlot = table.add(results);
   }
 
-  VersionOrder order() {
+  public VersionOrder order() {
     return order;
   }
 
-  boolean keepsFirstRow() {
+  public boolean keepsFirstRow() {
     return engine == CoreOptions.MergeEngine.FIRST_ROW;
   }
 
   /** Whether merging a key's only row, if it is no retraction, leaves its values as they are. */
-  boolean keepsLoneRows() {
+  public boolean keepsLoneRows() {
     return keepsFirstRow()
         || engine == CoreOptions.MergeEngine.DEDUPLICATE
         || (folds != null && folds.keepsLoneRows());
   }
 
-  void startRound() {
+  public void startRound() {
     results.clear();
     resultCount = 0;
   }
 
   /** Only now can the values of the round's results be read. */
-  void endRound() {
+  public void endRound() {
     if (resultCount > 0) {
       results.index();
     }
@@ -81,7 +81,7 @@ final class MergeEngine {
   }
 
   /** The rows come oldest first, and some may be removed. Null if the engine ignores them all. */
-  @Nullable RowVersion merge(List<RowVersion> rows) {
+  public @Nullable RowVersion merge(List<RowVersion> rows) {
     if (keepsFirstRow()) {
       return ignoresDeletes || allAdd(rows)
           ? rows.stream().filter(RowVersion::isAdd).findFirst().orElse(null)
@@ -102,7 +102,7 @@ final class MergeEngine {
     return folds != null && allAdd(rows) ? folds.add(rows) : byLibrary(rows);
   }
 
-  static @Nullable RowVersion newestAboveLevelZero(List<RowVersion> rows) {
+  public static @Nullable RowVersion newestAboveLevelZero(List<RowVersion> rows) {
     RowVersion newest = null;
     for (RowVersion row : rows) {
       newest = row.level() > 0 && (newest == null || row.level() < newest.level()) ? row : newest;

@@ -1,4 +1,4 @@
-package dev.screed.paimon.merge;
+package dev.screed.paimon.merge.engine;
 
 import dev.screed.paimon.table.PaimonTableView;
 import java.util.ArrayList;
