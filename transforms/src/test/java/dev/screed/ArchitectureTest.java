@@ -61,8 +61,9 @@ class ArchitectureTest {
           Map.entry("iceberg", FOR_KINDS),
           Map.entry("paimon", FOR_KINDS),
           Map.entry("directory", FOR_KINDS),
-          Map.entry("engine", VALUES + "io plan"),
-          Map.entry("transforms", VALUES + "plan engine"));
+          Map.entry("upkeep", VALUES + "io"),
+          Map.entry("engine", VALUES + "io plan upkeep"),
+          Map.entry("transforms", VALUES + "plan upkeep engine"));
 
   private static final int MOST_FILES_IN_A_PACKAGE = 26;
 

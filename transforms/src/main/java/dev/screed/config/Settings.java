@@ -1,17 +1,26 @@
 package dev.screed.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.auto.value.AutoValue;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Distribution;
 import dev.screed.table.Mode;
 import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What a run was asked to do. A null means that the table's own setting, or the default, holds. */
 @AutoValue
 public abstract class Settings implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  private static final Duration USUAL_ORPHAN_AGE = Duration.ofDays(3);
 
   Settings() {}
 
@@ -29,11 +38,22 @@ public abstract class Settings implements Serializable {
         .filter(GroupFilter.ALL)
         .inPlace(false)
         .ordering(RequestedOrder.DECLARED)
-        .expireSnapshots(false);
+        .expireSnapshots(false)
+        .maintain(false)
+        .removeOrphans(false)
+        .rewriteManifests(false)
+        .startedAt(Instant.EPOCH)
+        .timeZone(ZoneOffset.UTC);
   }
 
   /** Names the run in reports and commits. A runner's retries keep it. */
   public abstract String runId();
+
+  /** By the launcher's clock. Ages are counted back from it. */
+  public abstract Instant startedAt();
+
+  /** The launcher's, which holds on every worker. */
+  public abstract ZoneId timeZone();
 
   public abstract Mode mode();
 
@@ -81,7 +101,42 @@ public abstract class Settings implements Serializable {
   /** Whether the format's own expiry runs after the commit. */
   public abstract boolean expireSnapshots();
 
+  /** Whether all the upkeep that a table has runs, whatever the single switches say. */
+  public abstract boolean maintain();
+
+  public abstract boolean removeOrphans();
+
+  public abstract @Nullable Duration orphanAge();
+
+  public abstract boolean rewriteManifests();
+
+  /** A streaming writer that has been quiet for this long counts as gone. Null for never. */
+  public abstract @Nullable Duration writerIdleTime();
+
   public abstract Builder toBuilder();
+
+  /** These settings for a run that starts now, and here. */
+  public Settings startingNow() {
+    return toBuilder()
+        .runId(UUID.randomUUID().toString())
+        .startedAt(Instant.now())
+        .timeZone(ZoneId.systemDefault())
+        .build();
+  }
+
+  public boolean rewritesData() {
+    return mode() != Mode.NONE;
+  }
+
+  /** False for a run that only plans, or only removes orphans. */
+  public boolean mayCommit() {
+    return !dryRun() && (rewritesData() || maintain() || expireSnapshots() || rewriteManifests());
+  }
+
+  /** Only files that were last changed before this may be taken for orphans. */
+  public Instant orphanCutoff() {
+    return startedAt().minus(requireNonNullElse(orphanAge(), USUAL_ORPHAN_AGE));
+  }
 
   /** Builds {@link Settings}. */
   @AutoValue.Builder
@@ -129,6 +184,20 @@ public abstract class Settings implements Serializable {
     public abstract Builder ordering(RequestedOrder value);
 
     public abstract Builder expireSnapshots(boolean value);
+
+    public abstract Builder maintain(boolean value);
+
+    public abstract Builder removeOrphans(boolean value);
+
+    public abstract Builder orphanAge(@Nullable Duration value);
+
+    public abstract Builder rewriteManifests(boolean value);
+
+    public abstract Builder writerIdleTime(@Nullable Duration value);
+
+    abstract Builder startedAt(Instant value);
+
+    public abstract Builder timeZone(ZoneId value);
 
     public abstract Settings build();
   }

@@ -20,18 +20,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All that happened to one table. */
 public record FinishedTable(
-    RunTable table,
-    SelectionSurvey survey,
-    List<TableResult> results,
-    TableUpkeep.Summary upkeep,
-    boolean dryRun) {
+    RunTable table, SelectionSurvey survey, List<TableResult> results, boolean dryRun) {
+
   private static final Comparator<Report.GroupRow> IN_ORDER =
       Comparator.comparing(Report.GroupRow::partition)
           .thenComparingInt(piece -> requireNonNullElse(piece.bucket(), -1))
           .thenComparingInt(Report.GroupRow::shard);
+
+  /** The same, after more of its table.upkeep(). */
+  public FinishedTable with(RunTable later) {
+    return new FinishedTable(later, survey, results, dryRun);
+  }
 
   List<Report.GroupRow> rows() {
     return results.stream().flatMap(result -> result.rows().stream()).sorted(IN_ORDER).toList();
@@ -42,9 +45,9 @@ public record FinishedTable(
     List<String> warnings = new ArrayList<>(pin.map(TablePin::warnings).orElse(List.of()));
     warnings.addAll(table.listing().warnings());
     results.forEach(result -> warnings.addAll(result.warnings()));
-    warnings.addAll(upkeep.warnings());
+    warnings.addAll(table.upkeep().warnings());
     boolean hasSnapshot = pin.map(TablePin::snapshotId).isPresent();
-    if (dryRun && upkeep.expired() != null && hasSnapshot && !rows().isEmpty()) {
+    if (dryRun && table.upkeep().expired().isPresent() && hasSnapshot && !rows().isEmpty()) {
       warnings.add(
           "The expiry is counted for the table as it is now. After the compaction's commit, the"
               + " retention may let more snapshots go, and with them the replaced files.");
@@ -65,14 +68,13 @@ public record FinishedTable(
       snapshotIds.addAll(result.snapshotIds());
       after = FileCounts.plus(FileCounts.minus(after, result.removed()), result.added());
     }
-    snapshotIds.addAll(upkeep.snapshotIds());
+    snapshotIds.addAll(table.upkeep().snapshotIds());
     PinnedTable pinned = table.pinned();
-    Problem problem = table.problem();
     return new Report.TableRow(
         table.ref().name(),
         pinned == null ? null : pinned.kind(),
         status(),
-        wording.ofNullable(problem == null ? survey.error() : problem.message()),
+        wording.ofNullable(error()),
         pinned == null ? null : pinned.pin().snapshotId(),
         snapshotIds,
         deferred.stream().mapToLong(RewriteBudget.Deferred::bytes).sum(),
@@ -81,24 +83,47 @@ public record FinishedTable(
         table.listing().ignoredFiles(),
         survey.files(),
         after,
-        upkeep.expired(),
-        upkeep.rows());
+        table.upkeep().expired().orElse(null),
+        table.upkeep().rows().stream().map(row -> reworded(row, wording)).toList());
+  }
+
+  private static Report.UpkeepRow reworded(Report.UpkeepRow row, RunContext.Wording wording) {
+    return new Report.UpkeepRow(
+        row.task(),
+        row.outcome(),
+        row.count(),
+        row.files(),
+        row.bytes(),
+        row.names(),
+        row.paths(),
+        row.timeZone(),
+        wording.ofNullable(row.error()));
+  }
+
+  private @Nullable String error() {
+    Problem problem = table.problem();
+    List<String> errors = new ArrayList<>();
+    Stream.ofNullable(problem == null ? survey.error() : problem.message()).forEach(errors::add);
+    errors.addAll(table.upkeep().errors());
+    return errors.stream()
+        .reduce((one, next) -> (one.endsWith(".") ? one : one + ".") + " " + next)
+        .orElse(null);
   }
 
   private Status status() {
     Problem problem = table.problem();
     if (problem != null) {
-      return problem.refusal() ? Status.REFUSED : Status.FAILED;
+      return problem.refusal() && !table.upkeep().foundWork() ? Status.REFUSED : Status.FAILED;
     }
     Set<Status> statuses = EnumSet.noneOf(Status.class);
     results.forEach(wave -> wave.rows().forEach(row -> statuses.add(statusOf(row.outcome()))));
-    if (survey.error() != null) {
+    if (error() != null) {
       statuses.add(Status.FAILED);
     }
-    if (!upkeep.snapshotIds().isEmpty()) {
+    if (!table.upkeep().snapshotIds().isEmpty()) {
       statuses.add(Status.COMPACTED);
     }
-    if (upkeep.expired() != null && upkeep.expired().snapshots() > 0) {
+    if (table.upkeep().foundWork()) {
       statuses.add(dryRun ? Status.PLANNED : Status.COMPACTED);
     }
     return overall(statuses);

@@ -23,9 +23,18 @@ public record Problem(boolean refusal, String message) {
   private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
 
   /** The runner could not take an output. That fails the bundle, which the runner may try again. */
-  static final class RunnerFailure extends Error {
+  private static final class RunnerFailure extends Error {
     RunnerFailure(RuntimeException cause) {
       super(cause);
+    }
+  }
+
+  /** For an output from within {@link #guard}. */
+  static void handToRunner(Runnable output) {
+    try {
+      output.run();
+    } catch (RuntimeException e) {
+      throw new RunnerFailure(e);
     }
   }
 

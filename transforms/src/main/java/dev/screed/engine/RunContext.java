@@ -3,15 +3,14 @@ package dev.screed.engine;
 import com.google.auto.value.AutoValue;
 import dev.screed.config.GroupFilter;
 import dev.screed.config.Settings;
+import dev.screed.config.UpkeepRules;
 import dev.screed.io.Stores;
 import dev.screed.report.Report;
 import dev.screed.table.TableRef;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +40,6 @@ public abstract class RunContext implements Serializable {
     return new AutoValue_RunContext.Builder()
         .tables(tables)
         .settings(Settings.builder().build())
-        .startedAt("")
         .shards(Runtime.getRuntime().availableProcessors())
         .jobFailure(false)
         .partialProgress(false)
@@ -54,8 +52,6 @@ public abstract class RunContext implements Serializable {
   abstract List<TableRef> tables();
 
   public abstract Settings settings();
-
-  abstract String startedAt();
 
   public abstract int shards();
 
@@ -89,13 +85,17 @@ public abstract class RunContext implements Serializable {
 
   /** The id is fixed with the graph, so that a runner's retries share it. */
   public RunContext started() {
-    Instant now = Instant.now();
+    UpkeepRules.check(settings());
+    Settings own = settings().startingNow();
     Duration idle = partitionIdleTime();
-    Long idleSince = idle == null ? null : now.minus(idle).toEpochMilli();
-    GroupFilter given = settings().filter();
-    GroupFilter filter = new GroupFilter(given.partitions(), given.buckets(), idleSince);
-    Settings.Builder own = settings().toBuilder().runId(UUID.randomUUID().toString());
-    return toBuilder().settings(own.filter(filter).build()).startedAt(now.toString()).build();
+    Long idleSince = idle == null ? null : own.startedAt().minus(idle).toEpochMilli();
+    GroupFilter filter =
+        new GroupFilter(own.filter().partitions(), own.filter().buckets(), idleSince);
+    return toBuilder().settings(own.toBuilder().filter(filter).build()).build();
+  }
+
+  String startedAt() {
+    return settings().startedAt().toString();
   }
 
   void publish(Report report) throws IOException {
@@ -110,8 +110,6 @@ public abstract class RunContext implements Serializable {
     abstract Builder tables(List<TableRef> value);
 
     public abstract Builder settings(Settings value);
-
-    abstract Builder startedAt(String value);
 
     public abstract Builder shards(int value);
 

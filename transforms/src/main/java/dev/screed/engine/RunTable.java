@@ -4,6 +4,7 @@ import dev.screed.error.Secrets;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PinnedTable;
 import dev.screed.table.TableRef;
+import dev.screed.upkeep.UpkeepLog;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
@@ -21,22 +22,27 @@ public record RunTable(
     @Nullable PinnedTable pinned,
     ListingNotes listing,
     @Nullable Problem problem,
-    List<String> notes) {
+    List<String> notes,
+    UpkeepLog upkeep) {
   static RunTable named(int index, TableRef ref) {
-    return new RunTable(index, ref, null, ListingNotes.PLAIN, null, List.of());
+    return new RunTable(index, ref, null, ListingNotes.PLAIN, null, List.of(), UpkeepLog.EMPTY);
   }
 
   RunTable noting(String note) {
     List<String> more = Stream.concat(notes.stream(), Stream.of(note)).toList();
-    return new RunTable(index, ref, pinned, listing, problem, more);
+    return new RunTable(index, ref, pinned, listing, problem, more, upkeep);
   }
 
   RunTable pinnedAs(PinnedTable table) {
-    return new RunTable(index, ref, table, listing, problem, notes);
+    return new RunTable(index, ref, table, listing, problem, notes, upkeep);
   }
 
   RunTable listedAs(ListingNotes found) {
-    return new RunTable(index, ref, pinned, found, problem, notes);
+    return new RunTable(index, ref, pinned, found, problem, notes, upkeep);
+  }
+
+  RunTable after(UpkeepLog done) {
+    return new RunTable(index, ref, pinned, listing, problem, notes, done);
   }
 
   String logName() {
@@ -48,7 +54,7 @@ public record RunTable(
   }
 
   RunTable stoppedBy(Problem cause) {
-    return new RunTable(index, ref, pinned, listing, cause, notes);
+    return new RunTable(index, ref, pinned, listing, cause, notes, upkeep);
   }
 
   /** Says what could not be done, unless the cause is a refusal, which says so itself. */

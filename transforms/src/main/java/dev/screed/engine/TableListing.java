@@ -41,7 +41,7 @@ public final class TableListing {
 
   /** Returns the table with its listing's notes, or with a problem if the listing broke off. */
   public RunTable list(RunTable table) {
-    if (table.usable().isEmpty()) {
+    if (table.usable().isEmpty() || !run.settings().rewritesData()) {
       return table;
     }
     try (TableSessions sessions = new TableSessions(run.settings())) {
@@ -79,14 +79,13 @@ public final class TableListing {
   }
 
   private void flush() {
-    try {
-      // So few can only be the whole listing.
-      boolean oneKey = count < FEW_FILES;
-      buffered.forEach(
-          (key, batch) -> out.accept(oneKey ? key - key % KEYS_PER_TABLE : key, batch.build()));
-    } catch (RuntimeException e) {
-      throw new Problem.RunnerFailure(e);
-    }
+    // So few can only be the whole listing.
+    boolean oneKey = count < FEW_FILES;
+    Problem.handToRunner(
+        () ->
+            buffered.forEach(
+                (key, batch) ->
+                    out.accept(oneKey ? key - key % KEYS_PER_TABLE : key, batch.build())));
     buffered.clear();
   }
 

@@ -28,7 +28,8 @@ public final class TableSessions implements AutoCloseable {
   private @Nullable Opened open;
 
   public TableSessions(Settings settings) {
-    this(settings, InstantSource.system());
+    // A dry run's session holds what its upkeep would have done, so it lasts.
+    this(settings, settings.dryRun() ? InstantSource.fixed(Instant.EPOCH) : InstantSource.system());
   }
 
   TableSessions(Settings settings, InstantSource clock) {

@@ -1,145 +1,223 @@
 package dev.screed.engine;
 
-import static dev.screed.spi.UpkeepTask.Job.EXPIRE_SNAPSHOTS;
-
 import dev.screed.config.Settings;
 import dev.screed.error.Failure;
-import dev.screed.report.Report;
-import dev.screed.report.UpkeepOutcome;
+import dev.screed.serde.Bytes;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.UnfinishedCopy;
 import dev.screed.spi.UpkeepResult;
 import dev.screed.spi.UpkeepTask;
+import dev.screed.spi.UpkeepTask.Job;
 import dev.screed.table.Outcome;
+import dev.screed.upkeep.SearchOutput;
+import dev.screed.upkeep.ShareResult;
+import dev.screed.upkeep.UpkeepLog;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a table's upkeep after its commits, whether it had work or not. A task that fails stops the
- * table, and what the earlier ones did is still reported.
+ * Runs a table's upkeep, whether it had files to rewrite or not. Each call goes on after the tasks
+ * that the table's log already has. A task that fails stops only those that need it.
  */
-public final class TableUpkeep {
+public final class TableUpkeep implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableUpkeep.class);
-  private static final String HOUSEKEEPING = "Housekeeping";
-  private static final String EXPIRY = "Expiring snapshots";
 
-  /** What all tasks came to. */
-  record Summary(
-      List<Report.UpkeepRow> rows,
-      List<String> snapshotIds,
-      List<String> warnings,
-      Report.@Nullable Expired expired) {}
+  /** The one job whose work the graph spreads over the workers. */
+  private static final Job SHARED = Job.REWRITE_MANIFESTS;
 
-  private final List<Report.UpkeepRow> rows = new ArrayList<>();
-  private final List<String> snapshotIds = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
   private final RunContext run;
   private final Settings settings;
   private final TableSessions sessions;
+  private final Retries retries;
   private final List<TableResult> results;
-  private RunTable table;
-  private Report.@Nullable Expired expired;
+  private final RunTable table;
+  private UpkeepLog log;
 
+  /** {@code results} are those of the table's commits so far. */
   public TableUpkeep(RunContext run, RunTable table, List<TableResult> results) {
     this.run = run;
     this.settings = run.settings();
     this.sessions = new TableSessions(settings);
+    this.retries = Retries.patient(run.signals());
     this.table = table;
+    this.log = table.upkeep();
     this.results = results;
   }
 
-  public FinishedTable finish(SelectionSurvey survey) {
-    try (sessions) {
-      // A retry has a new session, so each task is looked up again by its job.
-      for (UpkeepTask task : offered()) {
-        if (task.job() != EXPIRE_SNAPSHOTS || settings.expireSnapshots()) {
-          Report.UpkeepRow row = perform(task.job());
-          LOG.info("{}: {}", table.logName(), row);
-          rows.add(row);
-        }
-      }
+  /** Whether the graph has steps for {@link #divide} and {@link #runShare}. */
+  public static boolean sharesWork(Settings settings) {
+    return SHARED.runs(settings) && !settings.dryRun();
+  }
+
+  public RunTable table() {
+    return table.after(log);
+  }
+
+  /** Runs the tasks that precede a compaction, and pins the table again if they changed it. */
+  public RunTable beforeCompaction() {
+    if (!settings.maintain() || !settings.rewritesData() || settings.dryRun()) {
+      return table;
     }
-    Summary upkeep = new Summary(rows, snapshotIds, warnings, expired);
-    return new FinishedTable(table, survey, results, upkeep, settings.dryRun());
+    pending().stream()
+        .filter(Job::precedesCompaction)
+        .forEach(job -> perform(job, UpkeepTask.Work::run));
+    return log.rows().isEmpty() ? table() : TableOpening.pin(table(), settings);
   }
 
-  private List<UpkeepTask> offered() {
-    // All that a dry run was asked to do here is to count the expiry.
-    String duty = settings.dryRun() && settings.expireSnapshots() ? EXPIRY : HOUSEKEEPING;
-    return mayBegin(duty) ? guard(duty, TableSession::upkeep, error -> List.of()) : List.of();
+  /** Runs the tasks before the shared one, and returns that one's shares. */
+  public List<Bytes> divide() {
+    for (Job job : pending()) {
+      if (job == SHARED) {
+        // If this fails, the task runs undivided later, and reports the cause.
+        return attempt(
+            session ->
+                session.upkeep(job) instanceof UpkeepTask.SharedWork work
+                    ? work.divide()
+                    : List.of(),
+            error -> List.of());
+      }
+      perform(job, UpkeepTask.Work::run);
+    }
+    return List.of();
   }
 
-  private Report.UpkeepRow perform(UpkeepTask.Job job) {
-    String duty = job == EXPIRE_SNAPSHOTS ? EXPIRY : HOUSEKEEPING;
-    return mayBegin(duty)
-        ? guard(duty, session -> attempt(session, job), error -> failed(job, error))
-        : new Report.UpkeepRow(job.label(), UpkeepOutcome.SKIPPED, 0, 0, null);
+  public ShareResult runShare(Bytes share) {
+    return attempt(
+        session -> {
+          run.signals().checkRunning();
+          return new ShareResult(
+              ((UpkeepTask.SharedWork) session.upkeep(SHARED)).runShare(share), null);
+        },
+        error -> new ShareResult(null, error));
   }
 
-  private <T> T guard(String duty, TableSessions.Work<T> work, Function<String, T> otherwise) {
-    return Problem.guard(
-        () -> sessions.call(table, Retries.patient(run.signals()), work),
-        problem -> {
-          fail(duty, duty + " failed: " + problem.message());
-          return otherwise.apply(problem.message());
-        });
+  /** Runs the remaining tasks, and begins the search for orphans if there is to be one. */
+  public void finish(List<ShareResult> shares, SearchOutput search) {
+    for (Job job : pending()) {
+      perform(
+          job,
+          job == SHARED && !shares.isEmpty() ? work -> join(work, shares) : UpkeepTask.Work::run);
+    }
+    Job job = Job.REMOVE_ORPHANS;
+    if (job.runs(settings)
+        && table.usable().isPresent()
+        && log.rowOf(job).isEmpty()
+        && mayBegin(job)) {
+      Optional<UpkeepResult> instead =
+          attempt(
+              session -> session.inventory().orElseThrow().objection().map(UpkeepResult::skipped),
+              error -> Optional.of(UpkeepResult.NOTHING.failing(error)));
+      instead.ifPresentOrElse(
+          result -> record(job, result),
+          () -> new OrphanRemoval(run, table).begin(sessions, search));
+    }
   }
 
-  private Report.UpkeepRow attempt(TableSession session, UpkeepTask.Job job) throws IOException {
-    UpkeepResult result;
+  @Override
+  public void close() {
+    sessions.close();
+  }
+
+  private static UpkeepResult join(UpkeepTask.Work work, List<ShareResult> shares)
+      throws IOException {
+    UpkeepResult joined =
+        ((UpkeepTask.SharedWork) work)
+            .join(shares.stream().flatMap(share -> Stream.ofNullable(share.result())).toList());
+    return shares.stream()
+        .flatMap(share -> Stream.ofNullable(share.error()))
+        .findFirst()
+        .map(joined::failing)
+        .orElse(joined);
+  }
+
+  /** A retry has a new session, so a task is known by its job and looked up again. */
+  private List<Job> pending() {
+    if (table.usable().isEmpty()) {
+      return List.of();
+    }
+    // Which tasks the table has is not known yet, so the blame goes to one that was asked for.
+    Job first =
+        Stream.of(Job.values())
+            .filter(job -> job.isAsked(settings))
+            .findFirst()
+            .orElse(Job.SETTLE_DEAD_RUNS);
+    List<UpkeepTask> offered =
+        attempt(
+            TableSession::upkeep,
+            error -> {
+              log = log.failing(first, first.duty() + " failed: " + error, settings);
+              return List.of();
+            });
+    return offered.stream()
+        .map(UpkeepTask::job)
+        .filter(job -> job.runs(settings) && log.rowOf(job).isEmpty())
+        .toList();
+  }
+
+  private void perform(Job job, FunctionRaisingIOE<UpkeepTask.Work, UpkeepResult> how) {
+    if (mayBegin(job)) {
+      record(
+          job,
+          attempt(session -> runTask(session.upkeep(job), how), UpkeepResult.NOTHING::failing));
+    }
+  }
+
+  private UpkeepResult runTask(
+      UpkeepTask.Work work, FunctionRaisingIOE<UpkeepTask.Work, UpkeepResult> how)
+      throws IOException {
     try {
-      result = session.upkeep(job);
+      return how.apply(work);
     } catch (UnfinishedCopy e) {
       // A group that did not commit has set the exit code already, and may have only conflicted.
-      if (results.stream()
-          .flatMap(wave -> wave.rows().stream())
-          .allMatch(row -> row.outcome() == Outcome.COMMITTED)) {
-        fail(HOUSEKEEPING, Failure.describe(e));
-        return failed(job, Failure.describe(e));
-      }
-      result = UpkeepResult.skipped(Failure.describe(e));
+      boolean allCommitted =
+          results.stream()
+              .flatMap(wave -> wave.rows().stream())
+              .allMatch(row -> row.outcome() == Outcome.COMMITTED);
+      return allCommitted
+          ? UpkeepResult.NOTHING.failing(Failure.describe(e))
+          : UpkeepResult.skipped(Failure.describe(e));
     }
-    snapshotIds.addAll(result.snapshotIds());
-    warnings.addAll(result.warnings());
-    if (job == EXPIRE_SNAPSHOTS) {
-      expired = new Report.Expired(result.snapshots(), result.files(), result.bytes());
-    }
-    return new Report.UpkeepRow(
-        job.label(), outcomeOf(result), result.files(), result.bytes(), null);
   }
 
-  private UpkeepOutcome outcomeOf(UpkeepResult result) {
-    if (result.leftOut()) {
-      return UpkeepOutcome.SKIPPED;
-    } else if (result.files() == 0 && result.snapshots() == 0) {
-      return UpkeepOutcome.NOTHING_TO_DO;
-    }
-    return settings.dryRun() ? UpkeepOutcome.PLANNED : UpkeepOutcome.DONE;
-  }
-
-  private boolean mayBegin(String duty) {
-    if (table.usable().isPresent() && run.signals().isStopped()) {
-      fail(duty, duty + " was left out, because the run was stopped. Run again to finish.");
+  /** Gives the job its row if it may not. */
+  private boolean mayBegin(Job job) {
+    if (run.signals().isStopped()) {
+      record(job, UpkeepResult.skipped());
+      log =
+          log.failing(
+              job,
+              job.duty() + " was left out, because the run was stopped. Run again to finish.",
+              settings);
+      return false;
+    } else if (job.needs().stream().anyMatch(log::hasFailed)) {
+      record(
+          job,
+          UpkeepResult.skipped(
+              job.duty() + " was left out, because a task that must precede it failed."));
       return false;
     }
-    return table.usable().isPresent();
+    return true;
   }
 
-  /** A dry run's look at housekeeping that no one asked for does not change the exit code. */
-  private void fail(String duty, String message) {
-    if (settings.dryRun() && duty.equals(HOUSEKEEPING)) {
-      warnings.add(message);
-    } else {
-      table = table.stoppedBy(new Problem(false, message));
-    }
+  private void record(Job job, UpkeepResult result) {
+    log = log.plus(job, result, settings);
+    LOG.info(
+        "{}: {} {}: {} files {}",
+        table.logName(),
+        job.label(),
+        log.rowOf(job).orElseThrow().outcome(),
+        result.files(),
+        result.names());
   }
 
-  private Report.UpkeepRow failed(UpkeepTask.Job job, String error) {
-    return new Report.UpkeepRow(job.label(), UpkeepOutcome.FAILED, 0, 0, run.wording().of(error));
+  private <T> T attempt(TableSessions.Work<T> work, Function<String, T> otherwise) {
+    return Problem.guard(
+        () -> sessions.call(table, retries, work), problem -> otherwise.apply(problem.message()));
   }
 }

@@ -1,6 +1,8 @@
 package dev.screed.error;
 
+import java.io.FileNotFoundException;
 import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -48,6 +50,12 @@ public final class FailureCauses {
     return Stream.<Class<?>>iterate(cause.getClass(), Objects::nonNull, Class::getSuperclass)
             .anyMatch(type -> PASSING.contains(type.getSimpleName()))
         || PASSING_ANSWER.matcher(String.valueOf(cause.getMessage())).find();
+  }
+
+  /** Whether a file was not there. */
+  public static boolean areMissingFile(Throwable thrown) {
+    return chain(thrown)
+        .anyMatch(e -> e instanceof FileNotFoundException || e instanceof NoSuchFileException);
   }
 
   /** Whether the thread was interrupted, which is how a runner cancels its work. */

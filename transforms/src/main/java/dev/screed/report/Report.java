@@ -1,6 +1,7 @@
 package dev.screed.report;
 
 import dev.screed.table.Distribution;
+import dev.screed.table.Mode;
 import dev.screed.table.Outcome;
 import dev.screed.table.Reason;
 import dev.screed.table.RewritePath;
@@ -18,6 +19,7 @@ public record Report(
     String runId,
     Status status,
     boolean dryRun,
+    @Nullable Mode mode,
     @Nullable String output,
     String startedAt,
     @Nullable String finishedAt,
@@ -80,10 +82,22 @@ public record Report(
    * One task of a table's upkeep.
    *
    * @param task such as {@code expire-snapshots}. Later versions add tasks.
+   * @param count of what the task is about, such as snapshots, partitions or manifests
    * @param files those that it removed or wrote, or in a dry run would
+   * @param names of the partitions, tags, branches or consumers that it removed or made
+   * @param paths of the deleted files, and of no more than 10,000
+   * @param timeZone the one by which it judged what is due, if one mattered
    */
   public record UpkeepRow(
-      String task, UpkeepOutcome outcome, long files, long bytes, @Nullable String error) {}
+      String task,
+      UpkeepOutcome outcome,
+      long count,
+      long files,
+      long bytes,
+      List<String> names,
+      List<String> paths,
+      @Nullable String timeZone,
+      @Nullable String error) {}
 
   /** What {@code withExpireSnapshots} removed from a table, or in a dry run would remove. */
   public record Expired(long snapshots, long files, long bytes) {}

@@ -28,7 +28,7 @@ public record TableAdmission(TableRef ref, Settings settings) {
 
   /** Whether the run may commit at the same time as another writer. */
   public boolean needsAtomicCommits() {
-    return !settings.noOtherWriters() && !settings.dryRun();
+    return !settings.noOtherWriters() && settings.mayCommit();
   }
 
   public Refusal noBranch(String branch, Stream<String> existing) {

@@ -10,6 +10,7 @@ import dev.screed.table.Refusal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
@@ -63,13 +64,18 @@ public interface TableSession extends Closeable {
 
   /**
    * The table's upkeep, in the order in which it is safe to do after all commits. The engine runs
-   * the tasks that the settings ask for. One that throws fails the table, whose commits stand.
+   * the tasks that the settings ask for. One that throws fails the table, whose commits and other
+   * tasks stand.
    */
   List<UpkeepTask> upkeep();
 
-  /** Runs the task of a job that {@link #upkeep()} offers. */
-  default UpkeepResult upkeep(UpkeepTask.Job job) throws IOException {
-    UpkeepTask task = upkeep().stream().filter(one -> one.job() == job).findFirst().orElseThrow();
-    return task.work().run();
+  /** Present if the table can have orphans, whose removal then follows its other upkeep. */
+  default Optional<FileInventory> inventory() {
+    return Optional.empty();
+  }
+
+  /** The work of a job that {@link #upkeep()} offers. */
+  default UpkeepTask.Work upkeep(UpkeepTask.Job job) {
+    return upkeep().stream().filter(task -> task.job() == job).findFirst().orElseThrow().work();
   }
 }

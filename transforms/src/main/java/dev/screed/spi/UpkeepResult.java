@@ -1,70 +1,120 @@
 package dev.screed.spi;
 
-import dev.screed.error.Failure;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.time.ZoneId;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a task of a table's upkeep did, or in a dry run would do.
+ * What a task of a table's upkeep did, or in a dry run would do. {@link Report.UpkeepRow} explains
+ * the fields.
  *
- * @param snapshots how many it expired
- * @param files data and metadata files alike
  * @param snapshotIds the snapshots that it committed
+ * @param error why it did only a part of its work
  */
 public record UpkeepResult(
     boolean leftOut,
-    long snapshots,
+    long count,
     long files,
     long bytes,
+    List<String> names,
+    List<String> paths,
+    @Nullable String timeZone,
     List<String> snapshotIds,
-    List<String> warnings) {
+    List<String> warnings,
+    @Nullable String error) {
+  public static final UpkeepResult NOTHING = of(0, 0, List.of());
+
+  /** More would swell the report. The log has them all. */
+  static final int MOST_PATHS = 10_000;
+
   public static UpkeepResult of(long files, long bytes, List<String> warnings) {
-    return new UpkeepResult(false, 0, files, bytes, List.of(), warnings);
+    return new UpkeepResult(
+        false, 0, files, bytes, List.of(), List.of(), null, List.of(), warnings, null);
   }
 
   public static UpkeepResult skipped(String... warnings) {
-    return new UpkeepResult(true, 0, 0, 0, List.of(), List.of(warnings));
+    return new UpkeepResult(
+        true, 0, 0, 0, List.of(), List.of(), null, List.of(), List.of(warnings), null);
+  }
+
+  public UpkeepResult counting(long things) {
+    return new UpkeepResult(
+        leftOut, things, files, bytes, names, paths, timeZone, snapshotIds, warnings, error);
+  }
+
+  /** Counts them too. */
+  public UpkeepResult naming(Collection<String> things) {
+    List<String> sorted = things.stream().sorted().toList();
+    return new UpkeepResult(
+        leftOut,
+        sorted.size(),
+        files,
+        bytes,
+        sorted,
+        paths,
+        timeZone,
+        snapshotIds,
+        warnings,
+        error);
+  }
+
+  public UpkeepResult judgedIn(ZoneId zone) {
+    return new UpkeepResult(
+        leftOut, count, files, bytes, names, paths, zone.getId(), snapshotIds, warnings, error);
   }
 
   public UpkeepResult afterCommits(List<String> earlier) {
-    List<String> all = Stream.concat(earlier.stream(), snapshotIds.stream()).toList();
-    return new UpkeepResult(leftOut, snapshots, files, bytes, all, warnings);
+    return new UpkeepResult(
+        leftOut,
+        count,
+        files,
+        bytes,
+        names,
+        paths,
+        timeZone,
+        both(earlier, snapshotIds),
+        warnings,
+        error);
   }
 
-  /** Says that a streaming writer's last commit holds back the expiry. */
-  public static String heldBack(String writer, long snapshotId, String ownExpiry) {
-    return "Snapshot %d and those after it are kept beyond the table's retention: it is the last commit of %s, which looks for it when it restarts, and would otherwise write rows twice. If that writer is gone for good, expire the snapshot with %s."
-        .formatted(snapshotId, writer, ownExpiry);
+  public UpkeepResult warning(List<String> more) {
+    return new UpkeepResult(
+        leftOut,
+        count,
+        files,
+        bytes,
+        names,
+        paths,
+        timeZone,
+        snapshotIds,
+        both(warnings, more),
+        error);
   }
 
-  /** Counts the files that an expiry deletes, from any thread. */
-  public static final class Tally {
-    private final Map<String, Long> deleted = new ConcurrentHashMap<>();
-    private final Map<String, String> failed = new ConcurrentHashMap<>();
+  public UpkeepResult failing(String cause) {
+    return new UpkeepResult(
+        leftOut, count, files, bytes, names, paths, timeZone, snapshotIds, warnings, cause);
+  }
 
-    public void deleted(String location, long bytes) {
-      deleted.put(location, bytes);
-      failed.remove(location);
-    }
+  /** Adds the files of another part of the same task. */
+  public UpkeepResult plusFilesOf(UpkeepResult other) {
+    List<String> first = both(paths, other.paths).stream().sorted().limit(MOST_PATHS).toList();
+    return new UpkeepResult(
+        leftOut,
+        count,
+        files + other.files,
+        bytes + other.bytes,
+        names,
+        first,
+        timeZone,
+        snapshotIds,
+        both(warnings, other.warnings),
+        error == null ? other.error : error);
+  }
 
-    public void failed(String location, Exception cause) {
-      failed.put(location, Failure.describe(cause));
-    }
-
-    public UpkeepResult result(long snapshots, List<String> warnings) {
-      List<String> all = new ArrayList<>(warnings);
-      if (!failed.isEmpty()) {
-        String first = Collections.min(failed.keySet());
-        all.add(
-            "Files of expired snapshots that could not be deleted: %d, such as %s (%s). The table's orphan clean-up removes them."
-                .formatted(failed.size(), first, failed.get(first)));
-      }
-      long bytes = deleted.values().stream().mapToLong(Long::longValue).sum();
-      return new UpkeepResult(false, snapshots, deleted.size(), bytes, List.of(), all);
-    }
+  private static List<String> both(List<String> one, List<String> other) {
+    return Stream.concat(one.stream(), other.stream()).toList();
   }
 }

@@ -7,5 +7,7 @@ public enum Mode implements Labelled {
   /** Also merges undersized files, and rewrites files that carry many deletes. */
   MAJOR,
   /** Rewrites all that can be improved. */
-  FULL
+  FULL,
+  /** Rewrites no data, so that the upkeep can run alone. */
+  NONE
 }

@@ -21,6 +21,7 @@ import dev.screed.transforms.steps.PackedRecord;
 import dev.screed.transforms.steps.PlanningSteps;
 import dev.screed.transforms.steps.RunCounters;
 import dev.screed.transforms.steps.RunnerTraits;
+import dev.screed.transforms.steps.UpkeepSteps;
 import dev.screed.transforms.steps.WritingSteps;
 import java.time.Duration;
 import java.util.List;
@@ -95,7 +96,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
             ? WritingSteps.previewPieces(waves, tables)
             : WritingSteps.rewriteAndCommit(run, waves, tables);
     PCollection<PackedRecord<FinishedTable>> finished =
-        WritingSteps.runUpkeep(run, opened, results, selected.get(PlanningSteps.SURVEYS));
+        new UpkeepSteps(run, tables).run(opened, results, selected.get(PlanningSteps.SURVEYS));
     return WritingSteps.buildReport(run, start, plan, finished);
   }
 
@@ -239,6 +240,39 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     return with(settings -> settings.expireSnapshots(expireSnapshots));
   }
 
+  /**
+   * Does all the upkeep that each table has, in a safe order and by the table's own settings. On
+   * Paimon that includes the expiry of partitions, which removes live rows.
+   */
+  public Compact withMaintain(boolean maintain) {
+    return with(settings -> settings.maintain(maintain));
+  }
+
+  /** Deletes the files under the table that nothing refers to, once they are old enough. */
+  public Compact withRemoveOrphans(boolean removeOrphans) {
+    return with(settings -> settings.removeOrphans(removeOrphans));
+  }
+
+  /** Defaults to three days. Less than a day needs {@link #withNoOtherWriters}. */
+  public Compact withOrphanAge(Duration age) {
+    requireNotNegative(age, "The age of orphans");
+    return with(settings -> settings.orphanAge(age));
+  }
+
+  /** Merges small manifests and orders them by partition, unless they are healthy. */
+  public Compact withRewriteManifests(boolean rewriteManifests) {
+    return with(settings -> settings.rewriteManifests(rewriteManifests));
+  }
+
+  /**
+   * A streaming writer that has not committed for this long no longer holds back the expiry of
+   * snapshots or the removal of orphans. By default it does so for ever.
+   */
+  public Compact withWriterIdleTime(Duration idle) {
+    requireNotNegative(idle, "A writer's idle time");
+    return with(settings -> settings.writerIdleTime(idle));
+  }
+
   /** For a plain directory: writes a compacted copy there, and leaves the input untouched. */
   public Compact withOutput(String location) {
     return with(settings -> settings.output(location));
@@ -312,6 +346,12 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
   private static void requirePositive(long value, String what) {
     if (value < 1) {
       throw new IllegalArgumentException(what + " must be at least 1, and is " + value + ".");
+    }
+  }
+
+  private static void requireNotNegative(Duration time, String what) {
+    if (time.isNegative()) {
+      throw new IllegalArgumentException(what + " must not be negative, and is " + time + ".");
     }
   }
 }

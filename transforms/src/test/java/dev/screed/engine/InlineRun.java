@@ -133,8 +133,7 @@ public final class InlineRun {
   private static Rows play(RunContext run, Cutting cutting, Consumer<List<PieceResult>> delivery) {
     List<FileBatch> files = new ArrayList<>();
     RunTable table =
-        new TableListing(run, (key, batch) -> files.add(batch))
-            .list(TableOpening.pin(RunTable.named(0, run.tables().get(0)), run.settings()));
+        new TableListing(run, (key, batch) -> files.add(batch)).list(InlineUpkeep.open(run));
     List<SelectionSurvey> surveys = new ArrayList<>();
     List<SelectedGroup> work = new ArrayList<>();
     List<PieceResult> written = new ArrayList<>();
@@ -155,8 +154,9 @@ public final class InlineRun {
         results.add(new TableCommit(table, sessions, run, written).commit());
       }
     }
-    FinishedTable finished =
-        new TableUpkeep(run, table, results).finish(SelectionSurvey.sum(surveys));
+    FinishedTable arrived =
+        new FinishedTable(table, SelectionSurvey.sum(surveys), results, run.settings().dryRun());
+    FinishedTable finished = InlineUpkeep.finish(run, arrived, (step, mail) -> {});
     return new Rows(finished.toRow(List.of(), run.wording()), finished.rows());
   }
 }

@@ -17,12 +17,10 @@ import dev.screed.table.DataFormat;
 import dev.screed.testing.Folders;
 import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
-import dev.screed.transforms.CompactInternals;
 import dev.screed.transforms.RunControl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.Test;
@@ -31,15 +29,8 @@ import org.junit.jupiter.api.io.TempDir;
 class TableUpkeepTest {
   @TempDir Path folder;
 
-  /** The upkeep alone, as after a run that found nothing to compact. */
-  private static FinishedTable upkeep(Compact compact) {
-    RunContext run = CompactInternals.runOf(compact).build().started();
-    RunTable table = TableOpening.pin(RunTable.named(0, run.tables().get(0)), run.settings());
-    return new TableUpkeep(run, table, List.of()).finish(SelectionSurvey.sum(List.of()));
-  }
-
   private static Report.TableRow rowOf(Compact compact) {
-    return upkeep(compact).toRow(List.of(), message -> message);
+    return InlineUpkeep.of(compact).table();
   }
 
   private static void assertTasks(Report.TableRow row, Tuple... expected) {
@@ -93,7 +84,7 @@ class TableUpkeepTest {
   }
 
   @Test
-  void taskThatFailsFailsTheTableAndTheLaterOnesAreSkipped() throws IOException {
+  void taskThatFailsFailsTheTableAndTheLaterOnesStillRun() throws IOException {
     TestDirectory input = new TestDirectory(folder.resolve("in"));
     input.write("uncopied");
     TestDirectory.age(input.root());
@@ -109,23 +100,24 @@ class TableUpkeepTest {
     Report.TableRow row = rowOf(copy);
 
     assertThat(row.status()).isEqualTo(Status.FAILED);
-    assertThat(row.expired()).isNull();
+    assertThat(row.expired()).isEqualTo(new Report.Expired(0, 0, 0));
     assertTasks(
         row,
         tuple("settle-dead-runs", NOTHING_TO_DO, 0L),
         tuple("mark-copy", FAILED, 0L),
         tuple("expire-snapshots", SKIPPED, 0L));
-    assertThat(row.upkeep().get(1).error()).isEqualTo(row.error()).contains("is not complete");
+    assertThat(row.error()).endsWith(row.upkeep().get(1).error()).contains("is not complete");
   }
 
   @Test
   void dryRunWhoseHousekeepingCannotLookOnlyWarns() throws IOException {
     try (RunControl stopped = RunControl.open()) {
       stopped.stop();
-      FinishedTable finished =
-          upkeep(new TestDirectory(folder).compact().withDryRun(true).withControl(stopped));
+      InlineUpkeep.Done finished =
+          InlineUpkeep.of(
+              new TestDirectory(folder).compact().withDryRun(true).withControl(stopped));
 
-      assertThat(finished.table().problem()).isNull();
+      assertThat(finished.table().error()).isNull();
       assertThat(finished.warnings()).anyMatch(warning -> warning.contains("was stopped"));
     }
   }

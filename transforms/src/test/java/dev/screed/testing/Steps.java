@@ -29,7 +29,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.Uncheck;
 
@@ -46,7 +45,7 @@ public final class Steps {
 
   /** Pins, expands and selects. */
   public Steps(TableRef ref, Settings.Builder settings) throws IOException {
-    this.settings = settings.runId(UUID.randomUUID().toString()).build();
+    this.settings = settings.build().startingNow();
     this.table = TableKinds.pin(0, ref, this.settings);
     FileSelector selector = FileSelector.of(table.policy(), this.settings);
     try (TableSession session = connect()) {
@@ -166,12 +165,12 @@ public final class Steps {
     }
   }
 
-  /** The upkeep that every run does: all but the expiry. */
+  /** The upkeep that every run does: what no one has to ask for. */
   public CommitResult tidy() throws IOException {
     CommitResult all = CommitResult.NOTHING;
     try (TableSession session = connect()) {
       for (UpkeepTask task : session.upkeep()) {
-        if (task.job() != UpkeepTask.Job.EXPIRE_SNAPSHOTS) {
+        if (task.job().runs(settings) && !task.job().isAsked(settings)) {
           UpkeepResult result = task.work().run();
           all = all.plus(new CommitResult(List.of(), result.snapshotIds(), result.warnings()));
         }

@@ -125,10 +125,24 @@ public final class Flags {
                   .help("Read new files back, and compare them with the old before committing"),
               PARTIAL_PROGRESS,
               MAX_COMMITS,
-              flag("expireSnapshots", SWITCH, Compact::withExpireSnapshots)
-                  .help("Then expire old snapshots, by the table's own retention"),
               flag("noOtherWriters", SWITCH, Compact::withNoOtherWriters)
-                  .help("Promise that nothing else writes, on a store with no atomic rename")),
+                  .help("Promise that nothing else writes to the table during the run")),
+          new Group(
+              "Upkeep",
+              flag("maintain", SWITCH, Compact::withMaintain)
+                  .help("Also do all the upkeep that the table has, by its own settings"),
+              flag("expireSnapshots", SWITCH, Compact::withExpireSnapshots)
+                  .help("Expire old snapshots, by the table's own retention"),
+              flag("rewriteManifests", SWITCH, Compact::withRewriteManifests)
+                  .help("Merge small manifests, and order them by partition"),
+              flag("removeOrphans", SWITCH, Compact::withRemoveOrphans)
+                  .help("Delete the files under the table that nothing refers to"),
+              flag("orphanAge", TIME, Compact::withOrphanAge)
+                  .help("Only those older than this; under 1d needs --noOtherWriters")
+                  .otherwise("3d"),
+              flag("writerIdleTime", TIME, Compact::withWriterIdleTime)
+                  .help("A streaming writer that is quiet for this long counts as gone")
+                  .otherwise("never")),
           new Group(
               "Speed",
               flag("shards", NUMBER, Compact::withShards)

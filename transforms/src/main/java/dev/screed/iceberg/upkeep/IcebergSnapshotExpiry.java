@@ -6,6 +6,7 @@ import dev.screed.error.FailureCauses;
 import dev.screed.iceberg.commit.CheckedOperations;
 import dev.screed.iceberg.commit.IcebergCommitRetries;
 import dev.screed.iceberg.table.IcebergTableView;
+import dev.screed.spi.DeletedFiles;
 import dev.screed.spi.UpkeepResult;
 import java.util.HashSet;
 import java.util.List;
@@ -26,13 +27,14 @@ public final class IcebergSnapshotExpiry {
 
   private record Removal(int snapshots, List<String> warnings, TableMetadata table) {}
 
-  private final UpkeepResult.Tally tally = new UpkeepResult.Tally();
+  private final DeletedFiles tally;
   private final IcebergTableView view;
   private final TableOperations operations;
   private final Settings settings;
 
   public IcebergSnapshotExpiry(IcebergTableView view) {
     this.view = view;
+    this.tally = new DeletedFiles(view.settings());
     this.operations = CheckedOperations.around(view).operations();
     this.settings = view.settings();
   }
@@ -48,7 +50,7 @@ public final class IcebergSnapshotExpiry {
     // The slow reading is done once, so that it does not lose the commit its races.
     Plan plan = new IcebergCommitRetries(view).onNewest(operations, this::plan);
     if (plan.retention.expired().isEmpty()) {
-      return tally.result(0, plan.retention.warnings());
+      return tally.result().warning(plan.retention.warnings());
     }
     Removal removal =
         new IcebergCommitRetries(view).onNewest(operations, base -> remove(plan, base));
@@ -59,7 +61,7 @@ public final class IcebergSnapshotExpiry {
         .suppressFailureWhenFinished()
         .onFailure(tally::failed)
         .run(this::delete);
-    return tally.result(removal.snapshots, removal.warnings);
+    return tally.result().counting(removal.snapshots).warning(removal.warnings);
   }
 
   private Plan plan(TableMetadata base) {

@@ -2,7 +2,7 @@ package dev.screed.iceberg.upkeep;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.screed.spi.UpkeepResult;
+import dev.screed.spi.StreamingWriter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -67,7 +67,8 @@ record SnapshotRetention(Set<Long> expired, List<String> warnings) {
         if (met.add(writer) && walked.stream().anyMatch(expired::contains)) {
           walked.forEach(expired::remove);
           warnings.add(
-              UpkeepResult.heldBack(writer, snapshot.snapshotId(), "an engine's expire_snapshots"));
+              new StreamingWriter(writer, snapshot.snapshotId(), snapshot.timestampMillis())
+                  .holdsBackExpiry());
         }
       }
     }

@@ -1,6 +1,6 @@
 package dev.screed.paimon.io;
 
-import dev.screed.spi.UpkeepResult;
+import dev.screed.spi.DeletedFiles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Set;
@@ -13,12 +13,11 @@ import org.apache.paimon.fs.Path;
  * read, and in a dry run changes nothing.
  */
 public final class ExpiringFiles extends ForwardingFiles {
-  private final transient UpkeepResult.Tally tally;
+  private final transient DeletedFiles tally;
   private final Set<String> sparedNames;
   private final boolean dryRun;
 
-  public ExpiringFiles(
-      FileIO io, UpkeepResult.Tally tally, Set<String> sparedNames, boolean dryRun) {
+  public ExpiringFiles(FileIO io, DeletedFiles tally, Set<String> sparedNames, boolean dryRun) {
     super(io);
     this.tally = tally;
     this.sparedNames = sparedNames;

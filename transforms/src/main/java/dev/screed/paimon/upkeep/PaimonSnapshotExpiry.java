@@ -4,6 +4,8 @@ import dev.screed.paimon.commit.IcebergView;
 import dev.screed.paimon.io.ExpiringFiles;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PaimonTableView;
+import dev.screed.spi.DeletedFiles;
+import dev.screed.spi.StreamingWriter;
 import dev.screed.spi.UpkeepResult;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,7 +57,7 @@ public final class PaimonSnapshotExpiry {
               + " TableRef.inCatalog(FILE, db.name).");
     }
     boolean dryRun = view.settings().dryRun();
-    UpkeepResult.Tally tally = new UpkeepResult.Tally();
+    DeletedFiles tally = new DeletedFiles(view.settings());
     // A dry run removes nothing, so a second call would only count the same again.
     Map<String, String> atOnce =
         Map.of(CoreOptions.SNAPSHOT_EXPIRE_LIMIT.key(), Integer.toString(Integer.MAX_VALUE));
@@ -89,14 +91,14 @@ public final class PaimonSnapshotExpiry {
       earliest = snapshots.earliestSnapshotId();
       expired += expiry.expire();
     } while (!dryRun && !Objects.equals(earliest, snapshots.earliestSnapshotId()));
-    return tally.result(expired, warnings.stream().distinct().toList());
+    return tally.result().counting(expired).warning(warnings);
   }
 
   /** A restarted writer learns from its last snapshot what it has already committed. */
   private static Hold forWriter(Snapshot last) {
     String writer = "the streaming writer " + last.commitUser();
-    String own = "Paimon's expire_snapshots procedure";
-    return new Hold(last.id(), UpkeepResult.heldBack(writer, last.id(), own));
+    return new Hold(
+        last.id(), new StreamingWriter(writer, last.id(), last.timeMillis()).holdsBackExpiry());
   }
 
   private static Hold forIcebergReaders(long shown) {

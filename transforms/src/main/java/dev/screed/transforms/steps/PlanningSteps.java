@@ -9,6 +9,7 @@ import dev.screed.engine.SelectionSurvey;
 import dev.screed.engine.TableListing;
 import dev.screed.engine.TableOpening;
 import dev.screed.engine.TableSessions;
+import dev.screed.engine.TableUpkeep;
 import dev.screed.model.Piece;
 import dev.screed.model.SelectedGroup;
 import dev.screed.plan.GroupWeight;
@@ -33,7 +34,7 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 import org.jspecify.annotations.Nullable;
 
-/** The steps from a run's start to each shard's pieces. None of them writes to a table. */
+/** The steps from a run's start to each shard's pieces. They write no data file. */
 public final class PlanningSteps {
   public static final TupleTag<KV<Integer, FileBatch>> FILES = new TupleTag<>("files");
   public static final TupleTag<RunTable> TABLES = new TupleTag<>("tables");
@@ -42,14 +43,18 @@ public final class PlanningSteps {
 
   private PlanningSteps() {}
 
-  /** Pins one snapshot and schema per table, on the workers. */
+  /** Pins one snapshot and schema per table, after any upkeep that must precede a compaction. */
   public static PCollection<RunTable> openTables(RunContext run, PCollection<byte[]> start) {
     StepFn.Body<byte[], KV<Integer, RunTable>> list =
         context -> TableOpening.list(run).forEach(one -> context.output(KV.of(one.index(), one)));
     StepFn.Body<KV<Integer, Iterable<RunTable>>, RunTable> pin =
-        context ->
-            context.output(
-                TableOpening.pin(context.element().getValue().iterator().next(), run.settings()));
+        context -> {
+          RunTable table =
+              TableOpening.pin(context.element().getValue().iterator().next(), run.settings());
+          try (TableUpkeep upkeep = new TableUpkeep(run, table, List.of())) {
+            context.output(upkeep.beforeCompaction());
+          }
+        };
     return start
         .apply("Open/List", StepFn.of("List", list))
         .setCoder(RecordCoder.byNumber(RunTable.class))

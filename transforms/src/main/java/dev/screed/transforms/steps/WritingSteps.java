@@ -6,12 +6,10 @@ import dev.screed.engine.PieceResult;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunReport;
 import dev.screed.engine.RunTable;
-import dev.screed.engine.SelectionSurvey;
 import dev.screed.engine.ShardWriter;
 import dev.screed.engine.TableCommit;
 import dev.screed.engine.TableResult;
 import dev.screed.engine.TableSessions;
-import dev.screed.engine.TableUpkeep;
 import dev.screed.error.Failure;
 import dev.screed.model.Piece;
 import dev.screed.plan.Plan;
@@ -24,7 +22,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.StreamSupport;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
@@ -96,35 +93,6 @@ public final class WritingSteps {
     return flatten("Preview", waves)
         .apply("Preview/Describe", ParDo.of(new DescribeFn(tables)).withSideInputs(tables))
         .setCoder(PackedRecord.coder(TableResult.class));
-  }
-
-  /** Waits for the commits, and then does each table's upkeep, whether it had work or not. */
-  public static PCollection<PackedRecord<FinishedTable>> runUpkeep(
-      RunContext run,
-      PCollection<RunTable> tables,
-      PCollection<PackedRecord<TableResult>> results,
-      PCollection<KV<Integer, SelectionSurvey>> surveys) {
-    PCollectionView<Iterable<PackedRecord<TableResult>>> committed =
-        results.apply("Tidy/Results", View.asIterable());
-    PCollectionView<Iterable<KV<Integer, SelectionSurvey>>> surveyed =
-        surveys.apply("Tidy/Surveys", View.asIterable());
-    StepFn.Body<RunTable, PackedRecord<FinishedTable>> housekeep =
-        context -> {
-          RunTable table = context.element();
-          List<TableResult> own = new ArrayList<>();
-          context.sideInput(committed).forEach(result -> own.add(result.unpackOnce()));
-          own.removeIf(result -> result.table() != table.index());
-          List<SelectionSurvey> seen =
-              StreamSupport.stream(context.sideInput(surveyed).spliterator(), false)
-                  .filter(entry -> entry.getKey() == table.index())
-                  .map(KV::getValue)
-                  .toList();
-          FinishedTable done = new TableUpkeep(run, table, own).finish(SelectionSurvey.sum(seen));
-          context.output(PackedRecord.of(FinishedTable.class, done));
-        };
-    return tables
-        .apply("Tidy/Housekeep", StepFn.of("Tidy", housekeep).withSideInputs(committed, surveyed))
-        .setCoder(PackedRecord.coder(FinishedTable.class));
   }
 
   /** Builds the report, writes it, and counts the outcome for a launcher that cannot read it. */

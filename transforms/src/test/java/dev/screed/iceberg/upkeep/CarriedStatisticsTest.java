@@ -122,7 +122,7 @@ class CarriedStatisticsTest {
     killed.commit(killed.rewrite());
 
     try (TableSession dry = new Steps(table.ref(), Settings.builder().dryRun(true)).connect()) {
-      assertThat(dry.upkeep(UpkeepTask.Job.CARRY_STATISTICS).files()).isOne();
+      assertThat(dry.upkeep(UpkeepTask.Job.CARRY_STATISTICS).run().files()).isOne();
     }
 
     assertThat(currentBlobTypes()).isEmpty();

@@ -80,7 +80,7 @@ class ExpiredFilesTest {
     Files.writeString(Path.of(oldest.manifestListLocation()), "damaged");
 
     try (TableSession session = connect(table, AT_ONCE)) {
-      assertThatThrownBy(() -> session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS))
+      assertThatThrownBy(() -> session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run())
           .isInstanceOf(RuntimeException.class);
     }
 
@@ -93,7 +93,7 @@ class ExpiredFilesTest {
     RenamingRival rival = new RenamingRival(table);
 
     try (TableSession session = connect(table, AT_ONCE)) {
-      assertThat(session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).snapshots()).isEqualTo(2);
+      assertThat(session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run().count()).isEqualTo(2);
     }
     rival.rename();
 
@@ -115,7 +115,7 @@ class ExpiredFilesTest {
     table.table().newAppend().appendFile(again).commit();
 
     try (TableSession session = connect(table, AT_ONCE)) {
-      assertThat(session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).snapshots()).isEqualTo(2);
+      assertThat(session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run().count()).isEqualTo(2);
     }
 
     assertThat(table.rows()).isEqualTo(rows);
@@ -133,7 +133,7 @@ class ExpiredFilesTest {
         org.apache.iceberg.Files.localOutput(named));
 
     try (TableSession session = connect(table, AT_ONCE)) {
-      assertThat(session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).snapshots()).isEqualTo(2);
+      assertThat(session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run().count()).isEqualTo(2);
     }
 
     assertThat(named).exists();
@@ -146,7 +146,7 @@ class ExpiredFilesTest {
     options.put("gc.enabled", "false");
 
     try (TableSession session = connect(table, options)) {
-      UpkeepResult expiry = session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS);
+      UpkeepResult expiry = session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run();
       assertThat(expiry.warnings()).singleElement().asString().contains("gc.enabled=false");
     }
 

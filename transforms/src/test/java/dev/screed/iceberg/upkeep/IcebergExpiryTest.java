@@ -153,7 +153,7 @@ class IcebergExpiryTest {
     UpkeepResult expiry = expire(table, table.settings());
 
     assertThat(snapshotIds(table)).isEqualTo(before.subList(3, 10));
-    assertThat(expiry.snapshots()).isEqualTo(3);
+    assertThat(expiry.count()).isEqualTo(3);
     assertThat(expiry.warnings())
         .singleElement()
         .asString()
@@ -193,7 +193,7 @@ class IcebergExpiryTest {
                 new IcebergTableView(loaded, steps.table(), state, steps.settings()))
             .run();
 
-    assertThat(expiry.snapshots()).isEqualTo(4);
+    assertThat(expiry.count()).isEqualTo(4);
     assertThat(ids(table, before.get(1))).containsExactly(0L, 1L);
   }
 
@@ -214,8 +214,8 @@ class IcebergExpiryTest {
     TestTable table = TestTable.partitioned(folder, 2);
     backlog(table, 5, 0);
 
-    assertThat(expire(table, table.settings()).snapshots()).isZero();
-    assertThat(expire(table, table.settings().tableOptions(KEEP_THREE)).snapshots()).isEqualTo(2);
+    assertThat(expire(table, table.settings()).count()).isZero();
+    assertThat(expire(table, table.settings().tableOptions(KEEP_THREE)).count()).isEqualTo(2);
 
     assertThat(table.snapshots()).isEqualTo(3);
     assertThat(table.table().properties().keySet())
@@ -270,7 +270,7 @@ class IcebergExpiryTest {
   private static UpkeepResult expire(TestTable table, Settings.Builder settings)
       throws IOException {
     try (TableSession session = new Steps(table.ref(), settings).connect()) {
-      return session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS);
+      return session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run();
     }
   }
 

@@ -156,11 +156,11 @@ class IcebergViewTest {
 
     UpkeepResult expiry;
     try (TableSession session = table.plan(table.settings()).connect()) {
-      expiry = session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS);
+      expiry = session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run();
     }
 
     assertThat(shownRows("db.db/t/metadata")).isEqualTo(10);
-    assertThat(expiry.snapshots()).isOne();
+    assertThat(expiry.count()).isOne();
     assertThat(expiry.warnings()).singleElement().asString().contains("Snapshot 2", "Iceberg");
   }
 

@@ -3,7 +3,8 @@ package dev.screed.paimon.io;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.screed.spi.UpkeepResult;
+import dev.screed.config.Settings;
+import dev.screed.spi.DeletedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -21,7 +22,9 @@ class ExpiringFilesTest {
   void dryRunSkipsOrRefusesEveryChange() throws IOException {
     Path old = new Path(Files.writeString(folder.resolve("old"), "kept").toString());
     Path fresh = new Path(folder.resolve("fresh").toString());
-    FileIO files = new ExpiringFiles(new LocalFiles(), new UpkeepResult.Tally(), Set.of(), true);
+    FileIO files =
+        new ExpiringFiles(
+            new LocalFiles(), new DeletedFiles(Settings.builder().build()), Set.of(), true);
 
     files.delete(old, false);
     files.delete(old.getParent(), true);

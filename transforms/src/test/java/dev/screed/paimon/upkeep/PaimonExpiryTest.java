@@ -122,7 +122,7 @@ class PaimonExpiryTest {
 
     before.keySet().removeAll(sizes().keySet());
     assertThat(done).isEqualTo(planned);
-    assertThat(done.snapshots()).isEqualTo(5);
+    assertThat(done.count()).isEqualTo(5);
     assertThat(done.files()).isEqualTo(before.size());
     assertThat(done.bytes()).isEqualTo(before.values().stream().mapToLong(size -> size).sum());
     assertThat(table.rows()).hasSize(15).isEqualTo(rows);
@@ -194,7 +194,7 @@ class PaimonExpiryTest {
       audit.append("b", 1);
     }
 
-    assertThat(expire(audit, audit.settings().branch("audit")).snapshots()).isEqualTo(3);
+    assertThat(expire(audit, audit.settings().branch("audit")).count()).isEqualTo(3);
 
     assertThat(snapshotIds(table)).containsExactly(1L, 2L, 3L);
     assertThat(table.rows()).isEqualTo(rows);
@@ -217,7 +217,7 @@ class PaimonExpiryTest {
     PaimonTable audit = table.onBranch("audit");
     audit.append("b", 1);
 
-    assertThat(expire(audit, audit.settings().branch("audit")).snapshots()).isOne();
+    assertThat(expire(audit, audit.settings().branch("audit")).count()).isOne();
 
     FileStoreTable main = table.load();
     assertThat(
@@ -303,7 +303,7 @@ class PaimonExpiryTest {
 
   private static UpkeepResult expire(TableRef table, Settings.Builder settings) throws IOException {
     try (TableSession session = new Steps(table, settings).connect()) {
-      return session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS);
+      return session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run();
     }
   }
 

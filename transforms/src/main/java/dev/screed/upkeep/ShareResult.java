@@ -1,0 +1,7 @@
+package dev.screed.upkeep;
+
+import dev.screed.serde.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** What one share of an upkeep task came to: the kind's own result, or else an error. */
+public record ShareResult(@Nullable Bytes result, @Nullable String error) {}

@@ -1,0 +1,55 @@
+package dev.screed.upkeep;
+
+import dev.screed.io.NameSet;
+import dev.screed.serde.Bytes;
+import dev.screed.serde.RecordCodec;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Listed files of one lane that the search found no reference to.
+ *
+ * @param receipt the sum of the tokens of all sightings from which that was concluded
+ */
+public record Unreferenced(int lane, long receipt, List<Sightings.Suspect> files) {
+  private static final int MOST_FILES = 20_000;
+
+  /** Compares a lane's sightings, which it walks twice, and returns the comparison's trail. */
+  public static Trail find(int lane, Iterable<Bytes> batches, Consumer<Unreferenced> out) {
+    NameSet.Builder allLive = new NameSet.Builder();
+    NameSet.Builder allRequired = new NameSet.Builder();
+    NameSet.Builder allListed = new NameSet.Builder();
+    long receipt = 0;
+    for (Bytes batch : batches) {
+      Sightings seen = RecordCodec.decode(Sightings.class, batch);
+      allLive.addAll(seen.live());
+      allRequired.addAll(seen.required());
+      allListed.addAll(seen.listed());
+      receipt += seen.token();
+    }
+    NameSet live = allLive.build();
+    NameSet required = allRequired.build();
+    // A folder whose listing was tried again shows some files twice.
+    Map<String, Sightings.Suspect> unreferenced = new TreeMap<>();
+    for (Bytes batch : batches) {
+      for (Sightings.Suspect file : RecordCodec.decode(Sightings.class, batch).suspects()) {
+        long name = NameSet.hashOfName(file.path());
+        if (!live.contains(name) && !required.contains(name)) {
+          unreferenced.put(file.path(), file);
+        }
+      }
+    }
+    List<Sightings.Suspect> files = List.copyOf(unreferenced.values());
+    for (int from = 0; from < files.size(); from += MOST_FILES) {
+      out.accept(
+          new Unreferenced(
+              lane, receipt, files.subList(from, Math.min(files.size(), from + MOST_FILES))));
+    }
+    NameSet listed = allListed.build();
+    NameSet.Builder missing = new NameSet.Builder();
+    required.hashes().filter(name -> !listed.contains(name)).forEach(missing::add);
+    return Trail.lacking(missing.toBytes());
+  }
+}
