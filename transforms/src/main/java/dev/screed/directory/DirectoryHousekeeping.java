@@ -1,6 +1,7 @@
 package dev.screed.directory;
 
 import dev.screed.config.GroupFilter;
+import dev.screed.config.Settings;
 import dev.screed.directory.scan.DirectoryScan;
 import dev.screed.directory.scan.ExistingCopy;
 import dev.screed.directory.scan.FileFinding;
@@ -11,9 +12,11 @@ import dev.screed.directory.swap.FolderSwaps;
 import dev.screed.directory.swap.SwapFolder;
 import dev.screed.error.Failure;
 import dev.screed.io.ParallelRequests;
+import dev.screed.spi.DeletedFiles;
 import dev.screed.spi.UnfinishedCopy;
 import dev.screed.spi.UpkeepResult;
 import dev.screed.spi.UpkeepTask;
+import dev.screed.spi.UpkeepTask.Job;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,15 +35,29 @@ record DirectoryHousekeeping(PinnedDirectory directory) {
   private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
 
   List<UpkeepTask> tasks() {
+    Settings settings = directory.settings();
     List<UpkeepTask> tasks = new ArrayList<>();
-    tasks.add(new UpkeepTask(UpkeepTask.Job.SETTLE_DEAD_RUNS, this::settle));
+    // All that a directory can have of orphans is what dead runs left.
+    tasks.add(
+        new UpkeepTask(
+            Job.REMOVE_ORPHANS.isAsked(settings) ? Job.REMOVE_ORPHANS : Job.SETTLE_DEAD_RUNS,
+            this::settle));
     SwapFolder output = directory.output();
     if (output != null) {
-      tasks.add(new UpkeepTask(UpkeepTask.Job.MARK_COPY, () -> mark(output)));
+      tasks.add(new UpkeepTask(Job.MARK_COPY, () -> mark(output)));
     }
-    String why = "withExpireSnapshots(true) is ignored, because there are no snapshots here.";
-    tasks.add(new UpkeepTask(UpkeepTask.Job.EXPIRE_SNAPSHOTS, () -> UpkeepResult.skipped(why)));
+    if (settings.rewriteManifests()) {
+      tasks.add(ignored(Job.REWRITE_MANIFESTS, "withRewriteManifests(true)", "manifests"));
+    }
+    if (settings.expireSnapshots()) {
+      tasks.add(ignored(Job.EXPIRE_SNAPSHOTS, "withExpireSnapshots(true)", "snapshots"));
+    }
     return tasks;
+  }
+
+  private static UpkeepTask ignored(Job job, String setting, String things) {
+    String why = "%s is ignored, because there are no %s here.".formatted(setting, things);
+    return new UpkeepTask(job, () -> UpkeepResult.skipped(why));
   }
 
   private UpkeepResult settle() throws IOException {
@@ -56,11 +73,13 @@ record DirectoryHousekeeping(PinnedDirectory directory) {
     if (!doubled.isEmpty()) {
       throw new Failure(String.join(" ", doubled));
     }
-    List<FileStatus> left = folders.stream().flatMap(this::leftovers).toList();
-    return UpkeepResult.of(
-        left.size(),
-        left.stream().mapToLong(FileStatus::getLen).sum(),
-        settled.stream().flatMap(swaps -> swaps.warnings().stream()).toList());
+    DeletedFiles tally = new DeletedFiles(directory.settings());
+    folders.stream()
+        .flatMap(this::leftovers)
+        .forEach(file -> tally.deleted(file.getPath().toString(), file.getLen()));
+    return tally
+        .result()
+        .warning(settled.stream().flatMap(swaps -> swaps.warnings().stream()).toList());
   }
 
   private FolderSwaps clear(ListedFolder listed) throws IOException {
@@ -85,7 +104,11 @@ record DirectoryHousekeeping(PinnedDirectory directory) {
   private Predicate<FileStatus> abandonedIn(ListedFolder listed) {
     FolderSwaps swaps = directory.swaps(listed.place().relative());
     boolean interrupted = listed.entries().keySet().stream().anyMatch(FolderSwaps::isSwapFile);
-    long cutoff = directory.state().pinnedMillis() - ABANDONED_AFTER.toMillis();
+    Settings settings = directory.settings();
+    long cutoff =
+        settings.orphanAge() == null && settings.rewritesData()
+            ? directory.state().pinnedMillis() - ABANDONED_AFTER.toMillis()
+            : settings.orphanCutoff().toEpochMilli();
     return file ->
         interrupted || swaps.isOwn(file.getPath().getName()) || file.getModificationTime() < cutoff;
   }

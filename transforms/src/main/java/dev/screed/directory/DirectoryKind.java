@@ -73,7 +73,10 @@ public final class DirectoryKind implements TableKind {
     Settings effective =
         settings.toBuilder().rewriteAll(settings.rewriteAll() || output != null).build();
     TableAdmission admission = new TableAdmission(table, effective);
-    if (admission.needsAtomicCommits() && !Stores.hasAtomicRename(written.path())) {
+    // Even removing what a dead run left is a swap.
+    if (!settings.noOtherWriters()
+        && !settings.dryRun()
+        && !Stores.hasAtomicRename(written.path())) {
       OwningTables.checkBelow(root);
       throw new Refusal(
           "%s is on a store with no atomic create-if-absent, where two runs could both replace the same files. Add withNoOtherWriters(true) if no other Screed runs on it."
@@ -124,7 +127,11 @@ public final class DirectoryKind implements TableKind {
 
   private static void checkSettings(TableRef table, SwapFolder root, Settings settings)
       throws IOException {
-    if (settings.inPlace() == (settings.output() != null)) {
+    if (!settings.rewritesData()) {
+      // No listing follows that would meet them.
+      OwningTables.checkBelow(root);
+    }
+    if (settings.rewritesData() && settings.inPlace() == (settings.output() != null)) {
       // No setting would help a folder of tables.
       OwningTables.checkBelow(root);
       throw new Refusal(

@@ -1,8 +1,6 @@
 package dev.screed.error;
 
-import java.io.FileNotFoundException;
 import java.nio.channels.ClosedByInterruptException;
-import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -35,9 +33,18 @@ public final class FailureCauses {
           "ApiCallTimeoutException",
           "ApiCallAttemptTimeoutException");
 
+  private static final Set<String> MISSING =
+      Set.of(
+          "FileNotFoundException",
+          "NoSuchFileException",
+          "NotFoundException",
+          "NoSuchKeyException");
+
   /** The libraries that have one exception for every answer say which it was in these words. */
   private static final Pattern PASSING_ANSWER =
       Pattern.compile("(Status Code|\\(code): (429|50[0234])\\b|\\[SQLITE_BUSY");
+
+  private static final Pattern DENIED = Pattern.compile("AccessDenied|Status Code: 403");
 
   private FailureCauses() {}
 
@@ -47,15 +54,23 @@ public final class FailureCauses {
   }
 
   private static boolean isPassing(Throwable cause) {
-    return Stream.<Class<?>>iterate(cause.getClass(), Objects::nonNull, Class::getSuperclass)
-            .anyMatch(type -> PASSING.contains(type.getSimpleName()))
+    return isOneOf(PASSING, cause)
         || PASSING_ANSWER.matcher(String.valueOf(cause.getMessage())).find();
+  }
+
+  private static boolean isOneOf(Set<String> classNames, Throwable cause) {
+    return Stream.<Class<?>>iterate(cause.getClass(), Objects::nonNull, Class::getSuperclass)
+        .anyMatch(type -> classNames.contains(type.getSimpleName()));
+  }
+
+  /** Whether S3 refused for lack of a right. */
+  public static boolean areDenial(Throwable thrown) {
+    return chain(thrown).anyMatch(cause -> DENIED.matcher(cause.toString()).find());
   }
 
   /** Whether a file was not there. */
   public static boolean areMissingFile(Throwable thrown) {
-    return chain(thrown)
-        .anyMatch(e -> e instanceof FileNotFoundException || e instanceof NoSuchFileException);
+    return chain(thrown).anyMatch(cause -> isOneOf(MISSING, cause));
   }
 
   /** Whether the thread was interrupted, which is how a runner cancels its work. */

@@ -12,9 +12,7 @@ import dev.screed.iceberg.scan.IcebergFileListing;
 import dev.screed.iceberg.table.IcebergPin;
 import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.iceberg.table.LoadedIcebergTable;
-import dev.screed.iceberg.upkeep.CarriedStatistics;
-import dev.screed.iceberg.upkeep.DanglingDeletes;
-import dev.screed.iceberg.upkeep.IcebergSnapshotExpiry;
+import dev.screed.iceberg.upkeep.IcebergUpkeep;
 import dev.screed.model.ChangeSet;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
@@ -22,17 +20,18 @@ import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.CommitResult;
+import dev.screed.spi.FileInventory;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.PinnedTable;
 import dev.screed.spi.TableSession;
-import dev.screed.spi.UpkeepResult;
 import dev.screed.spi.UpkeepTask;
 import dev.screed.spi.WriterContext;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.Snapshot;
@@ -45,12 +44,14 @@ final class IcebergSession implements TableSession {
   private final LoadedIcebergTable loaded;
   private final IcebergTableView view;
   private final AssignedRowIds rowIds;
+  private final IcebergUpkeep upkeep;
   private Instant refreshed = Instant.now();
 
   private IcebergSession(LoadedIcebergTable loaded, IcebergTableView view) {
     this.loaded = loaded;
     this.view = view;
     this.rowIds = new AssignedRowIds(view);
+    this.upkeep = new IcebergUpkeep(view);
   }
 
   static TableSession open(PinnedTable pinned, Settings settings) throws IOException {
@@ -119,18 +120,12 @@ final class IcebergSession implements TableSession {
 
   @Override
   public List<UpkeepTask> upkeep() {
-    return List.of(
-        new UpkeepTask(UpkeepTask.Job.REMOVE_DANGLING_DELETES, this::removeDanglingDeletes),
-        new UpkeepTask(UpkeepTask.Job.CARRY_STATISTICS, () -> new CarriedStatistics(view).carry()),
-        new UpkeepTask(
-            UpkeepTask.Job.EXPIRE_SNAPSHOTS, () -> new IcebergSnapshotExpiry(view).run()));
+    return upkeep.tasks();
   }
 
-  /** As the first task, it also reports the commits that writers made to assign row ids. */
-  private UpkeepResult removeDanglingDeletes() {
-    List<String> forRowIds =
-        IcebergRunHistory.stamped(view.table(), AssignedRowIds.STAMP, view.settings().runId());
-    return new DanglingDeletes(view).remove().afterCommits(forRowIds);
+  @Override
+  public Optional<FileInventory> inventory() {
+    return Optional.of(upkeep.inventory());
   }
 
   @Override

@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.TreeMap;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.BulkDelete;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FilterFileSystem;
+import org.apache.hadoop.fs.Path;
 
 /**
  * An S3 bucket, reached with one catalog file's settings. Hadoop keeps one client for each bucket,
@@ -48,6 +50,12 @@ public final class CatalogBucket extends FilterFileSystem {
   @Override
   public String getScheme() {
     return getUri().getScheme();
+  }
+
+  /** Hadoop's filter would fall back to one request for each file. */
+  @Override
+  public BulkDelete createBulkDelete(Path base) throws IOException {
+    return fs.createBulkDelete(base);
   }
 
   /** The client is shared, so it is not for one of its users to close. */

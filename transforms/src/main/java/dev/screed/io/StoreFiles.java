@@ -13,9 +13,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.hadoop.fs.BulkDelete;
 import org.apache.hadoop.fs.FileStatus;
@@ -100,44 +98,39 @@ public record StoreFiles(FileSystem store) {
 
   /** As {@link FileInventory#delete}. A store that can takes many files in one request. */
   public void delete(String root, List<ListedFile> files, DeletedFiles tally) throws IOException {
-    try (BulkDelete bulk = store.createBulkDelete(new Path(root + "/"))) {
+    List<ListedFile> left = new ArrayList<>();
+    try (BulkDelete bulk = store.createBulkDelete(store.makeQualified(new Path(root + "/")))) {
       int page = bulk.pageSize();
-      List<List<ListedFile>> pages = new ArrayList<>();
       for (int from = 0; from < files.size(); from += page) {
-        pages.add(files.subList(from, Math.min(files.size(), from + page)));
+        List<ListedFile> some = files.subList(from, Math.min(files.size(), from + page));
+        if (some.size() > 1 && deleteAtOnce(bulk, some)) {
+          some.forEach(file -> tally.deleted(file.location(), file.bytes()));
+        } else {
+          left.addAll(some);
+        }
       }
-      ParallelRequests.map(
-          pages, some -> page == 1 ? deleteOne(some.get(0), tally) : deleteMany(bulk, some, tally));
     }
+    ParallelRequests.map(
+        left, file -> tally.delete(file, () -> deleteOne(new Path(file.location()))));
   }
 
-  private boolean deleteOne(ListedFile file, DeletedFiles tally) {
-    Path path = new Path(file.location());
+  /** After a failure the files are deleted one by one, which tells the cause for each. */
+  private boolean deleteAtOnce(BulkDelete bulk, List<ListedFile> files) {
     try {
-      if (store instanceof LocalFileSystem disk) {
-        Files.deleteIfExists(disk.pathToFile(path).toPath());
-        Files.deleteIfExists(disk.pathToFile(disk.getChecksumFile(path)).toPath());
-      } else if (!store.delete(path, false) && store.exists(path)) {
-        throw new IOException("the store refused");
-      }
-      tally.deleted(file.location(), file.bytes());
-      return true;
+      return bulk.bulkDelete(
+              files.stream().map(file -> store.makeQualified(new Path(file.location()))).toList())
+          .isEmpty();
     } catch (IOException e) {
-      tally.failed(file.location(), e);
       return false;
     }
   }
 
-  private boolean deleteMany(BulkDelete bulk, List<ListedFile> files, DeletedFiles tally)
-      throws IOException {
-    Map<Path, ListedFile> byPath = new LinkedHashMap<>();
-    files.forEach(file -> byPath.put(store.makeQualified(new Path(file.location())), file));
-    List<Map.Entry<Path, String>> refused = bulk.bulkDelete(byPath.keySet());
-    for (Map.Entry<Path, String> one : refused) {
-      byPath.remove(one.getKey());
-      tally.failed(one.getKey().toString(), new IOException(one.getValue()));
+  private void deleteOne(Path path) throws IOException {
+    if (store instanceof LocalFileSystem disk) {
+      Files.deleteIfExists(disk.pathToFile(path).toPath());
+      Files.deleteIfExists(disk.pathToFile(disk.getChecksumFile(path)).toPath());
+    } else if (!store.delete(path, false) && store.exists(path)) {
+      throw new IOException("the store refused");
     }
-    byPath.values().forEach(file -> tally.deleted(file.location(), file.bytes()));
-    return refused.isEmpty();
   }
 }

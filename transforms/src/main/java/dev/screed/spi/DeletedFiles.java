@@ -2,19 +2,24 @@ package dev.screed.spi;
 
 import dev.screed.config.Settings;
 import dev.screed.error.Failure;
+import dev.screed.error.FailureCauses;
 import dev.screed.error.Secrets;
+import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Counts and logs the files that a task deletes, or in a dry run would, from any thread. */
 public final class DeletedFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DeletedFiles.class);
+
+  private static final int TRIES = 4;
 
   private final NavigableSet<String> first = new TreeSet<>();
   private final NavigableMap<String, String> failed = new TreeMap<>();
@@ -36,6 +41,24 @@ public final class DeletedFiles {
     failed.remove(location);
     if (first.add(location) && first.size() > UpkeepResult.MOST_PATHS) {
       first.pollLast();
+    }
+  }
+
+  /** Deletes one file, again if the store fails for a passing cause. Returns whether it is gone. */
+  public boolean delete(ListedFile file, IORunnable deletion) {
+    for (int tries = 1; ; tries++) {
+      try {
+        if (!dryRun) {
+          deletion.run();
+        }
+        deleted(file.location(), file.bytes());
+        return true;
+      } catch (IOException | RuntimeException e) {
+        if (tries == TRIES || !FailureCauses.areTransient(e)) {
+          failed(file.location(), e);
+          return false;
+        }
+      }
     }
   }
 

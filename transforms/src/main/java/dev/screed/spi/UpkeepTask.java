@@ -66,7 +66,7 @@ public record UpkeepTask(Job job, Work work) {
       return switch (this) {
         // Tags and statistics are made from snapshots, and would be lost with them.
         case EXPIRE_SNAPSHOTS -> Set.of(CREATE_TAGS, CARRY_STATISTICS);
-        case MARK_COPY -> Set.of(SETTLE_DEAD_RUNS);
+        case MARK_COPY -> Set.of(SETTLE_DEAD_RUNS, REMOVE_ORPHANS);
         default -> Set.of();
       };
     }

@@ -1,5 +1,7 @@
 package dev.screed.benchmarks.harness;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.benchmarks.tables.IcebergEvents;
 import dev.screed.benchmarks.tables.PaimonEvents;
 import dev.screed.table.TableRef;
@@ -106,7 +108,9 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
               && (table.primaryKeys().isEmpty()
                   || entry.level() == table.coreOptions().numLevels() - 1);
       Path file = pathOf(table, entry);
-      groups.computeIfAbsent(file.getParent().toString(), group -> new ArrayList<>()).add(file);
+      groups
+          .computeIfAbsent(requireNonNull(file.getParent()).toString(), group -> new ArrayList<>())
+          .add(file);
     }
     return new LiveFiles(groups, plain);
   }

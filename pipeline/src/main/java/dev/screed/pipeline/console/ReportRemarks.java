@@ -6,7 +6,7 @@ import dev.screed.config.ByteSizes;
 import dev.screed.config.Labels;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
-import dev.screed.report.UpkeepOutcome;
+import dev.screed.table.Mode;
 import dev.screed.table.Outcome;
 import dev.screed.table.Reason;
 import java.util.ArrayList;
@@ -34,7 +34,12 @@ public final class ReportRemarks {
     return switch (report.status()) {
       case COMPACTED ->
           totals.filesRemoved() == 0 ? "There was only housekeeping to do. " + done : done;
-      case NOTHING_TO_DO -> "Nothing to do, so nothing was committed.";
+      case NOTHING_TO_DO ->
+          report.mode() == Mode.NONE
+                  && report.tables().stream().allMatch(table -> table.upkeep().isEmpty())
+              ? "Nothing to do: --mode=none rewrites no data, and no upkeep was asked for. Add"
+                    + " --maintain."
+              : "Nothing to do, so nothing was committed.";
       case PLANNED -> "This was a dry run. Nothing was changed.";
       case REFUSED -> "Refused. Nothing was changed.";
       case CONFLICTED -> "Some groups lost to another writer, and a rerun is enough. " + done;
@@ -61,7 +66,7 @@ public final class ReportRemarks {
         : "Copied the rows of %s into %s in %s.".formatted(read, written, report.output());
   }
 
-  /** What was left of a table, why, and which flag would change that; and what expired. */
+  /** What was left of a table, why, and which flag would change that; and its upkeep. */
   public static List<Note> notes(Report.TableRow table) {
     List<Note> notes = new ArrayList<>();
     BiConsumer<String, String> note = (heading, text) -> notes.add(new Note(heading, text));
@@ -77,22 +82,8 @@ public final class ReportRemarks {
       note.accept(
           "remaining", avro + "; --rewriteAllAvro --outputFormat=parquet converts all Avro");
     }
-    Report.Expired expired = table.expired();
-    // A warning says why an expiry was skipped. It is the last task.
-    List<Report.UpkeepRow> tasks = table.upkeep();
-    boolean skipped =
-        !tasks.isEmpty() && tasks.get(tasks.size() - 1).outcome() == UpkeepOutcome.SKIPPED;
-    if (expired != null && !skipped) {
-      note.accept(table.status() == Status.PLANNED ? "to expire" : "expired", expiry(expired));
-    }
+    notes.addAll(UpkeepRemarks.notes(table.upkeep()));
     return notes;
-  }
-
-  private static String expiry(Report.Expired expired) {
-    String frees = count(expired.files(), "file") + ", " + ByteSizes.format(expired.bytes());
-    return expired.snapshots() == 0
-        ? "no snapshot; the table's retention settings keep them all"
-        : count(expired.snapshots(), "snapshot") + ", which frees " + frees;
   }
 
   /** Why fast paths left files of a table to its library, and how each upkeep task went. */

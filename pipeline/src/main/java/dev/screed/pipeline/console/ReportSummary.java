@@ -14,6 +14,7 @@ import dev.screed.config.ByteSizes;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.Labelled;
+import dev.screed.table.Mode;
 import dev.screed.table.RewritePath;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,7 +59,9 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
         PLAIN.of(table.kind() == null ? ": " : " (" + table.kind() + "): "),
         style(table.status()).of(words(table.status())));
     if (table.status() != Status.REFUSED && table.kind() != null) {
-      row("before", files(table.before()));
+      if (report.mode() != Mode.NONE) {
+        row("before", files(table.before()));
+      }
       if (!table.after().equals(table.before())) {
         row("after", (table.status() == Status.PLANNED ? "about " : "") + files(table.after()));
       }

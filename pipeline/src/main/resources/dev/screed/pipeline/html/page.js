@@ -46,7 +46,7 @@ function tables(report) {
   if (report.tables.length < 2) {
     return report.notes[0]?.length && section("tables", "Notes", null, notes(0));
   }
-  const change = (table, field, show) => el("td.number", table.kind && `${show(table.before[field])} → ${show(table.after[field])}`);
+  const change = (table, field, show) => el("td.number", table.kind && report.mode !== "none" && `${show(table.before[field])} → ${show(table.after[field])}`);
   return section("tables", "Tables", null,
     el(".scroll", el("table",
       el("thead", el("tr", el("th", "Table"), el("th", "Kind"), el("th", "Status"), el("th.number", "Files"), el("th.number", "Bytes"), el("th", "Notes"))),

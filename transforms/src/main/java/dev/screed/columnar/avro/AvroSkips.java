@@ -40,7 +40,7 @@ final class AvroSkips {
     };
   }
 
-  private static AvroNode of(Schema schema) {
+  static AvroNode of(Schema schema) {
     return switch (schema.getType()) {
       case NULL -> (in, repetition) -> {};
       case BOOLEAN -> fixed(1);
@@ -63,7 +63,7 @@ final class AvroSkips {
     return (in, repetition) -> in.take(bytes);
   }
 
-  private static AvroNode union(List<AvroNode> branches) {
+  static AvroNode union(List<AvroNode> branches) {
     return (in, repetition) -> {
       int branch = in.readInt();
       FileDamage.check(branch >= 0 && branch < branches.size(), "a union's branch is out of range");

@@ -71,12 +71,14 @@ public final class CheckedOperations implements TableOperations {
     }
   }
 
-  /** Screed's commits add a snapshot, remove some, or set statistics. */
+  /** Screed's commits add a snapshot, remove some or their refs, or set statistics. */
   private static boolean shows(TableMetadata now, TableMetadata base, TableMetadata committed) {
     return Stream.concat(base.snapshots().stream(), committed.snapshots().stream())
             .map(Snapshot::snapshotId)
             .filter(id -> (base.snapshot(id) == null) != (committed.snapshot(id) == null))
             .allMatch(id -> (now.snapshot(id) == null) == (committed.snapshot(id) == null))
+        && base.refs().keySet().stream()
+            .allMatch(name -> committed.ref(name) != null || now.ref(name) == null)
         && added(base.statisticsFiles(), committed.statisticsFiles())
             .allMatch(now.statisticsFiles()::contains)
         && added(base.partitionStatisticsFiles(), committed.partitionStatisticsFiles())

@@ -1,5 +1,6 @@
 package dev.screed.iceberg.table;
 
+import dev.screed.error.FailureCauses;
 import dev.screed.table.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,7 +10,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
@@ -40,9 +40,6 @@ public record ForeignMetadata(String format, String root, String file) {
 
   private static final Pattern PAIMON_DATA_FILE =
       Pattern.compile("(.+?)(/[^/]+=[^/]*)*/bucket-\\d+/[^/]+");
-
-  /** What S3 answers for a missing file to one who may not list the bucket. */
-  private static final Pattern DENIED = Pattern.compile("AccessDenied|Status Code: 403");
 
   static Optional<ForeignMetadata> of(Table table) {
     return at(table.location(), table.io())
@@ -103,7 +100,8 @@ public record ForeignMetadata(String format, String root, String file) {
     try {
       return io.newInputFile(location).exists();
     } catch (RuntimeException e) {
-      if (DENIED.matcher(ExceptionUtils.getStackTrace(e)).find()) {
+      // S3 answers so for a missing file, to one who may not list the bucket.
+      if (FailureCauses.areDenial(e)) {
         return false;
       }
       throw e;

@@ -35,6 +35,7 @@ import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.LocationUtil;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +82,7 @@ public final class IcebergAdmission {
       IcebergPin state =
           new IcebergPin(
               IcebergPin.uuidOf(table),
+              LocationUtil.stripTrailingSlash(table.location()),
               branch,
               snapshot == null ? null : snapshot.snapshotId(),
               snapshot == null ? 0 : snapshot.sequenceNumber(),

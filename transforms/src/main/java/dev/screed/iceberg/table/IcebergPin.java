@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record IcebergPin(
     @Nullable String uuid,
+    String location,
     String branch,
     @Nullable Long snapshotId,
     long sequenceNumber,

@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.screed.error.Failure;
 import dev.screed.error.FailureCauses;
 import dev.screed.iceberg.commit.AssignedRowIds;
-import dev.screed.iceberg.commit.CheckedOperations;
-import dev.screed.iceberg.commit.IcebergCommitRetries;
 import dev.screed.iceberg.commit.IcebergRunHistory;
-import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.spi.UpkeepResult;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,37 +33,43 @@ import org.apache.iceberg.util.SnapshotUtil;
 /**
  * Gives Screed's newest snapshot the statistics that the table had, since engines find them by
  * snapshot id and expiry deletes them with their snapshot. That snapshot may be of an earlier run,
- * which was killed before this step.
+ * which was killed before this step. A run that maintains the table also counts the partitions of
+ * other writers' commits.
  */
-public final class CarriedStatistics {
+final class CarriedStatistics {
   private static final Set<String> STAMPS =
-      Set.of(IcebergRunHistory.RUN_ID, DanglingDeletes.STAMP, AssignedRowIds.STAMP);
+      Set.of(
+          IcebergRunHistory.RUN_ID,
+          DanglingDeletes.STAMP,
+          AssignedRowIds.STAMP,
+          ManifestRewrite.STAMP);
 
   private final List<String> warnings = new ArrayList<>();
-  private final IcebergTableView view;
+  private final UpkeepTable upkeep;
   private final BaseTable table;
   private int carried;
 
-  public CarriedStatistics(IcebergTableView view) {
-    this.view = view;
-    this.table = CheckedOperations.around(view);
+  CarriedStatistics(UpkeepTable upkeep) {
+    this.upkeep = upkeep;
+    this.table = upkeep.table();
   }
 
-  public UpkeepResult carry() throws IOException {
-    Snapshot head = table.snapshot(view.state().branch());
+  UpkeepResult carry() throws IOException {
+    Snapshot head = table.snapshot(upkeep.view().state().branch());
     if (head == null
         || (table.statisticsFiles().isEmpty() && table.partitionStatisticsFiles().isEmpty())) {
       return UpkeepResult.of(0, 0, warnings);
     }
     List<Snapshot> newestFirst = new ArrayList<>();
-    for (Snapshot snapshot : SnapshotUtil.ancestorsOf(head.snapshotId(), table::snapshot)) {
-      if (!newestFirst.isEmpty() || stampsOf(snapshot).findAny().isPresent()) {
-        newestFirst.add(snapshot);
-      }
+    SnapshotUtil.ancestorsOf(head.snapshotId(), table::snapshot).forEach(newestFirst::add);
+    List<Snapshot> fromOwn =
+        newestFirst.stream().dropWhile(one -> stampsOf(one).findAny().isEmpty()).toList();
+    if (!fromOwn.isEmpty()) {
+      carryDistinctCounts(fromOwn);
     }
-    if (!newestFirst.isEmpty()) {
-      carryDistinctCounts(newestFirst);
-      recountPartitions(newestFirst);
+    List<Snapshot> toCount = upkeep.settings().maintain() ? newestFirst : fromOwn;
+    if (!toCount.isEmpty()) {
+      recountPartitions(toCount);
     }
     return UpkeepResult.of(carried, 0, warnings);
   }
@@ -107,9 +110,7 @@ public final class CarriedStatistics {
           "Statistics of the types %s stay with the old snapshot, because they may describe its files. Compute them again with the engine that wrote them."
               .formatted(unknown));
     }
-    if (!kept.isEmpty() && view.settings().dryRun()) {
-      carried++;
-    } else if (!kept.isEmpty()) {
+    if (!kept.isEmpty()) {
       long footer = file.fileFooterSizeInBytes();
       StatisticsFile shared =
           new GenericStatisticsFile(
@@ -127,10 +128,7 @@ public final class CarriedStatistics {
         || newestFirst.stream().map(Snapshot::snapshotId).noneMatch(counted::contains)) {
       return;
     }
-    if (view.settings().dryRun()) {
-      carried++;
-      return;
-    }
+
     PartitionStatisticsFile file;
     try {
       file = PartitionStatsHandler.computeAndWriteStatsFile(table, own.snapshotId());
@@ -153,21 +151,20 @@ public final class CarriedStatistics {
   /** Nothing is set if a snapshot has expired meanwhile, since the file may have gone with it. */
   private void commit(Snapshot own, long sourceId, UnaryOperator<TableMetadata.Builder> change) {
     TableOperations operations = table.operations();
-    new IcebergCommitRetries(view)
-        .onNewest(
-            operations,
-            base -> {
-              if (base.snapshot(own.snapshotId()) != null && base.snapshot(sourceId) != null) {
-                operations.commit(base, change.apply(TableMetadata.buildFrom(base)).build());
-                carried++;
-              }
-              return base;
-            });
+    upkeep.onNewest(
+        base -> {
+          if (base.snapshot(own.snapshotId()) != null && base.snapshot(sourceId) != null) {
+            operations.commit(base, change.apply(TableMetadata.buildFrom(base)).build());
+            carried++;
+          }
+          return base;
+        });
   }
 
   /** Later runs meet the same, and should not repeat it. */
   private void warn(Snapshot own, String warning) {
-    if (stampsOf(own).anyMatch(view.settings().runId()::equals)) {
+    if (stampsOf(own).findAny().isEmpty()
+        || stampsOf(own).anyMatch(upkeep.settings().runId()::equals)) {
       warnings.add(warning);
     }
   }

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.screed.config.GroupFilter;
 import dev.screed.config.Settings;
-import dev.screed.iceberg.commit.CheckedOperations;
 import dev.screed.iceberg.commit.IcebergRunHistory;
 import dev.screed.iceberg.commit.LocalCommitRace;
 import dev.screed.iceberg.deletes.DeleteTargets;
 import dev.screed.iceberg.scan.IcebergFileListing;
 import dev.screed.iceberg.table.IcebergPartition;
 import dev.screed.iceberg.table.IcebergPin;
-import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.spi.UpkeepResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,7 +27,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestReader;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.actions.RemoveDanglingDeleteFilesAction;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -39,7 +36,7 @@ import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.iceberg.util.ScanTaskUtil;
 
 /** Removes the delete files that apply to no live data file, in a commit of their own. */
-public final class DanglingDeletes {
+final class DanglingDeletes {
   /** Iceberg's action refuses to commit if any other snapshot arrived while it looked. */
   private static final int ATTEMPTS = 3;
 
@@ -53,23 +50,20 @@ public final class DanglingDeletes {
   private final IcebergPin state;
   private final Settings settings;
 
-  public DanglingDeletes(IcebergTableView view) {
-    this.table = CheckedOperations.around(view);
+  DanglingDeletes(UpkeepTable upkeep) {
+    this.table = upkeep.table();
     this.targets = new DeleteTargets(table.io());
-    this.state = view.state();
-    this.settings = view.settings();
+    this.state = upkeep.view().state();
+    this.settings = upkeep.settings();
   }
 
-  public UpkeepResult remove() {
+  UpkeepResult remove() {
     String runId = settings.runId();
     // Looking scans the whole table, which a filtered run that did nothing should not pay for.
-    if (!settings.filter().equals(GroupFilter.ALL)
+    if (!settings.maintain()
+        && !settings.filter().equals(GroupFilter.ALL)
         && IcebergRunHistory.stamped(table, IcebergRunHistory.RUN_ID, runId).isEmpty()) {
       return UpkeepResult.skipped();
-    } else if (settings.dryRun()) {
-      Snapshot head = table.snapshot(state.branch());
-      return resultOf(
-          head == null ? List.of() : find(head.snapshotId(), head.deleteManifests(table.io())));
     }
     for (int attempt = 1; ; attempt++) {
       try {

@@ -1,29 +1,28 @@
 package dev.screed.iceberg.upkeep;
 
+import dev.screed.iceberg.upkeep.ManifestPaths.Manifest;
+import dev.screed.iceberg.upkeep.ManifestPaths.SnapshotList;
+import dev.screed.io.NameSet;
+import dev.screed.io.ParallelRequests;
+import dev.screed.spi.ListedFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
-import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.util.Tasks;
-import org.apache.iceberg.util.ThreadPools;
 
 /**
  * The files that only expired snapshots reach. They are found before those snapshots go, so that a
@@ -31,106 +30,108 @@ import org.apache.iceberg.util.ThreadPools;
  * keys.
  */
 final class ExpiredFiles {
-  private static final Pattern STORE = Pattern.compile("^file:|^[\\w+.-]+:(//[^/]*)?");
   private static final Pattern SLASHES = Pattern.compile("//+");
 
-  private final Map<String, Set<String>> locationsByPath = new ConcurrentHashMap<>();
+  private final Map<String, Long> sizeByLocation = new ConcurrentHashMap<>();
   private final Set<Long> keptSnapshots = ConcurrentHashMap.newKeySet();
   private final Set<String> keptManifests = ConcurrentHashMap.newKeySet();
+  private final NameSet.Builder kept = new NameSet.Builder();
+  private final ManifestPaths paths;
+  private final FileIO io;
 
   ExpiredFiles(TableMetadata table, Set<Long> expired, FileIO io) {
+    this.paths = new ManifestPaths(io);
+    this.io = io;
     if (expired.isEmpty()) {
       return;
     }
-    TableMetadata after = TableMetadata.buildFrom(table).removeSnapshots(expired).build();
-    Collection<ManifestFile> kept = keep(after.snapshots(), io);
-    Map<String, ManifestFile> going = new ConcurrentHashMap<>();
+    keep(table.snapshots().stream().filter(one -> !expired.contains(one.snapshotId())).toList());
+    NameSet needed = kept.build();
+    ObjLongConsumer<String> add =
+        (location, bytes) -> {
+          if (!needed.contains(hashOf(location))) {
+            sizeByLocation.put(location, bytes);
+          }
+        };
+    Map<String, Manifest> going = new ConcurrentHashMap<>();
     inParallel(
         expired.stream().map(table::snapshot).toList(),
         ifPresent(
             snapshot -> {
-              Stream.ofNullable(snapshot.manifestListLocation()).forEach(this::add);
-              manifests(snapshot, io).stream()
-                  .filter(manifest -> !keptManifests.contains(manifest.path()))
-                  .forEach(manifest -> going.putIfAbsent(manifest.path(), manifest));
+              long bytes =
+                  paths.readList(
+                      SnapshotList.of(snapshot, io), one -> going.putIfAbsent(one.location(), one));
+              Stream.ofNullable(snapshot.manifestListLocation())
+                  .forEach(list -> add.accept(list, bytes));
             }));
-    inParallel(going.values(), ifPresent(manifest -> read(manifest, table, io, this::add)));
-    if (!going.isEmpty()) {
-      inParallel(kept, manifest -> read(manifest, table, io, this::spare));
-    }
-    going.keySet().forEach(this::add);
-    statistics(table).forEach(this::add);
+    going.keySet().removeAll(keptManifests);
+    inParallel(
+        going.values(),
+        ifPresent(
+            manifest -> {
+              paths.readManifest(manifest, add);
+              add.accept(manifest.location(), manifest.bytes());
+            }));
+    sizeByLocation.putAll(statistics(table));
   }
 
   /** Those that the table does not reach as it is now, whatever was committed or spared since. */
-  Set<String> unreachedBy(TableMetadata now, FileIO io) {
-    if (!locationsByPath.isEmpty()) {
-      inParallel(keep(now.snapshots(), io), manifest -> read(manifest, now, io, this::spare));
-      keptManifests.forEach(this::spare);
-      now.snapshots().stream()
-          .map(Snapshot::manifestListLocation)
-          .filter(Objects::nonNull)
-          .forEach(this::spare);
-      statistics(now).forEach(this::spare);
+  List<ListedFile> unreachedBy(TableMetadata now) {
+    if (!sizeByLocation.isEmpty()) {
+      keep(now.snapshots());
+      statistics(now).keySet().forEach(this::spare);
     }
-    return locationsByPath.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
-  }
-
-  private void add(String location) {
-    locationsByPath.merge(
-        pathOf(location),
-        Set.of(location),
-        (known, added) -> Set.copyOf(Stream.concat(known.stream(), added.stream()).toList()));
+    NameSet needed = kept.build();
+    return sizeByLocation.entrySet().stream()
+        .filter(file -> !needed.contains(hashOf(file.getKey())))
+        .map(file -> new ListedFile(file.getKey(), file.getValue(), 0))
+        .toList();
   }
 
   private void spare(String location) {
-    locationsByPath.remove(pathOf(location));
+    kept.add(hashOf(location));
   }
 
   /**
    * A file may have been added again as {@code file:/a} for {@code /a}, with {@code s3a} for {@code
    * s3}, or with its name node. A mistake here only keeps a file of the same path in another store.
    */
-  private static String pathOf(String location) {
-    return SLASHES.matcher(STORE.matcher(location).replaceFirst("")).replaceAll("/");
+  private static long hashOf(String location) {
+    String path = IcebergStore.pathOf(location);
+    return NameSet.hash(path.contains("//") ? SLASHES.matcher(path).replaceAll("/") : path);
   }
 
-  /** Returns the manifests that were not known to be kept. */
-  private Collection<ManifestFile> keep(List<Snapshot> snapshots, FileIO io) {
-    Set<ManifestFile> added = ConcurrentHashMap.newKeySet();
+  /** Spares all that these snapshots reach, and reads only what was not known to be kept. */
+  private void keep(List<Snapshot> snapshots) {
+    Queue<Manifest> added = new ConcurrentLinkedQueue<>();
     inParallel(
         snapshots.stream().filter(snapshot -> keptSnapshots.add(snapshot.snapshotId())).toList(),
         snapshot -> {
-          for (ManifestFile manifest : manifests(snapshot, io)) {
-            if (keptManifests.add(manifest.path())) {
-              added.add(manifest);
-            }
-          }
+          Stream.ofNullable(snapshot.manifestListLocation()).forEach(this::spare);
+          paths.readList(
+              SnapshotList.of(snapshot, io),
+              manifest -> {
+                if (keptManifests.add(manifest.location())) {
+                  added.add(manifest);
+                }
+              });
         });
-    return added;
+    inParallel(
+        added,
+        manifest -> {
+          spare(manifest.location());
+          paths.readManifest(manifest, (location, bytes) -> spare(location));
+        });
   }
 
-  /** Through a copy, as a snapshot holds on to its list, and a table may have thousands. */
-  private static List<ManifestFile> manifests(Snapshot snapshot, FileIO io) {
-    return snapshot.manifestListLocation() == null
-        ? snapshot.allManifests(io)
-        : SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false)).allManifests(io);
-  }
-
-  private static void read(
-      ManifestFile manifest, TableMetadata table, FileIO io, Consumer<String> liveFiles) {
-    try (CloseableIterable<String> files =
-        ManifestFiles.readPaths(manifest, io, table.specsById())) {
-      files.forEach(liveFiles);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static Stream<String> statistics(TableMetadata table) {
-    return Stream.concat(
-        table.statisticsFiles().stream().map(StatisticsFile::path),
-        table.partitionStatisticsFiles().stream().map(PartitionStatisticsFile::path));
+  /** Their sizes by location. */
+  static Map<String, Long> statistics(TableMetadata table) {
+    Map<String, Long> sizes = new HashMap<>();
+    table.statisticsFiles().forEach(file -> sizes.put(file.path(), file.fileSizeInBytes()));
+    table
+        .partitionStatisticsFiles()
+        .forEach(file -> sizes.put(file.path(), file.fileSizeInBytes()));
+    return sizes;
   }
 
   /** Only for what expires, where a missing file means that less is deleted. */
@@ -145,6 +146,15 @@ final class ExpiredFiles {
   }
 
   private static <T> void inParallel(Collection<T> items, Consumer<T> work) {
-    Tasks.foreach(items).executeWith(ThreadPools.getWorkerPool()).stopOnFailure().run(work::accept);
+    try {
+      ParallelRequests.map(
+          List.copyOf(items),
+          item -> {
+            work.accept(item);
+            return true;
+          });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -1,7 +1,6 @@
 package dev.screed.iceberg.upkeep;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.screed.config.Settings;
 import dev.screed.spi.StreamingWriter;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,27 +22,26 @@ import org.apache.iceberg.util.SnapshotUtil;
  * less those that a tag, a branch or a streaming writer needs.
  */
 record SnapshotRetention(Set<Long> expired, List<String> warnings) {
-  private static final String FLINK_CHECKPOINT = "flink.max-committed-checkpoint-id";
-  private static final String CONNECT_OFFSETS = "kafka.connect.offsets";
-  private static final String SPARK_QUERY = "spark.sql.streaming.queryId";
-
-  /** {@code overrides} are this run's table options. */
-  static SnapshotRetention of(TableMetadata metadata, Map<String, String> overrides, FileIO io) {
+  static SnapshotRetention of(TableMetadata metadata, Settings settings, FileIO io) {
     Table table =
-        new BaseTable(new StaticTableOperations(withLastingRefs(metadata, overrides), io), "");
+        new BaseTable(
+            new StaticTableOperations(withLastingRefs(metadata, settings.tableOptions()), io), "");
     Set<Long> expired = new HashSet<>();
     table.expireSnapshots().apply().forEach(snapshot -> expired.add(snapshot.snapshotId()));
     Set<String> warnings = new TreeSet<>();
     for (SnapshotRef ref : metadata.refs().values()) {
       if (ref.isBranch()) {
         keepForWriters(
-            SnapshotUtil.ancestorsOf(ref.snapshotId(), metadata::snapshot), expired, warnings);
+            SnapshotUtil.ancestorsOf(ref.snapshotId(), metadata::snapshot),
+            settings,
+            expired,
+            warnings);
       }
     }
     return new SnapshotRetention(expired, List.copyOf(warnings));
   }
 
-  /** Iceberg would drop the tags and branches that are past their own age. */
+  /** Iceberg would drop the tags and branches that are past their age, which is another task. */
   private static TableMetadata withLastingRefs(
       TableMetadata metadata, Map<String, String> overrides) {
     TableMetadata.Builder lasting = TableMetadata.buildFrom(metadata).setProperties(overrides);
@@ -58,38 +56,19 @@ record SnapshotRetention(Set<Long> expired, List<String> warnings) {
 
   /** A writer walks back from the branch's head to its own last commit, so none between may go. */
   private static void keepForWriters(
-      Iterable<Snapshot> newestFirst, Set<Long> expired, Set<String> warnings) {
+      Iterable<Snapshot> newestFirst, Settings settings, Set<Long> expired, Set<String> warnings) {
     Set<String> met = new HashSet<>();
     List<Long> walked = new ArrayList<>();
     for (Snapshot snapshot : newestFirst) {
       walked.add(snapshot.snapshotId());
-      for (String writer : writersOf(requireNonNullElse(snapshot.summary(), Map.of()))) {
-        if (met.add(writer) && walked.stream().anyMatch(expired::contains)) {
+      for (StreamingWriter writer : IcebergWriters.of(snapshot)) {
+        if (met.add(writer.name())
+            && writer.mayReturn(settings)
+            && walked.stream().anyMatch(expired::contains)) {
           walked.forEach(expired::remove);
-          warnings.add(
-              new StreamingWriter(writer, snapshot.snapshotId(), snapshot.timestampMillis())
-                  .holdsBackExpiry());
+          warnings.add(writer.holdsBackExpiry());
         }
       }
     }
-  }
-
-  private static List<String> writersOf(Map<String, String> summary) {
-    List<String> writers = new ArrayList<>();
-    if (summary.containsKey(FLINK_CHECKPOINT)) {
-      String operator = summary.get("flink.operator-id");
-      writers.add(
-          "the Flink job "
-              + summary.get("flink.job-id")
-              + (operator == null ? "" : " (operator " + operator + ")"));
-    }
-    if (summary.containsKey(SPARK_QUERY)) {
-      writers.add("the Spark streaming query " + summary.get(SPARK_QUERY));
-    }
-    // The key ends in the sink's control topic and consumer group.
-    summary.keySet().stream()
-        .filter(key -> key.startsWith(CONNECT_OFFSETS))
-        .forEach(key -> writers.add("the Kafka Connect sink that records " + key));
-    return writers;
   }
 }

@@ -190,7 +190,8 @@ class IcebergExpiryTest {
 
     UpkeepResult expiry =
         new IcebergSnapshotExpiry(
-                new IcebergTableView(loaded, steps.table(), state, steps.settings()))
+                new UpkeepTable(
+                    new IcebergTableView(loaded, steps.table(), state, steps.settings())))
             .run();
 
     assertThat(expiry.count()).isEqualTo(4);
