@@ -14,6 +14,7 @@ import dev.screed.iceberg.TestTable;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Mode;
 import dev.screed.testing.Folders;
 import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
@@ -21,6 +22,9 @@ import dev.screed.transforms.RunControl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.Test;
@@ -120,5 +124,22 @@ class TableUpkeepTest {
       assertThat(finished.table().error()).isNull();
       assertThat(finished.warnings()).anyMatch(warning -> warning.contains("was stopped"));
     }
+  }
+
+  @Test
+  void directoryLosesOnlyWhatDeadRunsLeftAndOnlyAtTheOrphansAge() throws IOException {
+    TestDirectory directory = new TestDirectory(folder);
+    directory.write("data");
+    Files.writeString(folder.resolve(".own.staged"), "x");
+    TestDirectory.age(folder);
+    Map<Path, Long> before = Folders.contents(folder);
+    Path staged = Files.writeString(folder.resolve(".screed-dead.staged"), "x");
+    Files.setLastModifiedTime(staged, FileTime.from(Instant.now().minus(Duration.ofDays(2))));
+    Compact upkeep = Compact.tables(directory.ref()).withMode(Mode.NONE).withMaintain(true);
+
+    assertTasks(rowOf(upkeep), tuple("remove-orphans", NOTHING_TO_DO, 0L));
+    assertTasks(rowOf(upkeep.withOrphanAge(Duration.ofDays(1))), tuple("remove-orphans", DONE, 1L));
+
+    assertThat(Folders.contents(folder)).isEqualTo(before);
   }
 }

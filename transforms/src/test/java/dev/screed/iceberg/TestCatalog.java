@@ -68,7 +68,7 @@ public final class TestCatalog {
     return new TestTable(table, TableRef.inCatalog(file.toString(), "db." + name));
   }
 
-  TestTable register(Path metadataFile) {
+  public TestTable register(Path metadataFile) {
     return wrap(catalog.registerTable(NAME, metadataFile.toString()));
   }
 
