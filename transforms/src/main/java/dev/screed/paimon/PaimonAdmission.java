@@ -62,22 +62,33 @@ final class PaimonAdmission {
       RunOptions run = RunOptions.of(ref, own, branch, settings);
       TableSchema schema = own.copy(run.options());
       FileStoreTable table = validated(ref, loaded, schema);
-      PaimonRowOrder.columns(ref, table, settings.ordering());
-      admission.logOrder(
-          settings.ordering().isGiven()
-              ? settings.ordering().columns().stream().map(RequestedOrder.Column::name).toList()
-              : own.trimmedPrimaryKeys());
       if (snapshot != null) {
         UnsupportedTables.checkSnapshot(ref, table, snapshot);
       }
-      checkRivalVectors(ref, table, settings);
-      IcebergView.admit(ref, table);
-      List<String> warnings = new ArrayList<>(run.policy().warningsFor(run.format()));
+      List<String> warnings = new ArrayList<>();
+      if (settings.rewritesData()) {
+        admitRewrite(admission, table);
+        warnings.addAll(run.policy().warningsFor(run.format()));
+      }
+      // A dry run refuses what the real run would.
+      if (settings.toBuilder().dryRun(false).build().mayCommit()) {
+        IcebergView.admit(ref, table);
+      }
       warnings.addAll(WriteOnlyHousekeeping.leftUndone(table.coreOptions(), settings));
       String snapshotJson = snapshot == null ? null : snapshot.toJson();
       PaimonPin state = new PaimonPin(branch, snapshotJson, schema.toString(), run.format());
       return new TablePin(snapshotId, run.policy(), warnings, RecordCodec.encode(state));
     }
+  }
+
+  private static void admitRewrite(TableAdmission admission, FileStoreTable table) {
+    RequestedOrder order = admission.settings().ordering();
+    PaimonRowOrder.columns(admission.ref(), table, order);
+    admission.logOrder(
+        order.isGiven()
+            ? order.columns().stream().map(RequestedOrder.Column::name).toList()
+            : table.schema().trimmedPrimaryKeys());
+    checkRivalVectors(admission.ref(), table, admission.settings());
   }
 
   private static void checkCommitRoute(TableAdmission admission, LoadedPaimonTable loaded)

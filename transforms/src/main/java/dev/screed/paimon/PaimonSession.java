@@ -20,11 +20,13 @@ import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonPin;
 import dev.screed.paimon.table.PaimonTableView;
-import dev.screed.paimon.upkeep.PaimonSnapshotExpiry;
+import dev.screed.paimon.upkeep.PaimonInventory;
+import dev.screed.paimon.upkeep.PaimonUpkeep;
 import dev.screed.rewrite.OutputEstimate;
 import dev.screed.rewrite.RewriteDriver;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.CommitResult;
+import dev.screed.spi.FileInventory;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.PinnedTable;
@@ -33,12 +35,18 @@ import dev.screed.spi.UpkeepTask;
 import dev.screed.spi.WriterContext;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.paimon.fs.Path;
 
 /** One thread's access to a pinned Paimon table. */
-record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view, MergeWorkspace merges)
+record PaimonSession(
+    LoadedPaimonTable loaded,
+    PaimonTableView view,
+    MergeWorkspace merges,
+    PaimonUpkeep tasks,
+    PaimonInventory stock)
     implements TableSession {
   static TableSession open(PinnedTable pinned, Settings settings) throws IOException {
     PaimonPin state = RecordCodec.decode(PaimonPin.class, pinned.pin().state());
@@ -46,7 +54,12 @@ record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view, MergeWorksp
         LoadedPaimonTable.load(pinned.ref(), state.branch(), settings.dryRun());
     try {
       PaimonTableView view = new PaimonTableView(loaded, pinned, state, settings);
-      return new PaimonSession(loaded, view, new MergeWorkspace(view));
+      return new PaimonSession(
+          loaded,
+          view,
+          new MergeWorkspace(view),
+          new PaimonUpkeep(view),
+          new PaimonInventory(view));
     } catch (RuntimeException | Error e) {
       loaded.close();
       throw e;
@@ -124,9 +137,18 @@ record PaimonSession(LoadedPaimonTable loaded, PaimonTableView view, MergeWorksp
 
   @Override
   public List<UpkeepTask> upkeep() {
-    return List.of(
-        new UpkeepTask(
-            UpkeepTask.Job.EXPIRE_SNAPSHOTS, () -> new PaimonSnapshotExpiry(view).run()));
+    return tasks.offered();
+  }
+
+  /** A task that is tried again may have done away with the reason why it was offered. */
+  @Override
+  public UpkeepTask.Work upkeep(UpkeepTask.Job job) {
+    return tasks.workOf(job);
+  }
+
+  @Override
+  public Optional<FileInventory> inventory() {
+    return Optional.of(stock);
   }
 
   @Override

@@ -146,7 +146,7 @@ class PaimonAdmissionTest {
     assertThat(pin(table.ref(), table.settings()).warnings())
         .singleElement()
         .asString()
-        .contains("expire_snapshots");
+        .contains("do not expire snapshots, and", "withMaintain(true)");
 
     table.alter(
         SchemaChange.setOption("partition.expiration-time", "7d"),
@@ -155,13 +155,11 @@ class PaimonAdmissionTest {
         SchemaChange.setOption("changelog.time-retained", "7d"),
         SchemaChange.setOption("consumer.expiration-time", "7d"));
     assertThat(pin(table.ref(), table.settings()).warnings())
-        .extracting(warning -> warning.replaceAll(".*Paimon's (\\w+) procedure.|.*run. ", "$1"))
-        .containsExactly(
-            "Add withExpireSnapshots(true), which does both in that order.",
-            "expire_changelogs",
-            "expire_partitions",
-            "expire_tags",
-            "reset_consumer");
+        .singleElement()
+        .asString()
+        .contains(
+            "create tags", "expire tags", "partitions", "consumers", "snapshots", "changelogs");
+    assertThat(pin(table.ref(), table.settings().maintain(true)).warnings()).isEmpty();
 
     table.alter(SchemaChange.setOption("write-only", "false"));
     assertThat(pin(table.ref(), table.settings()).warnings()).isEmpty();

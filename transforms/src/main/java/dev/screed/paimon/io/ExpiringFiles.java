@@ -1,74 +1,87 @@
 package dev.screed.paimon.io;
 
+import dev.screed.config.Settings;
+import dev.screed.error.Failure;
+import dev.screed.error.Secrets;
 import dev.screed.spi.DeletedFiles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.FileStatus;
 import org.apache.paimon.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/**
- * The file access of an expiry. It counts what is deleted, spares the files that other branches
- * read, and in a dry run changes nothing.
- */
+/** The file access of an expiry. It counts what is deleted, and spares what is needed elsewhere. */
 public final class ExpiringFiles extends ForwardingFiles {
-  private final transient DeletedFiles tally;
-  private final Set<String> sparedNames;
-  private final boolean dryRun;
+  private static final Logger LOG = LoggerFactory.getLogger(ExpiringFiles.class);
 
-  public ExpiringFiles(FileIO io, DeletedFiles tally, Set<String> sparedNames, boolean dryRun) {
+  private final transient DeletedFiles tally;
+  private final transient Predicate<String> sparesName;
+  private final transient Settings settings;
+
+  public ExpiringFiles(
+      FileIO io, DeletedFiles tally, Predicate<String> sparesName, Settings settings) {
     super(io);
     this.tally = tally;
-    this.sparedNames = sparedNames;
-    this.dryRun = dryRun;
+    this.sparesName = sparesName;
+    this.settings = settings;
   }
 
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    if (sparedNames.contains(path.getName())) {
+    if (sparesName.test(path.getName())) {
       return true;
     }
     try {
       FileStatus status = io.getFileStatus(path);
       if (status.isDir()) {
-        return !dryRun && io.delete(path, recursive);
-      } else if (!dryRun && !io.delete(path, recursive) && io.exists(path)) {
-        tally.failed(path.toString(), new IOException("the store refused"));
-        return false;
+        return io.delete(path, recursive);
+      } else if (!io.delete(path, recursive) && io.exists(path)) {
+        throw new IOException("the store refused");
       }
-      tally.deleted(path.toString(), status.getLen());
+      count(path, status);
       return true;
     } catch (FileNotFoundException e) {
       return false;
     } catch (IOException e) {
-      if (!io.isDir(path)) {
+      if (namesOtherFiles(path)) {
+        // Paimon ignores an IOException. It would go on to delete the files of a tag that stays, or
+        // never come back to a snapshot that stays.
+        throw new UncheckedIOException("Cannot delete " + path + ": " + Failure.describe(e), e);
+      } else if (!io.isDir(path)) {
         tally.failed(path.toString(), e);
       }
       throw e;
     }
   }
 
-  @Override
-  public void overwriteHintFile(Path path, String content) throws IOException {
-    if (!dryRun) {
-      io.overwriteHintFile(path, content);
+  /**
+   * What came and went within the run has a name that no dry run can know, so it is only logged.
+   */
+  private void count(Path path, FileStatus status) {
+    boolean passing =
+        !settings.rewritesData()
+            && status.getModificationTime() > settings.startedAt().toEpochMilli();
+    if (!passing) {
+      tally.deleted(path.toString(), status.getLen());
+    } else if (!settings.dryRun()) {
+      LOG.info("Deleted {}, which was written during this run", Secrets.hide(path.toString()));
     }
   }
 
-  /** A snapshot whose changelog outlives it is written again as a changelog. */
-  @Override
-  public void writeFile(Path path, String content, boolean overwrite) throws IOException {
-    if (!dryRun) {
-      io.writeFile(path, content, overwrite);
-    }
+  private static boolean namesOtherFiles(Path path) {
+    String folder = path.getParent().getName();
+    return Set.of("snapshot", "tag", "changelog").contains(folder)
+        && path.getName().startsWith(folder + "-");
   }
 
+  /** The store's own way may be atomic, so that no reader sees half a tag. */
   @Override
-  FileIO writable() {
-    if (dryRun) {
-      throw new IllegalStateException("Paimon's expiry tried to write during a dry run.");
-    }
-    return io;
+  public void overwriteFileUtf8(Path path, String content) throws IOException {
+    io.overwriteFileUtf8(path, content);
   }
 }

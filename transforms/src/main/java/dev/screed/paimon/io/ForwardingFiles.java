@@ -8,17 +8,12 @@ import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.fs.SeekableInputStream;
 
-/** A table's file access that passes each call on. Every change goes through {@link #writable}. */
+/** A table's file access that passes each call on. */
 abstract class ForwardingFiles implements FileIO {
   final FileIO io;
 
   ForwardingFiles(FileIO io) {
     this.io = io;
-  }
-
-  /** A subclass that must change nothing throws here. */
-  FileIO writable() {
-    return io;
   }
 
   /** What {@link #io} calls this file. */
@@ -48,32 +43,32 @@ abstract class ForwardingFiles implements FileIO {
 
   @Override
   public PositionOutputStream newOutputStream(Path path, boolean overwrite) throws IOException {
-    return writable().newOutputStream(actual(path), overwrite);
+    return io.newOutputStream(actual(path), overwrite);
   }
 
   @Override
   public boolean tryToWriteAtomic(Path path, String content) throws IOException {
-    return writable().tryToWriteAtomic(actual(path), content);
+    return io.tryToWriteAtomic(actual(path), content);
   }
 
   @Override
   public void overwriteHintFile(Path path, String content) throws IOException {
-    writable().overwriteHintFile(actual(path), content);
+    io.overwriteHintFile(actual(path), content);
   }
 
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    return writable().delete(actual(path), recursive);
+    return io.delete(actual(path), recursive);
   }
 
   @Override
   public boolean mkdirs(Path path) throws IOException {
-    return writable().mkdirs(actual(path));
+    return io.mkdirs(actual(path));
   }
 
   @Override
   public boolean rename(Path from, Path to) throws IOException {
-    return writable().rename(actual(from), actual(to));
+    return io.rename(actual(from), actual(to));
   }
 
   @Override

@@ -5,6 +5,8 @@ import dev.screed.io.Stores;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import org.apache.paimon.fs.FileStatus;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.local.LocalFileIO;
 
@@ -27,6 +29,20 @@ public final class LocalFiles extends LocalFileIO {
               .formatted(path));
     }
     return super.toFile(path);
+  }
+
+  /** Paimon's own takes a folder that it may not read for empty, and so a tag for gone. */
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    FileStatus[] entries = super.listStatus(path);
+    if (entries.length == 0) {
+      try {
+        Files.newDirectoryStream(toFile(path).toPath()).close();
+      } catch (NoSuchFileException e) {
+        // Paimon makes a folder when it first needs it.
+      }
+    }
+    return entries;
   }
 
   /**

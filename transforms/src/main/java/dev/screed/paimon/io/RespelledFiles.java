@@ -1,5 +1,6 @@
 package dev.screed.paimon.io;
 
+import java.io.IOException;
 import java.net.URI;
 import java.util.Objects;
 import org.apache.paimon.fs.FileIO;
@@ -26,5 +27,10 @@ public final class RespelledFiles extends ForwardingFiles {
             && Objects.equals(uri.getAuthority(), spelled.getAuthority())
         ? new Path(actual.getScheme(), actual.getAuthority(), uri.getPath())
         : path;
+  }
+
+  @Override
+  public void overwriteFileUtf8(Path path, String content) throws IOException {
+    io.overwriteFileUtf8(actual(path), content);
   }
 }

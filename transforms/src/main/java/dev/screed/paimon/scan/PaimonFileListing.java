@@ -17,7 +17,6 @@ import dev.screed.spi.ListingNotes;
 import dev.screed.table.DataFormat;
 import java.time.Duration;
 import java.time.LocalDateTime;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -128,7 +127,7 @@ public final class PaimonFileListing {
     }
     RowType type = view.table().schema().logicalPartitionType();
     FileStoreScan scan = view.table().store().newScan().withSnapshot(snapshot);
-    LocalDateTime oldestKept = LocalDateTime.now(ZoneId.systemDefault()).minus(life);
+    LocalDateTime oldestKept = LocalDateTime.now(view.settings().timeZone()).minus(life);
     return new PartitionValuesTimeExpireStrategy(options, type)
         .selectExpiredPartitions(scan, oldestKept).stream()
             .map(PartitionEntry::partition)

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.iceberg.orc.ORC;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.TableSchema;
@@ -119,6 +120,13 @@ public record RunOptions(Map<String, String> options, DataFormat format, Compact
   private static RunOptions resolve(
       TableRef ref, Map<String, String> options, boolean keyed, Settings settings) {
     CoreOptions own = new CoreOptions(options);
+    if (!settings.rewritesData()) {
+      // No data file is written, so neither the format nor the sizes can stand in the way.
+      return new RunOptions(
+          options,
+          DataFormat.PARQUET,
+          CompactionPolicy.of(settings, Map.of(), own.targetFileSize(keyed)));
+    }
     if (settings.verify() && keyed && own.recordLevelExpireTime() != null) {
       throw new Refusal(
           "%s drops expired rows when it is compacted (record-level.expire-time), so withVerify(true) could not tell those from lost ones. Leave it out."

@@ -1,2 +1,2 @@
-/** Paimon's tasks after a commit: automatic tags and snapshot expiry. */
+/** A Paimon table's upkeep: its tags, expiries and manifests, and the inventory of its files. */
 package dev.screed.paimon.upkeep;

@@ -303,6 +303,11 @@ class PaimonExpiryTest {
 
   private static UpkeepResult expire(TableRef table, Settings.Builder settings) throws IOException {
     try (TableSession session = new Steps(table, settings).connect()) {
+      for (UpkeepTask task : session.upkeep()) {
+        if (task.job() == UpkeepTask.Job.CREATE_TAGS) {
+          task.work().run();
+        }
+      }
       return session.upkeep(UpkeepTask.Job.EXPIRE_SNAPSHOTS).run();
     }
   }
