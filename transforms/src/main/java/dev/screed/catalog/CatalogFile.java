@@ -9,9 +9,11 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.conf.Configuration;
 
 /**
@@ -44,6 +46,13 @@ public record CatalogFile(String location, String format, Map<String, String> pr
   /** The user's usual Hadoop configuration, with what this file adds. The caller may change it. */
   public Configuration hadoop() {
     return HadoopSettings.forCatalog(properties);
+  }
+
+  /**
+   * Equal for two files that open the same catalog with the same secrets, and shows none of them.
+   */
+  public String fingerprint() {
+    return DigestUtils.sha256Hex(format + new TreeMap<>(properties));
   }
 
   /** Talks to the catalog, and words whatever stops that for the user. */

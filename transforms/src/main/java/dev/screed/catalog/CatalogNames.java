@@ -1,6 +1,7 @@
 package dev.screed.catalog;
 
 import dev.screed.config.NearestName;
+import dev.screed.spi.PassedOver;
 import dev.screed.table.Refusal;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +32,10 @@ public record CatalogNames(
         nearest(database, table)
             .map(name -> "Did you mean " + name + "?")
             .orElse("Check the table's name, and " + locatedBy + " in that file.");
-    return new Refusal("%s has no %s. %s".formatted(catalog, missing, advice), cause);
+    // A catalog may list what it will not load as this format, or drop a table after listing it.
+    PassedOver absent = new PassedOver(PassedOver.Why.OTHER_FORMAT);
+    absent.initCause(cause);
+    return new Refusal("%s has no %s. %s".formatted(catalog, missing, advice), absent);
   }
 
   private Optional<String> nearest(String database, String table) {

@@ -1,5 +1,6 @@
 package dev.screed.catalog;
 
+import dev.screed.config.TablePattern;
 import dev.screed.spi.DatabaseMembers;
 import dev.screed.spi.TableKind;
 import dev.screed.table.TableRef;
@@ -9,7 +10,7 @@ import java.io.IOException;
 public abstract class CatalogTableKind implements TableKind {
   protected abstract boolean hasTableAt(String location) throws IOException;
 
-  protected abstract DatabaseMembers list(CatalogFile file, String database) throws Exception;
+  protected abstract DatabaseMembers list(CatalogFile file, TablePattern pattern) throws Exception;
 
   @Override
   public final boolean recognizes(TableRef table) throws IOException {
@@ -19,8 +20,8 @@ public abstract class CatalogTableKind implements TableKind {
   }
 
   @Override
-  public final DatabaseMembers members(String catalogFile, String database) {
+  public final DatabaseMembers members(String catalogFile, TablePattern pattern) {
     CatalogFile file = CatalogFile.read(catalogFile);
-    return file.ask(() -> list(file, database));
+    return file.ask(() -> list(file, pattern));
   }
 }

@@ -52,13 +52,15 @@ public record CompactionPolicy(
             .orElse(formatTarget);
     boolean allAvro =
         read(properties, ALL_AVRO, "true or false", CompactionPolicy::bool).orElse(false);
+    int minorTrigger =
+        number(properties, MINOR_TRIGGER, 1, Integer.MAX_VALUE).orElse(12.0).intValue();
     String distributions = "linear, size-aware-batch or cost-aware";
     return new CompactionPolicy(
         SizeRules.of(
             requireNonNullElse(settings.targetFileSize(), target),
             number(properties, FRAGMENT_RATIO, 1, Integer.MAX_VALUE).orElse(8.0),
             number(properties, UNDERSIZED_RATIO, 0, 1).orElse(0.75)),
-        number(properties, MINOR_TRIGGER, 1, Integer.MAX_VALUE).orElse(12.0).intValue(),
+        settings.minorDue() ? Math.min(2, minorTrigger) : minorTrigger,
         number(properties, DELETED_RATIO, 0, 1).orElse(0.1),
         settings.rewriteAll(),
         requireNonNullElse(settings.rewriteAllAvro(), allAvro),
@@ -91,7 +93,7 @@ public record CompactionPolicy(
     return ByteSizes.parse(text).stream().boxed().findFirst();
   }
 
-  private static Optional<Boolean> bool(String text) {
+  public static Optional<Boolean> bool(String text) {
     String word = text.strip();
     return word.matches("(?i)true|false") ? Optional.of(Boolean.valueOf(word)) : Optional.empty();
   }

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,11 @@ public abstract class Settings implements Serializable {
   public static Builder builder() {
     return new AutoValue_Settings.Builder()
         .runId("")
-        .mode(Mode.FULL)
+        .health(false)
+        .manyTables(false)
+        .matchedByPattern(false)
+        .minorDue(false)
+        .tasksLeftOut(List.of())
         .rewriteAll(false)
         .deleteFileThreshold(12)
         .fastPaths(true)
@@ -55,7 +60,11 @@ public abstract class Settings implements Serializable {
   /** The launcher's, which holds on every worker. */
   public abstract ZoneId timeZone();
 
-  public abstract Mode mode();
+  public abstract @Nullable Mode askedMode();
+
+  public Mode mode() {
+    return requireNonNullElse(askedMode(), Mode.FULL);
+  }
 
   public abstract @Nullable Distribution distribution();
 
@@ -113,6 +122,28 @@ public abstract class Settings implements Serializable {
   /** A streaming writer that has been quiet for this long counts as gone. Null for never. */
   public abstract @Nullable Duration writerIdleTime();
 
+  /** Whether the run only measures the tables, from their metadata. It is a dry run too. */
+  public abstract boolean health();
+
+  public abstract @Nullable Duration maxDuration();
+
+  /** Whether the run names several tables, or a pattern. */
+  public abstract boolean manyTables();
+
+  // The rest differ from table to table.
+
+  /** Whether the table came by a pattern, and not by its name. */
+  public abstract boolean matchedByPattern();
+
+  /** Null unless the run is repeated. */
+  public abstract @Nullable Round round();
+
+  /** Whether two fragments are enough for a minor compaction, because its interval is over. */
+  public abstract boolean minorDue();
+
+  /** The labels of the upkeep tasks that {@link #maintain} does not ask for. */
+  public abstract List<String> tasksLeftOut();
+
   public abstract Builder toBuilder();
 
   /** These settings for a run that starts now, and here. */
@@ -143,7 +174,11 @@ public abstract class Settings implements Serializable {
   public abstract static class Builder {
     public abstract Builder runId(String value);
 
-    public abstract Builder mode(Mode value);
+    abstract Builder askedMode(@Nullable Mode value);
+
+    public Builder mode(Mode value) {
+      return askedMode(value);
+    }
 
     public abstract Builder distribution(@Nullable Distribution value);
 
@@ -198,6 +233,20 @@ public abstract class Settings implements Serializable {
     abstract Builder startedAt(Instant value);
 
     public abstract Builder timeZone(ZoneId value);
+
+    public abstract Builder health(boolean value);
+
+    public abstract Builder maxDuration(@Nullable Duration value);
+
+    public abstract Builder manyTables(boolean value);
+
+    public abstract Builder matchedByPattern(boolean value);
+
+    public abstract Builder round(@Nullable Round value);
+
+    public abstract Builder minorDue(boolean value);
+
+    public abstract Builder tasksLeftOut(List<String> value);
 
     public abstract Settings build();
   }

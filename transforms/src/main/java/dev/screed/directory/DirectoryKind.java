@@ -13,10 +13,12 @@ import dev.screed.spi.TableAdmission;
 import dev.screed.spi.TableKind;
 import dev.screed.spi.TablePin;
 import dev.screed.spi.TableSession;
+import dev.screed.spi.TableWishes;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
@@ -90,7 +92,14 @@ public final class DirectoryKind implements TableKind {
             output == null ? null : written.path().toString(),
             readsBucketsFromNames(settings),
             System.currentTimeMillis());
-    return new TablePin(null, policy, List.of(), RecordCodec.encode(state));
+    return new TablePin(
+        null,
+        null,
+        false,
+        policy,
+        TableWishes.of(Map.of(), settings),
+        List.of(),
+        RecordCodec.encode(state));
   }
 
   @Override
@@ -131,7 +140,9 @@ public final class DirectoryKind implements TableKind {
       // No listing follows that would meet them.
       OwningTables.checkBelow(root);
     }
-    if (settings.rewritesData() && settings.inPlace() == (settings.output() != null)) {
+    if (settings.rewritesData()
+        && !settings.health()
+        && settings.inPlace() == (settings.output() != null)) {
       // No setting would help a folder of tables.
       OwningTables.checkBelow(root);
       throw new Refusal(

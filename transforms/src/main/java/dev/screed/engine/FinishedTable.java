@@ -3,13 +3,16 @@ package dev.screed.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.model.FileCounts;
+import dev.screed.model.SelectionSurvey;
 import dev.screed.plan.RewriteBudget;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.spi.PinnedTable;
+import dev.screed.spi.TableFigures;
 import dev.screed.spi.TablePin;
 import dev.screed.table.Outcome;
 import dev.screed.table.Reason;
+import dev.screed.upkeep.TableVisit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -40,14 +43,20 @@ public record FinishedTable(
     return results.stream().flatMap(result -> result.rows().stream()).sorted(IN_ORDER).toList();
   }
 
-  List<String> warnings() {
-    Optional<TablePin> pin = table.usable().map(PinnedTable::pin);
+  List<String> warnings(boolean health) {
+    boolean looked = table.problem() == null && table.stage() != RunTable.Stage.UNCHANGED;
+    Optional<TablePin> pin =
+        Optional.ofNullable(table.pinned()).filter(pinned -> looked).map(PinnedTable::pin);
     List<String> warnings = new ArrayList<>(pin.map(TablePin::warnings).orElse(List.of()));
     warnings.addAll(table.listing().warnings());
     results.forEach(result -> warnings.addAll(result.warnings()));
     warnings.addAll(table.upkeep().warnings());
     boolean hasSnapshot = pin.map(TablePin::snapshotId).isPresent();
-    if (dryRun && table.upkeep().expired().isPresent() && hasSnapshot && !rows().isEmpty()) {
+    if (dryRun
+        && !health
+        && table.upkeep().expired().isPresent()
+        && hasSnapshot
+        && !rows().isEmpty()) {
       warnings.add(
           "The expiry is counted for the table as it is now. After the compaction's commit, the"
               + " retention may let more snapshots go, and with them the replaced files.");
@@ -56,6 +65,13 @@ public record FinishedTable(
   }
 
   Report.TableRow toRow(List<RewriteBudget.Deferred> allDeferred, RunContext.Wording wording) {
+    return Optional.ofNullable(table.visit())
+        .flatMap(TableVisit::rowIfUnchanged)
+        .orElseGet(() -> rowAfterLook(allDeferred, wording));
+  }
+
+  private Report.TableRow rowAfterLook(
+      List<RewriteBudget.Deferred> allDeferred, RunContext.Wording wording) {
     List<RewriteBudget.Deferred> deferred =
         allDeferred.stream().filter(work -> work.table() == table.index()).toList();
     Map<String, Long> skipped = new TreeMap<>(survey.skipped());
@@ -64,27 +80,65 @@ public record FinishedTable(
         .forEach(work -> skipped.merge(Reason.OVER_BUDGET.label(), 1L, Long::sum));
     List<String> snapshotIds = new ArrayList<>();
     Report.Files after = survey.files();
+    SelectionSurvey.Work workAfter = survey.work();
+    long busyMillis = table.upkeep().millis();
     for (TableResult result : results) {
       snapshotIds.addAll(result.snapshotIds());
+      workAfter = workAfter.without(result.removed());
+      busyMillis += result.efforts().stream().mapToLong(WriterEffort::busyMillis).sum();
       after = FileCounts.plus(FileCounts.minus(after, result.removed()), result.added());
     }
     snapshotIds.addAll(table.upkeep().snapshotIds());
     PinnedTable pinned = table.pinned();
+    long remaining =
+        deferred.stream().mapToLong(RewriteBudget.Deferred::bytes).sum()
+            + rows().stream()
+                .filter(row -> row.outcome() == Outcome.DEFERRED)
+                .mapToLong(Report.GroupRow::inputBytes)
+                .sum();
+    boolean workLeft =
+        remaining > 0 || table.upkeep().workLeft() || table.stage() == RunTable.Stage.DEFERRED;
+    Status status = status();
+    boolean done = !workLeft && status.exitCode() == 0;
+    Optional<Long> freed = table.upkeep().expired().map(Report.Expired::bytes);
+    TableVisit visit = table.visit();
     return new Report.TableRow(
         table.ref().name(),
         pinned == null ? null : pinned.kind(),
-        status(),
+        status,
         wording.ofNullable(error()),
         pinned == null ? null : pinned.pin().snapshotId(),
         snapshotIds,
-        deferred.stream().mapToLong(RewriteBudget.Deferred::bytes).sum(),
+        remaining,
         pinned == null ? null : pinned.policy().sizes().target(),
         skipped,
         table.listing().ignoredFiles(),
         survey.files(),
         after,
         table.upkeep().expired().orElse(null),
-        table.upkeep().rows().stream().map(row -> reworded(row, wording)).toList());
+        table.upkeep().rows().stream().map(row -> reworded(row, wording)).toList(),
+        health(table.before(), freed, survey.work()),
+        health(table.after(), freed.map(bytes -> 0L), workAfter),
+        workLeft,
+        busyMillis,
+        visit == null ? null : visit.watch(done));
+  }
+
+  private static Report.@Nullable Health health(
+      @Nullable TableFigures figures, Optional<Long> expirable, SelectionSurvey.Work work) {
+    return figures == null
+        ? null
+        : new Report.Health(
+            figures.rows(),
+            figures.deletedRows(),
+            figures.deleteFiles(),
+            figures.sortedRuns(),
+            figures.manifests(),
+            figures.snapshots(),
+            expirable.orElse(null),
+            work.files(),
+            work.bytes(),
+            work.micros());
   }
 
   private static Report.UpkeepRow reworded(Report.UpkeepRow row, RunContext.Wording wording) {
@@ -126,6 +180,9 @@ public record FinishedTable(
     if (table.upkeep().foundWork()) {
       statuses.add(dryRun ? Status.PLANNED : Status.COMPACTED);
     }
+    if (table.upkeep().workLeft() || table.stage() == RunTable.Stage.DEFERRED) {
+      statuses.add(Status.DEFERRED);
+    }
     return overall(statuses);
   }
 
@@ -137,7 +194,8 @@ public record FinishedTable(
     if (parts.contains(Status.REFUSED)) {
       return Status.FAILED;
     }
-    return Stream.of(Status.FAILED, Status.CONFLICTED, Status.COMPACTED, Status.PLANNED)
+    return Stream.of(
+            Status.FAILED, Status.CONFLICTED, Status.COMPACTED, Status.PLANNED, Status.DEFERRED)
         .filter(parts::contains)
         .findFirst()
         .orElse(Status.NOTHING_TO_DO);
@@ -148,6 +206,7 @@ public record FinishedTable(
       case PLANNED -> Status.PLANNED;
       case COMMITTED -> Status.COMPACTED;
       case CONFLICTED -> Status.CONFLICTED;
+      case DEFERRED -> Status.DEFERRED;
       case FAILED, UNKNOWN -> Status.FAILED;
     };
   }

@@ -1,12 +1,16 @@
 package dev.screed.engine;
 
 import dev.screed.error.Failure;
+import dev.screed.model.FileBatch;
 import dev.screed.model.FileCounts;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.model.SelectedGroup;
 import dev.screed.model.Selection;
+import dev.screed.model.SelectionSurvey;
+import dev.screed.model.Task;
 import dev.screed.plan.FileSelector;
+import dev.screed.plan.GroupWeight;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,16 +54,28 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
     Selection selection = select(group, files);
     if (selection.tasks().isEmpty()) {
       Map<String, Long> skipped = Map.of(selection.reason().label(), 1L);
-      return new Chosen(new SelectionSurvey(FileCounts.of(files), skipped, null), null);
+      return new Chosen(
+          new SelectionSurvey(FileCounts.of(files), skipped, SelectionSurvey.Work.NONE, null),
+          null);
     }
     checkListedOnce(files);
     SelectedGroup work = new SelectedGroup(group, selection);
-    return new Chosen(new SelectionSurvey(FileCounts.of(files), Map.of(), null), work);
+    List<Task> tasks = selection.tasks();
+    long inputs =
+        tasks.stream()
+            .flatMap(task -> task.parts().stream())
+            .filter(part -> part.start() == 0)
+            .count();
+    GroupWeight weight = GroupWeight.of(group, tasks);
+    SelectionSurvey.Work cost = new SelectionSurvey.Work(inputs, weight.bytes(), weight.micros());
+    return new Chosen(new SelectionSurvey(FileCounts.of(files), Map.of(), cost, null), work);
   }
 
   private static Chosen failed(Group group, List<LiveFile> files, Problem problem) {
     String error = "Cannot plan " + group.label() + ": " + problem.message();
-    return new Chosen(new SelectionSurvey(FileCounts.of(files), Map.of(), error), null);
+    return new Chosen(
+        new SelectionSurvey(FileCounts.of(files), Map.of(), SelectionSurvey.Work.NONE, error),
+        null);
   }
 
   private Selection select(Group group, List<LiveFile> files) throws Exception {
@@ -67,7 +83,7 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
       return sessions.call(
           table, Retries.brief(run.signals()), session -> session.pick(group, files));
     }
-    return FileSelector.of(table.usable().orElseThrow().policy(), run.settings())
+    return FileSelector.of(table.usable().orElseThrow().policy(), table.settings(run))
         .select(group, files);
   }
 

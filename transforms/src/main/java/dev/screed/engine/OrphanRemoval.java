@@ -10,10 +10,13 @@ import dev.screed.upkeep.OrphanJudge;
 import dev.screed.upkeep.OrphanSearch;
 import dev.screed.upkeep.OrphanTally;
 import dev.screed.upkeep.OrphanVerdict;
+import dev.screed.upkeep.SearchMail;
 import dev.screed.upkeep.SearchOutput;
 import dev.screed.upkeep.Trail;
 import dev.screed.upkeep.Unreferenced;
+import dev.screed.upkeep.UpkeepLog;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -23,47 +26,69 @@ import org.jspecify.annotations.Nullable;
  * What each step of the removal of one table's orphans does. docs/contributing/upkeep.md says why
  * that is safe. A step's failure travels on as a value, and then nothing is deleted.
  */
-public record OrphanRemoval(RunContext run, RunTable table) {
+public record OrphanRemoval(RunContext run, RunTable table, TableSessions sessions)
+    implements AutoCloseable {
   /** The most parts into which a table's search is divided. */
   public static final int MOST_LANES = 256;
 
   /** Either permission to delete, or a tally that says why there is none. */
   public record Judgement(@Nullable OrphanVerdict verdict, OrphanTally tally) {}
 
-  private interface Round {
+  private interface Leg {
     void play(OrphanSearch search, FileInventory inventory) throws IOException;
   }
 
-  void begin(TableSessions sessions, SearchOutput out) {
-    search(sessions, out, OrphanSearch::begin);
+  public OrphanRemoval(RunContext run, RunTable table) {
+    this(run, table, new TableSessions(run.settings()));
+  }
+
+  /** All the steps, on this thread. */
+  RunTable removeHere() {
+    SearchMail mail = new SearchMail();
+    search(1, mail, OrphanSearch::begin);
+    List<Leads> roots = mail.takeLeads();
+    search(1, mail, (search, inventory) -> search.readRoots(inventory, roots));
+    List<Leads> manifests = mail.takeLeads();
+    search(1, mail, (search, inventory) -> search.readManifests(inventory, manifests));
+    List<Unreferenced> unreferenced = mail.compare();
+    Judgement judged = judge(mail.trails());
+    List<OrphanTally> tallies = new ArrayList<>(List.of(judged.tally));
+    OrphanVerdict verdict = judged.verdict;
+    if (verdict != null) {
+      unreferenced.forEach(files -> tallies.add(delete(verdict, files)));
+    }
+    return conclude(tallies);
+  }
+
+  void begin(SearchOutput out) {
+    search(lanes(), out, OrphanSearch::begin);
   }
 
   public void readRoots(List<Leads> leads, SearchOutput out) {
-    try (TableSessions sessions = new TableSessions(run.settings())) {
-      search(sessions, out, (search, inventory) -> search.readRoots(inventory, leads));
-    }
+    search(lanes(), out, (search, inventory) -> search.readRoots(inventory, leads));
   }
 
   public void readManifests(List<Leads> leads, SearchOutput out) {
-    try (TableSessions sessions = new TableSessions(run.settings())) {
-      search(sessions, out, (search, inventory) -> search.readManifests(inventory, leads));
-    }
+    search(lanes(), out, (search, inventory) -> search.readManifests(inventory, leads));
   }
 
-  private void search(TableSessions sessions, SearchOutput out, Round round) {
+  private int lanes() {
+    return Math.min(MOST_LANES, run.shards());
+  }
+
+  private void search(int lanes, SearchOutput out, Leg leg) {
     Retries retries = Retries.patient(run.signals());
-    int lanes = Math.min(MOST_LANES, run.shards());
     Problem.guard(
         () -> {
           String root = sessions.call(table, retries, session -> inventoryOf(session).root());
           OrphanSearch search =
               new OrphanSearch(
-                  root, run.settings(), lanes, failingTheBundle(out), run.signals()::checkRunning);
+                  root, run.settings(), lanes, failingTheBundle(out), run::checkRunning);
           return sessions.call(
               table,
               retries,
               session -> {
-                round.play(search, inventoryOf(session));
+                leg.play(search, inventoryOf(session));
                 return true;
               });
         },
@@ -82,8 +107,7 @@ public record OrphanRemoval(RunContext run, RunTable table) {
     TableSessions.Work<Judgement> judge =
         session -> {
           OrphanVerdict verdict =
-              new OrphanJudge(
-                      inventoryOf(session), run.settings(), trails, run.signals()::checkRunning)
+              new OrphanJudge(inventoryOf(session), run.settings(), trails, run::checkRunning)
                   .judge();
           return new Judgement(verdict, OrphanTally.of(UpkeepResult.of(0, 0, verdict.warnings())));
         };
@@ -97,9 +121,7 @@ public record OrphanRemoval(RunContext run, RunTable table) {
 
   public OrphanTally delete(OrphanVerdict verdict, Unreferenced files) {
     return attempt(
-        session ->
-            verdict.carryOut(
-                files, inventoryOf(session), run.settings(), run.signals()::checkRunning),
+        session -> verdict.carryOut(files, inventoryOf(session), run.settings(), run::checkRunning),
         error -> OrphanTally.of(UpkeepResult.NOTHING.failing(error)));
   }
 
@@ -107,21 +129,26 @@ public record OrphanRemoval(RunContext run, RunTable table) {
   public RunTable conclude(List<OrphanTally> tallies) {
     return tallies.stream()
         .reduce(OrphanTally::plus)
-        .map(
-            all ->
-                table.after(
-                    table
-                        .upkeep()
-                        .plus(UpkeepTask.Job.REMOVE_ORPHANS, all.result(), run.settings())))
+        .map(all -> table.after(logged(all.result())))
         .orElse(table);
   }
 
+  private UpkeepLog logged(UpkeepResult result) {
+    boolean cutShort = result.error() != null && result.error().startsWith(Problem.CUT_SHORT);
+    UpkeepLog log = cutShort ? table.upkeep().leavingWork() : table.upkeep();
+    return log.plus(
+        UpkeepTask.Job.REMOVE_ORPHANS, cutShort ? result.cutShort() : result, run.settings());
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+
   private <T> T attempt(TableSessions.Work<T> work, Function<String, T> otherwise) {
-    try (TableSessions sessions = new TableSessions(run.settings())) {
-      return Problem.guard(
-          () -> sessions.call(table, Retries.patient(run.signals()), work),
-          problem -> otherwise.apply(problem.message()));
-    }
+    return Problem.guard(
+        () -> sessions.call(table, Retries.patient(run.signals()), work),
+        problem -> otherwise.apply(problem.message()));
   }
 
   private static FileInventory inventoryOf(TableSession session) {

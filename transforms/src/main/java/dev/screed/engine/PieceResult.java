@@ -14,12 +14,20 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A piece after its writer: rewritten, or failed, or in a dry run neither. */
+/** A piece after its writer: rewritten, or failed, or neither if it was only planned. */
 public record PieceResult(
     Piece piece,
     @Nullable RewriteResult rewritten,
     @Nullable String error,
     @Nullable WriterEffort effort) {
+  static PieceResult deferred(Piece piece, @Nullable WriterEffort effort) {
+    return new PieceResult(piece, null, null, effort);
+  }
+
+  boolean isDeferred() {
+    return rewritten == null && error == null;
+  }
+
   Report.GroupRow toRow(TableRef table, GroupVerdict verdict, RunContext.Wording wording) {
     List<NewFile> outputs = rewritten == null ? List.of() : rewritten.files();
     return new Report.GroupRow(

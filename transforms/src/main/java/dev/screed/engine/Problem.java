@@ -3,6 +3,7 @@ package dev.screed.engine;
 import dev.screed.error.Failure;
 import dev.screed.error.FailureCauses;
 import dev.screed.error.Secrets;
+import dev.screed.io.SharedConnections;
 import dev.screed.table.Refusal;
 import java.io.IOError;
 import java.util.concurrent.Callable;
@@ -17,7 +18,8 @@ import org.slf4j.LoggerFactory;
  * @param refusal whether Screed declined before writing anything
  */
 public record Problem(boolean refusal, String message) {
-  static final String STOPPED =
+  /** Ends work at a stop or a time limit. That is no failure: the next run does the work. */
+  static final String CUT_SHORT =
       "The run was stopped before this was committed. Run again to finish.";
 
   private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
@@ -27,6 +29,10 @@ public record Problem(boolean refusal, String message) {
     RunnerFailure(RuntimeException cause) {
       super(cause);
     }
+  }
+
+  boolean isCutShort() {
+    return message.equals(CUT_SHORT);
   }
 
   /** For an output from within {@link #guard}. */
@@ -45,10 +51,17 @@ public record Problem(boolean refusal, String message) {
     } catch (Exception | FSError | IOError | LinkageError | VirtualMachineError e) {
       // Hadoop reports a full local disk as an Error, and the JVM so reports a lost mapped file.
       if (Thread.interrupted() || FailureCauses.areInterrupt(e)) {
-        throw new Failure(STOPPED, Secrets.hide(e));
+        throw new Failure(CUT_SHORT, Secrets.hide(e));
       }
-      LOG.warn("A step stopped", Secrets.hide(e));
-      return otherwise.apply(new Problem(e instanceof Refusal, Failure.describe(e)));
+      Problem problem = new Problem(e instanceof Refusal, Failure.describe(e));
+      if (!problem.isCutShort()) {
+        LOG.warn("A step stopped", Secrets.hide(e));
+      }
+      if (!problem.isCutShort() && !problem.refusal) {
+        // The failure may have spoilt a connection that other tables would go on to use.
+        SharedConnections.retireAll();
+      }
+      return otherwise.apply(problem);
     }
   }
 }

@@ -3,14 +3,21 @@ package dev.screed.engine;
 import com.google.auto.value.AutoValue;
 import dev.screed.config.GroupFilter;
 import dev.screed.config.Settings;
+import dev.screed.config.TablePattern;
+import dev.screed.config.TimeLimit;
 import dev.screed.config.UpkeepRules;
+import dev.screed.error.Failure;
 import dev.screed.io.Stores;
 import dev.screed.report.Report;
+import dev.screed.serde.RecordCodec;
+import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 @AutoValue
 public abstract class RunContext implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  /** Each lengthens the start, and lets large tables commit sooner. */
+  private static final int WAVES_OF_TABLES = 5;
 
   /** Gives a shard its shuffle key. */
   public interface ShardKeys extends IntUnaryOperator, Serializable {}
@@ -44,12 +54,19 @@ public abstract class RunContext implements Serializable {
         .jobFailure(false)
         .partialProgress(false)
         .maxCommits(10)
+        .exclusions(List.of())
         .signals(RunSignals.NONE)
         .wording(message -> message)
         .repeatsWork(true);
   }
 
   abstract List<TableRef> tables();
+
+  /** Patterns of the tables that other patterns must leave out. */
+  abstract List<String> exclusions();
+
+  /** In a repeated run, the tables' rows of the last round, encoded and by name. */
+  abstract @Nullable Map<String, byte[]> earlierRows();
 
   public abstract Settings settings();
 
@@ -80,13 +97,53 @@ public abstract class RunContext implements Serializable {
 
   /** The most rounds of rewriting and committing. Each is a stage of the graph, used or not. */
   public int waves() {
-    return partialProgress() ? maxCommits() : 1;
+    if (partialProgress()) {
+      return maxCommits();
+    }
+    return settings().manyTables() && !settings().dryRun() ? WAVES_OF_TABLES : 1;
+  }
+
+  TimeLimit limit() {
+    return TimeLimit.of(settings());
+  }
+
+  /** Whether the run has been stopped, or has had its time. */
+  boolean mustEnd() {
+    return signals().isStopped() || limit().isOver();
+  }
+
+  /** Throws once {@link #mustEnd}. */
+  void checkRunning() {
+    signals().checkRunning();
+    if (limit().isOver()) {
+      throw new Failure(Problem.CUT_SHORT);
+    }
+  }
+
+  boolean isRepeated() {
+    return earlierRows() != null;
+  }
+
+  Optional<Report.TableRow> earlierRow(TableRef table) {
+    return Optional.ofNullable(earlierRows())
+        .map(rows -> rows.get(table.name()))
+        .map(row -> RecordCodec.fromArray(Report.TableRow.class, row));
   }
 
   /** The id is fixed with the graph, so that a runner's retries share it. */
   public RunContext started() {
     UpkeepRules.check(settings());
-    Settings own = settings().startingNow();
+    boolean hasPattern = tables().stream().anyMatch(TablePattern::isGivenBy);
+    if (!exclusions().isEmpty() && !hasPattern) {
+      throw new Refusal(
+          "withExclude() leaves tables out of a pattern such as db.*, and the run has none. A table"
+              + " that is named outright is always taken.");
+    }
+    Settings own =
+        settings().startingNow().toBuilder()
+            .manyTables(hasPattern || tables().size() > 1)
+            .dryRun(settings().dryRun() || settings().health())
+            .build();
     Duration idle = partitionIdleTime();
     Long idleSince = idle == null ? null : own.startedAt().minus(idle).toEpochMilli();
     GroupFilter filter =
@@ -108,6 +165,10 @@ public abstract class RunContext implements Serializable {
   @AutoValue.Builder
   public abstract static class Builder {
     abstract Builder tables(List<TableRef> value);
+
+    public abstract Builder exclusions(List<String> value);
+
+    public abstract Builder earlierRows(@Nullable Map<String, byte[]> value);
 
     public abstract Builder settings(Settings value);
 

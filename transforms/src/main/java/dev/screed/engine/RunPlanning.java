@@ -1,13 +1,19 @@
 package dev.screed.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.screed.config.CompactionPolicy;
 import dev.screed.plan.DistributionChoice;
 import dev.screed.plan.GroupWeight;
 import dev.screed.plan.Plan;
 import dev.screed.plan.Planner;
 import dev.screed.plan.RewriteBudget;
+import dev.screed.plan.Schedule;
+import dev.screed.spi.TableFigures;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,10 +26,23 @@ public final class RunPlanning {
   public static Plan plan(
       RunContext run, Iterable<RunTable> tables, List<GroupWeight> groups, boolean streaming) {
     List<CompactionPolicy> policies = new ArrayList<>();
-    tables.forEach(table -> table.usable().ifPresent(pinned -> policies.add(pinned.policy())));
-    RewriteBudget work = RewriteBudget.spend(groups, run.settings().maxRewriteBytes());
+    Map<Integer, Schedule.Standing> standings = new HashMap<>();
+    for (RunTable table : tables) {
+      long served = requireNonNullElse(table.before(), TableFigures.NONE).servedMillis();
+      table
+          .usable()
+          .ifPresent(
+              pinned -> {
+                policies.add(pinned.policy());
+                standings.put(
+                    table.index(), new Schedule.Standing(pinned.pin().wishes().priority(), served));
+              });
+    }
+    Schedule schedule =
+        new Schedule(run.waves(), run.partialProgress(), run.limit().micros(), standings);
+    RewriteBudget work = RewriteBudget.spend(groups, run.settings().maxRewriteBytes(), schedule);
     DistributionChoice choice = DistributionChoice.of(run.settings(), policies, streaming);
-    Plan plan = Planner.plan(work, run.shards(), run.waves(), choice);
+    Plan plan = Planner.plan(work, run.shards(), schedule, choice);
     List<Long> bytes = plan.inputBytes();
     run.signals().planned(bytes);
     LOG.info("{} groups have work, {} over the budget", groups.size(), plan.deferred().size());

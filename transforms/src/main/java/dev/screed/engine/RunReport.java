@@ -3,6 +3,7 @@ package dev.screed.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.screed.io.SharedConnections;
 import dev.screed.plan.Plan;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
@@ -15,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Builds a run's report. */
 public final class RunReport {
@@ -42,6 +44,8 @@ public final class RunReport {
         runId,
         status,
         false,
+        false,
+        false,
         null,
         null,
         startedAt,
@@ -52,31 +56,48 @@ public final class RunReport {
         NO_TOTALS,
         List.of(),
         List.of(),
+        List.of(),
         List.of());
   }
 
   /** Builds the report of a run that has ended, and writes it where the run was asked to. */
   public static Report publish(RunContext run, Plan plan, List<FinishedTable> tables)
       throws IOException {
-    List<FinishedTable> finished = new ArrayList<>(tables);
-    finished.sort(Comparator.comparingInt(table -> table.table().index()));
+    SharedConnections.retireAll();
+    List<FinishedTable> all =
+        tables.stream().sorted(Comparator.comparingInt(table -> table.table().index())).toList();
+    List<FinishedTable> finished =
+        all.stream().filter(table -> table.table().passedOver() == null).toList();
+    boolean stopped = run.signals().isStopped();
     List<Report.TableRow> tableRows =
         finished.stream().map(table -> table.toRow(plan.deferred(), run.wording())).toList();
     List<TableResult> results = finished.stream().flatMap(one -> one.results().stream()).toList();
     List<String> warnings = new ArrayList<>();
     plan.warnings().forEach(warning -> warnings.add(run.wording().of(warning)));
+    all.forEach(
+        table -> table.table().notes().forEach(note -> warnings.add(run.wording().of(note))));
     for (FinishedTable table : finished) {
-      table.table().notes().forEach(note -> warnings.add(run.wording().of(note)));
-      String prefix = finished.size() > 1 ? table.table().ref().name() + ": " : "";
-      table.warnings().forEach(warning -> warnings.add(prefix + run.wording().of(warning)));
+      String prefix = run.settings().manyTables() ? table.table().ref().name() + ": " : "";
+      table
+          .warnings(run.settings().health())
+          .forEach(warning -> warnings.add(prefix + run.wording().of(warning)));
+    }
+    if (stopped) {
+      warnings.add(
+          "The run was stopped. What it had finished is committed, and the next run does the"
+              + " rest.");
     }
     Report report =
         new Report(
             VERSION,
             screedVersion(),
             run.settings().runId(),
-            FinishedTable.overall(tableRows.stream().map(Report.TableRow::status).toList()),
+            stopped
+                ? Status.FAILED
+                : FinishedTable.overall(tableRows.stream().map(Report.TableRow::status).toList()),
             run.settings().dryRun(),
+            run.settings().health(),
+            stopped,
             run.settings().mode(),
             run.settings().output(),
             run.startedAt(),
@@ -86,10 +107,17 @@ public final class RunReport {
             warnings,
             results.stream().map(TableResult::totals).reduce(NO_TOTALS, RunReport::plus),
             tableRows,
+            all.stream().flatMap(RunReport::skipped).toList(),
             shards(plan, results),
             finished.stream().flatMap(table -> table.rows().stream()).toList());
     run.publish(report);
     return report;
+  }
+
+  private static Stream<Report.SkippedTable> skipped(FinishedTable finished) {
+    RunTable table = finished.table();
+    return Stream.ofNullable(table.passedOver())
+        .map(why -> new Report.SkippedTable(table.ref().name(), why.label()));
   }
 
   private static List<Report.ShardRow> shards(Plan plan, List<TableResult> results) {

@@ -3,12 +3,10 @@ package dev.screed.engine;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.screed.error.Failure;
-import dev.screed.model.Group;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +35,7 @@ public final class RunSignals implements Serializable {
 
   private static final class State {
     final Map<Integer, Long> doneByShard = new ConcurrentHashMap<>();
-    final Set<Group> handedToCommit = ConcurrentHashMap.newKeySet();
+
     final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     volatile Stage stage = Stage.STARTING;
     volatile List<Long> plannedByShard = List.of();
@@ -92,21 +90,12 @@ public final class RunSignals implements Serializable {
     state().doneByShard.merge(shard, bytes, Long::sum);
   }
 
-  /** False after a stop, unless an earlier attempt began this commit, and may have landed it. */
-  boolean mayCommit(Group group) {
-    Set<Group> handed = state().handedToCommit;
-    if (!isStopped()) {
-      handed.add(group);
-    }
-    return handed.contains(group);
-  }
-
   /** Clears an interrupt, which would make the removal of the outputs fail too. */
   void checkRunning() {
     if (Thread.interrupted()) {
-      throw new Failure(Problem.STOPPED, new InterruptedException());
+      throw new Failure(Problem.CUT_SHORT, new InterruptedException());
     } else if (isStopped()) {
-      throw new Failure(Problem.STOPPED);
+      throw new Failure(Problem.CUT_SHORT);
     }
   }
 

@@ -6,6 +6,7 @@ import dev.screed.error.Secrets;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
+import dev.screed.plan.CostModel;
 import dev.screed.spi.LeftoverOutputs;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.WriterContext;
@@ -20,18 +21,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Rewrites one shard's pieces, a table at a time and heaviest first. A piece that fails does not
- * stop the others.
+ * Rewrites one shard's pieces of a table. A piece that fails does not stop the others. One that the
+ * run has no time for is left to the next run.
  */
 public final class ShardWriter {
   private static final Logger LOG = LoggerFactory.getLogger(ShardWriter.class);
+
+  /** A shorter piece says more about what it takes to begin one than about this machine's pace. */
+  private static final long TELLING_MICROS = 100_000;
 
   private final RunContext run;
   private final Map<Integer, RunTable> tables = new HashMap<>();
@@ -39,6 +42,11 @@ public final class ShardWriter {
   private final LongConsumer bytesDone;
   private final Retries retries;
   private final String worker;
+
+  /** Of the pieces so far. They start level, so that one odd piece does not set the pace. */
+  private long estimatedMicros = 1_000_000;
+
+  private long actualMicros = 1_000_000;
 
   public ShardWriter(
       RunContext run, Iterable<RunTable> tables, TableSessions sessions, LongConsumer bytesDone) {
@@ -50,46 +58,75 @@ public final class ShardWriter {
     this.worker = hostName() + "/" + ProcessHandle.current().pid() + "/" + run.slotName().get();
   }
 
-  /** If it throws, the runner drops all that it has emitted, so those outputs are removed. */
-  public void write(Iterable<Piece> shard, Consumer<PieceResult> out) {
+  /**
+   * Takes the heaviest first, and under a time limit those of a group in their order. If it throws,
+   * it has removed their outputs.
+   */
+  public List<PieceResult> write(List<Piece> given) {
     run.signals().enter(RunSignals.Stage.REWRITING);
-    List<Piece> pieces = new ArrayList<>();
-    shard.forEach(pieces::add);
-    pieces.sort(
-        Comparator.<Piece>comparingInt(piece -> piece.group().table())
-            .thenComparing(Comparator.comparingLong(Piece::weight).reversed())
-            .thenComparing(Piece::group));
+    Comparator<Piece> byGroup = Comparator.comparing(Piece::group).thenComparingInt(Piece::index);
+    Comparator<Piece> heaviest = Comparator.comparingLong(Piece::weight).reversed();
+    boolean limited = run.limit().length() != null;
+    Comparator<Piece> order =
+        limited
+            ? Comparator.comparing(
+                (Piece piece) -> piece.group().traits().isDividedByTasks() ? 0 : -piece.weight())
+            : heaviest;
     List<PieceResult> results = new ArrayList<>();
     // A runner does not say how many slots a JVM has, so one for each core is expected.
     try (HeapShare heap =
         new HeapShare(Math.min(run.shards(), Runtime.getRuntime().availableProcessors()))) {
-      pieces.forEach(piece -> results.add(write(piece, heap.budget())));
-      results.forEach(out);
+      given.stream()
+          .sorted(order.thenComparing(byGroup))
+          .forEach(piece -> results.add(writeInTime(piece, heap.budget())));
+      return results;
     } catch (RuntimeException | Error e) {
-      for (PieceResult result : results) {
-        Optional.ofNullable(result.rewritten()).ifPresent(done -> discard(result.piece(), done));
-      }
+      discard(results);
       throw e;
     }
+  }
+
+  void discard(List<PieceResult> results) {
+    for (PieceResult result : results) {
+      Optional.ofNullable(result.rewritten()).ifPresent(done -> discard(result.piece(), done));
+    }
+  }
+
+  private PieceResult writeInTime(Piece piece, MemoryBudget memory) {
+    long estimate = CostModel.micros(piece);
+    if (run.signals().isStopped()
+        || (double) estimate * (double) actualMicros / (double) estimatedMicros
+            > (double) run.limit().microsLeftToWrite()) {
+      return PieceResult.deferred(piece, null);
+    }
+    PieceResult result = write(piece, memory);
+    if (result.rewritten() != null && estimate >= TELLING_MICROS) {
+      estimatedMicros += estimate;
+      actualMicros += 1000 * requireNonNull(result.effort()).busyMillis();
+    }
+    return result;
   }
 
   private PieceResult write(Piece piece, MemoryBudget memory) {
     String name = tableOf(piece).logName() + " [" + piece.group().label() + "]";
     LOG.info("{}: shard {} rewrites {} bytes", name, piece.shard(), piece.bytes());
     Supplier<WriterEffort> effort = WriterEffort.fromNow(piece.shard(), worker);
-    PieceMeter meter = new PieceMeter(run.signals(), piece, bytesDone);
+    PieceMeter meter = new PieceMeter(run, piece, bytesDone);
     WriterContext context = new WriterContext(meter, memory);
     List<RewriteResult> unwanted = new ArrayList<>();
     try {
       return Problem.guard(
           () -> {
             RewriteResult done =
-                retries.call(() -> rewrite(piece, context, unwanted), sessions::close);
+                retries.call(() -> rewrite(piece, context, unwanted), sessions::reset);
             Set<RewritePath> paths = Set.copyOf(done.paths());
             LOG.info("{}: done by {}; fast paths declined: {}", name, paths, done.declined());
             return new PieceResult(piece, done, null, effort.get());
           },
-          problem -> new PieceResult(piece, null, problem.message(), effort.get()));
+          problem ->
+              problem.isCutShort()
+                  ? PieceResult.deferred(piece, effort.get())
+                  : new PieceResult(piece, null, problem.message(), effort.get()));
     } finally {
       // By now a store that was down is back, or will not be.
       unwanted.forEach(outputs -> discard(piece, outputs));
@@ -105,7 +142,7 @@ public final class ShardWriter {
     try {
       rewritten = session.rewrite(piece, context);
       if (run.settings().verify()) {
-        WriterContext stoppable = context.withMeter(rows -> run.signals().checkRunning());
+        WriterContext stoppable = context.withMeter(rows -> run.checkRunning());
         session.checksums(piece, rewritten, stoppable).checkEqual();
       }
       return rewritten;
@@ -123,7 +160,7 @@ public final class ShardWriter {
     }
   }
 
-  private RunTable tableOf(Piece piece) {
+  RunTable tableOf(Piece piece) {
     return requireNonNull(tables.get(piece.group().table()));
   }
 

@@ -8,6 +8,7 @@ import dev.screed.model.FileCounts;
 import dev.screed.model.Group;
 import dev.screed.model.GroupVerdict;
 import dev.screed.model.NewFile;
+import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.report.Report;
 import dev.screed.spi.CommitResult;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,6 +36,10 @@ import org.slf4j.LoggerFactory;
 public final class TableCommit {
   private static final Logger LOG = LoggerFactory.getLogger(TableCommit.class);
 
+  private static final String KEPT_FOR_OTHERS =
+      "The new files of groups that failed to commit are kept, because the runner may have another"
+          + " attempt under way. withRemoveOrphans(true) removes them later.";
+
   private final RunTable table;
   private final TableSessions sessions;
   private final RunSignals signals;
@@ -41,6 +47,13 @@ public final class TableCommit {
   private final boolean othersMayCommit;
   private final Retries retries;
   private final Map<Group, List<PieceResult>> groups = new TreeMap<>();
+
+  /** Left to the next run. Some may have been written, and cannot commit without the others. */
+  private final List<PieceResult> deferred = new ArrayList<>();
+
+  /** The groups of which the runner has lost or repeated a piece. */
+  private final Set<Group> incomplete = new HashSet<>();
+
   private final Map<Group, GroupVerdict> verdicts = new HashMap<>();
 
   /** The groups of an attempt that ended with no answer. It may land after a later one fails. */
@@ -63,13 +76,11 @@ public final class TableCommit {
   }
 
   public TableResult commit() {
-    signals.enter(RunSignals.Stage.COMMITTING);
+    setAsideUnfinished();
     List<ChangeSet> sound = new ArrayList<>();
-    boolean stopped = !signals.mayCommit(groups.keySet().iterator().next());
     groups.forEach(
         (group, pieces) ->
             fault(pieces)
-                .or(() -> Optional.of(Problem.STOPPED).filter(error -> stopped))
                 .ifPresentOrElse(
                     error -> rule(new GroupVerdict(group, Outcome.FAILED, error)),
                     () -> sound.add(replacement(pieces))));
@@ -78,9 +89,32 @@ public final class TableCommit {
     // A commit is idempotent, and handing it in again is the only way to learn its outcome.
     committed = committed.plus(commit(endedUnknown(sound)));
     CommitResult discarded =
-        discardFailed(othersMayCommit && !stopped ? couldCommit(sound, divided) : Set.of());
+        discardFailed(othersMayCommit ? couldCommit(sound, divided) : Set.of());
     findOvertaken();
     return sumUp(committed.plus(discarded));
+  }
+
+  /** Of a group that a stop or a time limit has cut short, keeps what can commit by itself. */
+  private void setAsideUnfinished() {
+    groups.forEach(
+        (group, pieces) -> {
+          List<Integer> present = pieces.stream().map(result -> result.piece().index()).toList();
+          if (!present.equals(IntStream.range(0, pieces.get(0).piece().count()).boxed().toList())) {
+            incomplete.add(group);
+          } else if (pieces.stream().anyMatch(PieceResult::isDeferred)
+              && pieces.stream().allMatch(one -> one.error() == null)) {
+            List<Piece> finished =
+                pieces.stream().filter(one -> !one.isDeferred()).map(PieceResult::piece).toList();
+            Set<Integer> kept =
+                Piece.selfContained(finished).stream()
+                    .map(Piece::index)
+                    .collect(Collectors.toSet());
+            Predicate<PieceResult> waits = one -> !kept.contains(one.piece().index());
+            pieces.stream().filter(waits).forEach(deferred::add);
+            pieces.removeIf(waits);
+          }
+        });
+    groups.values().removeIf(List::isEmpty);
   }
 
   /** A writer that fails because a rival has removed its input has only lost a race. */
@@ -134,7 +168,7 @@ public final class TableCommit {
     Runnable reset =
         () -> {
           doubt(handed);
-          sessions.close();
+          sessions.reset();
         };
     Callable<CommitResult> attempt = () -> sessions.of(table).commit(handed);
     CommitResult committed =
@@ -186,15 +220,18 @@ public final class TableCommit {
   private CommitResult discardFailed(Set<Group> kept) {
     Set<String> warnings = new LinkedHashSet<>();
     if (!kept.isEmpty()) {
-      warnings.add(
-          "The new files of groups that failed to commit are kept, because the runner may have"
-              + " another attempt under way. Orphan clean-up removes them.");
+      warnings.add(KEPT_FOR_OTHERS);
     }
     failed()
         .map(TableCommit::replacement)
         .filter(group -> !kept.contains(group.group()))
         .flatMap(group -> group.pieces().stream())
         .forEach(piece -> discard(piece).ifPresent(warnings::add));
+    for (RewriteResult piece :
+        deferred.stream().flatMap(one -> Stream.ofNullable(one.rewritten())).toList()) {
+      // An earlier attempt may have had time for the group's other pieces, and committed this one.
+      (othersMayCommit ? Optional.of(KEPT_FOR_OTHERS) : discard(piece)).ifPresent(warnings::add);
+    }
     return new CommitResult(List.of(), List.of(), List.copyOf(warnings));
   }
 
@@ -210,9 +247,8 @@ public final class TableCommit {
         problem -> Optional.of("Outputs of failed groups were left behind: " + problem.message()));
   }
 
-  private static Optional<String> fault(List<PieceResult> pieces) {
-    List<Integer> present = pieces.stream().map(result -> result.piece().index()).toList();
-    if (!present.equals(IntStream.range(0, pieces.get(0).piece().count()).boxed().toList())) {
+  private Optional<String> fault(List<PieceResult> pieces) {
+    if (incomplete.contains(pieces.get(0).piece().group())) {
       return Optional.of("The runner lost or repeated a part of this group. Run again.");
     }
     Stream<String> errors = pieces.stream().flatMap(result -> Stream.ofNullable(result.error()));
@@ -242,6 +278,11 @@ public final class TableCommit {
             LOG.info("{} [{}]: {}: {}", name, group.label(), verdict.outcome(), why);
           }
         });
+    for (PieceResult result : deferred) {
+      GroupVerdict verdict = new GroupVerdict(result.piece().group(), Outcome.DEFERRED, null);
+      rows.add(PieceResult.deferred(result.piece(), null).toRow(table.ref(), verdict, wording));
+      Optional.ofNullable(result.effort()).ifPresent(efforts::add);
+    }
     LOG.info("{}: committed {} groups in snapshots {}", name, done.size(), committed.snapshotIds());
     RewriteResult all =
         RewriteResult.sum(done.stream().flatMap(one -> one.pieces().stream()).toList());

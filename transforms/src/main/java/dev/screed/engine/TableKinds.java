@@ -1,6 +1,9 @@
 package dev.screed.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.config.Settings;
+import dev.screed.config.TablePattern;
 import dev.screed.spi.DatabaseMembers;
 import dev.screed.spi.PinnedTable;
 import dev.screed.spi.TableKind;
@@ -11,6 +14,7 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** The table kinds on the class path. */
@@ -34,24 +38,27 @@ public final class TableKinds {
     return new PinnedTable(index, ref, kind.name(), kind.pin(ref, settings));
   }
 
-  /** What a name such as {@code db.*} stands for. Any other stands for itself. */
+  /** What a pattern such as {@code db.*} matches. */
   public static DatabaseMembers members(TableRef ref) throws IOException {
-    String name = ref.name();
-    if (ref.catalog() == null || !name.contains("*")) {
-      return new DatabaseMembers(List.of(name), List.of(), List.of());
-    }
-    if (!name.matches("[^*]+\\.\\*")) {
-      throw new Refusal(
-          "%s is a pattern that Screed does not know. Give db.name, or db.* for all tables of one database."
-              .formatted(name));
-    }
+    TablePattern pattern = new TablePattern(ref.name());
     TableKind kind = kindOf(ref);
-    DatabaseMembers members = kind.members(ref.catalog(), name.substring(0, name.length() - 2));
+    DatabaseMembers all = kind.members(requireNonNull(ref.catalog()), pattern);
+    UnaryOperator<List<String>> matching =
+        names -> names.stream().filter(pattern::matches).toList();
+    DatabaseMembers members =
+        new DatabaseMembers(
+            matching.apply(all.tables()),
+            matching.apply(all.views()),
+            matching.apply(all.others()),
+            all.warnings());
     if (members.tables().isEmpty()) {
-      String why = members.skipped("It").orElse("Check the database's name.");
+      String why =
+          members.views().isEmpty() && members.others().isEmpty()
+              ? "Check the pattern, which must match full names such as db.events."
+              : "It matches only views, and tables of other formats.";
       throw new Refusal(
           "%s matches no %s table in the catalog of %s. %s"
-              .formatted(name, kind.name(), ref.catalog(), why));
+              .formatted(pattern, kind.name(), ref.catalog(), why));
     }
     return members;
   }
@@ -74,6 +81,6 @@ public final class TableKinds {
   public static TableSession connect(PinnedTable table, Settings settings) throws IOException {
     TableKind kind =
         ALL.stream().filter(one -> one.name().equals(table.kind())).findFirst().orElseThrow();
-    return kind.connect(table, settings);
+    return kind.connect(table, table.pin().wishes().applyTo(settings));
   }
 }

@@ -1,6 +1,7 @@
 package dev.screed.engine;
 
 import dev.screed.error.Failure;
+import dev.screed.model.FileBatch;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.spi.ListingNotes;
@@ -41,18 +42,22 @@ public final class TableListing {
 
   /** Returns the table with its listing's notes, or with a problem if the listing broke off. */
   public RunTable list(RunTable table) {
-    if (table.usable().isEmpty() || !run.settings().rewritesData()) {
+    if (table.usable().isEmpty()) {
       return table;
     }
     try (TableSessions sessions = new TableSessions(run.settings())) {
+      RunTable measured = table.measured(sessions.figuresOf(table), null);
+      if (!table.settings(run).rewritesData()) {
+        return measured;
+      }
       return Problem.guard(
           () -> {
             ListingNotes notes =
                 sessions.call(table, Retries.patient(run.signals()), this::attempt);
             LOG.info("{}: listed {} data files", table.logName(), count);
-            return table.listedAs(notes);
+            return measured.listedAs(notes);
           },
-          problem -> table.stoppedBy(problem, "list"));
+          problem -> measured.stoppedBy(problem, "list"));
     }
   }
 
@@ -71,7 +76,7 @@ public final class TableListing {
   private void add(Group group, LiveFile file) {
     buffered.computeIfAbsent(keyOf(group), key -> new FileBatch.Builder()).add(group, file);
     if (++count % FILES_BETWEEN_CHECKS == 0) {
-      run.signals().checkRunning();
+      run.checkRunning();
     }
     if (count % MOST_BUFFERED == 0) {
       flush();

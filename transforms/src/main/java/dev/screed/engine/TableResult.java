@@ -16,4 +16,9 @@ public record TableResult(
     Report.Files removed,
     Report.Files added,
     List<String> snapshotIds,
-    List<String> warnings) {}
+    List<String> warnings) {
+  /** Orders a table's waves. */
+  public long startMillis() {
+    return efforts.stream().mapToLong(WriterEffort::startMillis).min().orElse(0);
+  }
+}

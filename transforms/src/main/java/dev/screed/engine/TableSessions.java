@@ -2,11 +2,15 @@ package dev.screed.engine;
 
 import dev.screed.config.Settings;
 import dev.screed.error.Secrets;
+import dev.screed.io.SharedConnections;
+import dev.screed.spi.TableFigures;
 import dev.screed.spi.TableSession;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +48,21 @@ public final class TableSessions implements AutoCloseable {
 
   /** Each retry has a new session, since the failure may have spoilt the old one's connections. */
   <T> T call(RunTable table, Retries retries, Work<T> work) throws Exception {
-    return retries.call(() -> work.with(of(table)), this::close);
+    return retries.call(() -> work.with(of(table)), this::reset);
+  }
+
+  /** After a failure, which may have spoilt a connection that other sessions share. */
+  void reset() {
+    close();
+    SharedConnections.retireAll();
+  }
+
+  /** Null if they cannot be read. They only describe the table, so that stops nothing. */
+  @Nullable TableFigures figuresOf(RunTable table) {
+    Callable<Optional<TableFigures>> read =
+        () ->
+            call(table, Retries.brief(RunSignals.NONE), session -> Optional.of(session.figures()));
+    return Problem.guard(read, problem -> Optional.empty()).orElse(null);
   }
 
   /** Good until the next call. */

@@ -3,6 +3,7 @@ package dev.screed.engine;
 import dev.screed.config.Settings;
 import dev.screed.error.Failure;
 import dev.screed.serde.Bytes;
+import dev.screed.spi.TableFigures;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.UnfinishedCopy;
 import dev.screed.spi.UpkeepResult;
@@ -13,6 +14,7 @@ import dev.screed.upkeep.SearchOutput;
 import dev.screed.upkeep.ShareResult;
 import dev.screed.upkeep.UpkeepLog;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -36,14 +38,19 @@ public final class TableUpkeep implements AutoCloseable {
   private final TableSessions sessions;
   private final Retries retries;
   private final List<TableResult> results;
-  private final RunTable table;
+  private final long startNanos = System.nanoTime();
+  private RunTable table;
   private UpkeepLog log;
 
   /** {@code results} are those of the table's commits so far. */
   public TableUpkeep(RunContext run, RunTable table, List<TableResult> results) {
+    this(run, table, results, new TableSessions(run.settings()));
+  }
+
+  TableUpkeep(RunContext run, RunTable table, List<TableResult> results, TableSessions sessions) {
     this.run = run;
-    this.settings = run.settings();
-    this.sessions = new TableSessions(settings);
+    this.settings = table.settings(run);
+    this.sessions = sessions;
     this.retries = Retries.patient(run.signals());
     this.table = table;
     this.log = table.upkeep();
@@ -56,18 +63,37 @@ public final class TableUpkeep implements AutoCloseable {
   }
 
   public RunTable table() {
-    return table.after(log);
+    return table.after(log.taking(Duration.ofNanos(System.nanoTime() - startNanos)));
   }
 
   /** Runs the tasks that precede a compaction, and pins the table again if they changed it. */
   public RunTable beforeCompaction() {
-    if (!settings.maintain() || !settings.rewritesData() || settings.dryRun()) {
+    if (!settings.maintain()
+        || !settings.rewritesData()
+        || settings.dryRun()
+        || table.usable().isEmpty()) {
       return table;
     }
     pending().stream()
         .filter(Job::precedesCompaction)
         .forEach(job -> perform(job, UpkeepTask.Work::run));
-    return log.rows().isEmpty() ? table() : TableOpening.pin(table(), settings);
+    return log.rows().isEmpty() ? table() : TableOpening.pin(run, table());
+  }
+
+  /** In a run of many tables, does all of a small one's upkeep here, which spares it many steps. */
+  public RunTable finishIfSmall() {
+    TableFigures figures = table.before();
+    if (!settings.manyTables()
+        || table.usable().isEmpty()
+        || figures == null
+        || !figures.areSmall()) {
+      return table;
+    }
+    runTasks(List.of());
+    if (searchMayBegin()) {
+      log = new OrphanRemoval(run, table.after(log), sessions).removeHere().upkeep();
+    }
+    return table().at(RunTable.Stage.FINISHED);
   }
 
   /** Runs the tasks before the shared one, and returns that one's shares. */
@@ -90,33 +116,52 @@ public final class TableUpkeep implements AutoCloseable {
   public ShareResult runShare(Bytes share) {
     return attempt(
         session -> {
-          run.signals().checkRunning();
+          run.checkRunning();
           return new ShareResult(
               ((UpkeepTask.SharedWork) session.upkeep(SHARED)).runShare(share), null);
         },
-        error -> new ShareResult(null, error));
+        error -> new ShareResult(null, error.equals(Problem.CUT_SHORT) ? null : error));
   }
 
   /** Runs the remaining tasks, and begins the search for orphans if there is to be one. */
   public void finish(List<ShareResult> shares, SearchOutput search) {
+    runTasks(shares);
+    if (searchMayBegin()) {
+      new OrphanRemoval(run, table, sessions).begin(search);
+    }
+  }
+
+  private void runTasks(List<ShareResult> shares) {
     for (Job job : pending()) {
       perform(
           job,
           job == SHARED && !shares.isEmpty() ? work -> join(work, shares) : UpkeepTask.Work::run);
     }
-    Job job = Job.REMOVE_ORPHANS;
-    if (job.runs(settings)
-        && table.usable().isPresent()
-        && log.rowOf(job).isEmpty()
-        && mayBegin(job)) {
-      Optional<UpkeepResult> instead =
-          attempt(
-              session -> session.inventory().orElseThrow().objection().map(UpkeepResult::skipped),
-              error -> Optional.of(UpkeepResult.NOTHING.failing(error)));
-      instead.ifPresentOrElse(
-          result -> record(job, result),
-          () -> new OrphanRemoval(run, table).begin(sessions, search));
+    if (table.usable().isPresent() && !settings.dryRun()) {
+      boolean changed =
+          log.foundWork()
+              || !log.snapshotIds().isEmpty()
+              || results.stream().anyMatch(wave -> !wave.snapshotIds().isEmpty());
+      table = table.measured(table.before(), changed ? sessions.figuresOf(table) : table.before());
     }
+  }
+
+  /** Gives the task its row if it may not. */
+  private boolean searchMayBegin() {
+    Job job = Job.REMOVE_ORPHANS;
+    if (!job.runs(settings)
+        || table.usable().isEmpty()
+        || log.rowOf(job).isPresent()
+        || log.workLeft()
+        || !mayBegin(job)) {
+      return false;
+    }
+    Optional<UpkeepResult> instead =
+        attempt(
+            session -> session.inventory().orElseThrow().objection().map(UpkeepResult::skipped),
+            error -> Optional.of(UpkeepResult.NOTHING.failing(error)));
+    instead.ifPresent(result -> record(job, result));
+    return instead.isEmpty();
   }
 
   @Override
@@ -138,7 +183,11 @@ public final class TableUpkeep implements AutoCloseable {
 
   /** A retry has a new session, so a task is known by its job and looked up again. */
   private List<Job> pending() {
-    if (table.usable().isEmpty()) {
+    if (table.usable().isEmpty() || Stream.of(Job.values()).noneMatch(job -> job.runs(settings))) {
+      return List.of();
+    } else if (mustEnd()) {
+      log =
+          Stream.of(Job.values()).anyMatch(job -> job.isAsked(settings)) ? log.leavingWork() : log;
       return List.of();
     }
     // Which tasks the table has is not known yet, so the blame goes to one that was asked for.
@@ -178,7 +227,8 @@ public final class TableUpkeep implements AutoCloseable {
       boolean allCommitted =
           results.stream()
               .flatMap(wave -> wave.rows().stream())
-              .allMatch(row -> row.outcome() == Outcome.COMMITTED);
+              .allMatch(
+                  row -> row.outcome() == Outcome.COMMITTED || row.outcome() == Outcome.DEFERRED);
       return allCommitted
           ? UpkeepResult.NOTHING.failing(Failure.describe(e))
           : UpkeepResult.skipped(Failure.describe(e));
@@ -187,13 +237,9 @@ public final class TableUpkeep implements AutoCloseable {
 
   /** Gives the job its row if it may not. */
   private boolean mayBegin(Job job) {
-    if (run.signals().isStopped()) {
+    if (mustEnd()) {
       record(job, UpkeepResult.skipped());
-      log =
-          log.failing(
-              job,
-              job.duty() + " was left out, because the run was stopped. Run again to finish.",
-              settings);
+      log = job.isAsked(settings) ? log.leavingWork() : log;
       return false;
     } else if (job.needs().stream().anyMatch(log::hasFailed)) {
       record(
@@ -203,6 +249,11 @@ public final class TableUpkeep implements AutoCloseable {
       return false;
     }
     return true;
+  }
+
+  /** A copy is always judged, since only that tells whether it is complete. */
+  private boolean mustEnd() {
+    return run.signals().isStopped() || (run.limit().isOver() && settings.output() == null);
   }
 
   private void record(Job job, UpkeepResult result) {

@@ -3,6 +3,7 @@ package dev.screed.iceberg;
 import dev.screed.catalog.CatalogFile;
 import dev.screed.catalog.CatalogTableKind;
 import dev.screed.config.Settings;
+import dev.screed.config.TablePattern;
 import dev.screed.iceberg.table.ForeignMetadata;
 import dev.screed.iceberg.table.IcebergAdmission;
 import dev.screed.iceberg.table.IcebergCatalogs;
@@ -37,8 +38,8 @@ public final class IcebergKind extends CatalogTableKind {
   }
 
   @Override
-  protected DatabaseMembers list(CatalogFile file, String database) throws Exception {
-    return IcebergCatalogs.members(file, database);
+  protected DatabaseMembers list(CatalogFile file, TablePattern pattern) throws Exception {
+    return IcebergCatalogs.members(file, pattern);
   }
 
   @Override

@@ -24,6 +24,7 @@ import dev.screed.spi.FileInventory;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.PinnedTable;
+import dev.screed.spi.TableFigures;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.UpkeepTask;
 import dev.screed.spi.WriterContext;
@@ -58,8 +59,8 @@ final class IcebergSession implements TableSession {
     IcebergPin state = RecordCodec.decode(IcebergPin.class, pinned.pin().state());
     LoadedIcebergTable loaded =
         settings.dryRun()
-            ? LoadedIcebergTable.load(pinned.ref())
-            : LoadedIcebergTable.loadToCommit(pinned.ref());
+            ? LoadedIcebergTable.load(pinned.ref(), settings)
+            : LoadedIcebergTable.loadToCommit(pinned.ref(), settings);
     try {
       if (state.uuid() != null && !state.uuid().equals(IcebergPin.uuidOf(loaded.table()))) {
         throw new Failure(
@@ -79,6 +80,11 @@ final class IcebergSession implements TableSession {
     return snapshotId == null
         ? ListingNotes.PLAIN
         : new IcebergFileListing(view).list(snapshotId, files);
+  }
+
+  @Override
+  public TableFigures figures() {
+    return IcebergFigures.of(view);
   }
 
   @Override

@@ -2,7 +2,9 @@ package dev.screed.model;
 
 import dev.screed.table.Reason;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A run of one group's tasks, for one writer.
@@ -40,5 +42,27 @@ public record Piece(
 
   public long bytes() {
     return tasks.stream().mapToLong(Task::bytes).sum();
+  }
+
+  /** Those of a group's finished pieces that can commit without the rest: they cut no file. */
+  public static List<Piece> selfContained(List<Piece> finished) {
+    Map<String, Long> covered = new HashMap<>();
+    finished.forEach(
+        piece ->
+            piece
+                .parts()
+                .forEach(part -> covered.merge(part.file().location(), part.bytes(), Long::sum)));
+    List<Piece> whole =
+        finished.stream()
+            .filter(piece -> piece.group.traits().isDividedByTasks())
+            .filter(
+                piece ->
+                    piece.parts().stream()
+                        .allMatch(
+                            part ->
+                                covered.getOrDefault(part.file().location(), 0L)
+                                    == part.file().bytes()))
+            .toList();
+    return whole.size() == finished.size() ? whole : selfContained(whole);
   }
 }

@@ -6,6 +6,8 @@ import dev.screed.config.RequestedOrder;
 import dev.screed.config.Settings;
 import dev.screed.error.Failure;
 import dev.screed.paimon.commit.IcebergView;
+import dev.screed.paimon.format.LegacyOrcInstants;
+import dev.screed.paimon.table.CompactionSchedule;
 import dev.screed.paimon.table.LoadedPaimonTable;
 import dev.screed.paimon.table.PaimonPin;
 import dev.screed.paimon.table.PaimonRowOrder;
@@ -16,6 +18,7 @@ import dev.screed.paimon.upkeep.WriteOnlyHousekeeping;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.TableAdmission;
 import dev.screed.spi.TablePin;
+import dev.screed.spi.TableWishes;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.IOException;
@@ -41,20 +44,22 @@ final class PaimonAdmission {
 
   private PaimonAdmission() {}
 
-  static TablePin pin(TableRef ref, Settings settings) throws IOException {
-    String branch = requireNonNullElse(settings.branch(), Identifier.DEFAULT_MAIN_BRANCH);
-    TableAdmission admission = new TableAdmission(ref, settings);
-    try (LoadedPaimonTable loaded = LoadedPaimonTable.load(ref, branch, settings.dryRun())) {
-      checkCommitRoute(admission, loaded);
+  static TablePin pin(TableRef ref, Settings given) throws IOException {
+    String branch = requireNonNullElse(given.branch(), Identifier.DEFAULT_MAIN_BRANCH);
+    try (LoadedPaimonTable loaded = LoadedPaimonTable.load(ref, branch, given)) {
       // The snapshot comes first, so that none of its files is newer than the schema.
       SnapshotManager snapshots =
           new SnapshotManager(
               loaded.io(), loaded.location(), branch, loaded.environment().snapshotLoader(), null);
+      Snapshot snapshot = snapshots.latestSnapshot();
+      TableSchema own = latestSchema(new TableAdmission(ref, given), loaded, branch);
+      TableWishes wishes = TableWishes.of(own.options(), given, LegacyOrcInstants.ZONE_KEY);
+      Settings settings = wishes.applyTo(given);
+      TableAdmission admission = new TableAdmission(ref, settings);
+      checkCommitRoute(admission, loaded);
       if (LoadedPaimonTable.catalogCommits(loaded.environment())) {
         checkCatalogKnowsAll(ref, snapshots);
       }
-      Snapshot snapshot = snapshots.latestSnapshot();
-      TableSchema own = latestSchema(admission, loaded, branch);
       String snapshotId = snapshot == null ? null : Long.toString(snapshot.id());
       admission.logSnapshot("Paimon", branch, snapshotId);
       UnsupportedTables.checkSchema(ref, own);
@@ -77,7 +82,17 @@ final class PaimonAdmission {
       warnings.addAll(WriteOnlyHousekeeping.leftUndone(table.coreOptions(), settings));
       String snapshotJson = snapshot == null ? null : snapshot.toJson();
       PaimonPin state = new PaimonPin(branch, snapshotJson, schema.toString(), run.format());
-      return new TablePin(snapshotId, run.policy(), warnings, RecordCodec.encode(state));
+      // A rollback lets a snapshot's id be used again, but not its list.
+      String version = own.id() + " " + (snapshot == null ? "" : snapshot.deltaManifestList());
+      boolean goesByClock = CompactionSchedule.goesByClock(table.coreOptions());
+      return new TablePin(
+          snapshotId,
+          version,
+          goesByClock,
+          run.policy(),
+          wishes,
+          warnings,
+          RecordCodec.encode(state));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.screed.paimon;
 import dev.screed.catalog.CatalogFile;
 import dev.screed.catalog.CatalogTableKind;
 import dev.screed.config.Settings;
+import dev.screed.config.TablePattern;
 import dev.screed.io.Stores;
 import dev.screed.paimon.table.PaimonCatalogs;
 import dev.screed.spi.DatabaseMembers;
@@ -32,8 +33,8 @@ public final class PaimonKind extends CatalogTableKind {
   }
 
   @Override
-  protected DatabaseMembers list(CatalogFile file, String database) throws Exception {
-    return PaimonCatalogs.members(file, database);
+  protected DatabaseMembers list(CatalogFile file, TablePattern pattern) throws Exception {
+    return PaimonCatalogs.members(file, pattern);
   }
 
   @Override

@@ -30,6 +30,7 @@ import dev.screed.spi.FileInventory;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.PinnedTable;
+import dev.screed.spi.TableFigures;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.UpkeepTask;
 import dev.screed.spi.WriterContext;
@@ -50,8 +51,7 @@ record PaimonSession(
     implements TableSession {
   static TableSession open(PinnedTable pinned, Settings settings) throws IOException {
     PaimonPin state = RecordCodec.decode(PaimonPin.class, pinned.pin().state());
-    LoadedPaimonTable loaded =
-        LoadedPaimonTable.load(pinned.ref(), state.branch(), settings.dryRun());
+    LoadedPaimonTable loaded = LoadedPaimonTable.load(pinned.ref(), state.branch(), settings);
     try {
       PaimonTableView view = new PaimonTableView(loaded, pinned, state, settings);
       return new PaimonSession(
@@ -68,7 +68,7 @@ record PaimonSession(
 
   @Override
   public ListingNotes expand(BiConsumer<Group, LiveFile> files) {
-    OutputEstimate estimate = new OutputEstimate(files);
+    OutputEstimate estimate = new OutputEstimate(files, view.settings());
     // Only a group that may be divided needs to know what its files come to.
     BiConsumer<Group, LiveFile> sink = view.traits().isDividedByTasks() ? estimate::add : files;
     ListingNotes listing =
@@ -77,6 +77,11 @@ record PaimonSession(
             .orElse(ListingNotes.PLAIN);
     estimate.finish(this::sample);
     return listing;
+  }
+
+  @Override
+  public TableFigures figures() throws IOException {
+    return PaimonFigures.of(view);
   }
 
   private long sample(Group group, FilePart part) throws IOException {

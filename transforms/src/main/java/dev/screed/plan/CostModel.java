@@ -4,6 +4,7 @@ import dev.screed.model.FastPath;
 import dev.screed.model.FilePart;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
+import dev.screed.model.Piece;
 import dev.screed.model.Task;
 import dev.screed.table.RewritePath;
 import java.util.HashSet;
@@ -71,6 +72,17 @@ public final class CostModel {
       micros += perByte * (double) part.bytes() + Term.SORT_ROW.micros * liveRows;
     }
     return Math.round(micros);
+  }
+
+  /** Of a merge's share of the keys, and of all of any other piece. */
+  public static long micros(Piece piece) {
+    boolean sorts = piece.group().traits().sortsRows();
+    return piece
+        .keys()
+        .partOf(
+            piece.tasks().stream()
+                .mapToLong(task -> sorts ? microsToSort(task) : micros(task))
+                .sum());
   }
 
   static long micros(Task task) {

@@ -54,7 +54,12 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return isDivisible() ? Math.max(1, shares) : 1;
   }
 
-  long bytes() {
+  /** How many files fewer the group has afterwards. */
+  long filesRemoved() {
+    return sum(0, tasks.size(), task -> task.files() - 1);
+  }
+
+  public long bytes() {
     return bytes(0, tasks.size());
   }
 
@@ -62,7 +67,7 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return sum(firstTask, endTask, TaskWeight::bytes);
   }
 
-  long micros() {
+  public long micros() {
     return micros(0, tasks.size());
   }
 

@@ -10,21 +10,39 @@ import dev.screed.table.Distribution;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 
 /**
  * Where every piece of a run goes.
  *
  * @param placements ordered by group, then by task
+ * @param turns ordered by table
  * @param forecasts for every distribution, and not only the one in use
  */
 public record Plan(
     Distribution distribution,
     int shards,
     List<PiecePlacement> placements,
+    List<Turn> turns,
     List<RewriteBudget.Deferred> deferred,
     List<Report.ForecastRow> forecasts,
     List<String> warnings) {
+  /**
+   * A table's place in each shard's work.
+   *
+   * @param rank lower goes first
+   * @param oneWriter whether one shard has all its pieces, in one wave
+   */
+  public record Turn(int table, int rank, boolean oneWriter) {}
+
+  /** Of a table that has pieces. */
+  public Turn turnOf(int table) {
+    return turns.get(
+        Collections.binarySearch(
+            turns, new Turn(table, 0, false), Comparator.comparingInt(Turn::table)));
+  }
+
   /** Cuts a group's tasks into the pieces that this plan gives it. */
   public List<Piece> pieces(Group group, Selection selection) {
     int first = firstOf(group);

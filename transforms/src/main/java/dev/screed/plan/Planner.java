@@ -1,15 +1,25 @@
 package dev.screed.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.screed.model.Group;
 import dev.screed.report.Report;
 import dev.screed.table.Distribution;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Assigns groups to shards. Ties break by key, so the same groups always give the same plan. */
 public final class Planner {
@@ -20,6 +30,8 @@ public final class Planner {
       };
 
   private static final double NOTICEABLE = 1.1;
+
+  private static final int SLICES_IN_A_LIMIT = 50;
 
   /** In microseconds. A shorter wait is lost in the time that a run takes to start. */
   private static final long WORTH_A_WARNING = 1_000_000;
@@ -35,16 +47,22 @@ public final class Planner {
   private Planner() {}
 
   public static Plan plan(
-      RewriteBudget work, int shards, int mostWaves, DistributionChoice choice) {
+      RewriteBudget work, int shards, Schedule schedule, DistributionChoice choice) {
     List<GroupWeight> groups = work.admitted();
+    List<TableWork> tables = TableWork.inOrder(groups, schedule);
+    Set<Integer> smallIfCostAware = TableWork.small(tables, shards, schedule);
 
     List<PiecePlacement> chosen = new ArrayList<>();
     List<Report.ForecastRow> forecasts = new ArrayList<>();
     for (Distribution distribution : Distribution.values()) {
-      List<List<GroupWeight>> waves = Waves.of(groups, mostWaves, shards, distribution);
+      Set<Integer> small = distribution == Distribution.COST_AWARE ? smallIfCostAware : Set.of();
+      List<List<GroupWeight>> waves =
+          schedule.splitsTables()
+              ? Waves.ofGroups(tables, schedule.mostWaves(), shards, distribution)
+              : Waves.ofTables(tables, small, schedule.mostWaves(), shards);
       long[] micros = new long[shards];
       for (int wave = 0; wave < waves.size(); wave++) {
-        ShardPacking packing = new ShardPacking(waves.get(wave), wave, shards, distribution);
+        ShardPacking packing = new ShardPacking(waves.get(wave), small, wave, shards, distribution);
         Arrays.setAll(micros, shard -> micros[shard] + packing.micros(shard));
         if (distribution == choice.distribution()) {
           chosen.addAll(packing.placements());
@@ -69,9 +87,86 @@ public final class Planner {
           "No work fits in withMaxRewriteBytes(). Raise it to about one target file at"
               + " least, or to a whole bucket on a bucketed table.");
     }
-    List<PiecePlacement> placements = chosen.stream().sorted(BY_GROUP_AND_TASK).toList();
+    List<PiecePlacement> placements =
+        (schedule.hasLimit() ? slices(chosen, groups, schedule) : chosen)
+            .stream().sorted(BY_GROUP_AND_TASK).toList();
+    tooLong(placements, groups, schedule).ifPresent(warnings::add);
     return new Plan(
-        choice.distribution(), shards, placements, work.deferred(), forecasts, warnings);
+        choice.distribution(),
+        shards,
+        placements,
+        turns(tables, placements),
+        work.deferred(),
+        forecasts,
+        warnings);
+  }
+
+  /** Cuts long pieces where a file ends, so that a time limit loses little of what was begun. */
+  private static List<PiecePlacement> slices(
+      List<PiecePlacement> placements, List<GroupWeight> groups, Schedule schedule) {
+    Map<Group, GroupWeight> weights = byGroup(groups);
+    List<PiecePlacement> slices = new ArrayList<>();
+    for (PiecePlacement at : placements) {
+      GroupWeight group = requireNonNull(weights.get(at.group()));
+      long whole = Math.max(1, group.micros(at.firstTask(), at.endTask()));
+      long micros = 0;
+      for (int first = at.firstTask(), end = first + 1; end <= at.endTask(); end++) {
+        TaskWeight last = group.tasks().get(end - 1);
+        micros += last.micros();
+        if (end == at.endTask()
+            || (at.group().traits().isDividedByTasks()
+                && last.endsFile()
+                && micros >= schedule.limitMicros() / SLICES_IN_A_LIMIT)) {
+          long weight = Math.round((double) at.weight() * (double) micros / (double) whole);
+          slices.add(
+              new PiecePlacement(
+                  at.group(), first, end, at.wave(), at.shard(), weight, group.bytes(first, end)));
+          first = end;
+          micros = 0;
+        }
+      }
+    }
+    return slices;
+  }
+
+  private static Optional<String> tooLong(
+      List<PiecePlacement> placements, List<GroupWeight> groups, Schedule schedule) {
+    if (!schedule.hasLimit()) {
+      return Optional.empty();
+    }
+    Map<Group, GroupWeight> weights = byGroup(groups);
+    ToLongFunction<PiecePlacement> micros =
+        at -> requireNonNull(weights.get(at.group())).micros(at.firstTask(), at.endTask());
+    return placements.stream()
+        .filter(at -> micros.applyAsLong(at) > schedule.limitMicros())
+        .max(Comparator.comparingLong(micros))
+        .map(
+            at ->
+                "Some work cannot be divided, and takes longer than withMaxDuration() allows, so no such run will do it: %s needs about %d s. Give one run more time, or more shards."
+                    .formatted(
+                        at.group().label().isEmpty() ? "a table's only group" : at.group().label(),
+                        1 + micros.applyAsLong(at) / 1_000_000));
+  }
+
+  private static Map<Group, GroupWeight> byGroup(List<GroupWeight> groups) {
+    return groups.stream().collect(Collectors.toMap(GroupWeight::group, group -> group));
+  }
+
+  private static List<Plan.Turn> turns(List<TableWork> inOrder, List<PiecePlacement> placements) {
+    Map<Integer, Set<List<Integer>>> writers = new HashMap<>();
+    placements.forEach(
+        at ->
+            writers
+                .computeIfAbsent(at.group().table(), table -> new HashSet<>())
+                .add(List.of(at.wave(), at.shard())));
+    return IntStream.range(0, inOrder.size())
+        .mapToObj(
+            rank -> {
+              int table = inOrder.get(rank).table();
+              return new Plan.Turn(table, rank, requireNonNull(writers.get(table)).size() == 1);
+            })
+        .sorted(Comparator.comparingInt(Plan.Turn::table))
+        .toList();
   }
 
   /** Says so if one of these groups, which must have one writer, is well over a shard's share. */

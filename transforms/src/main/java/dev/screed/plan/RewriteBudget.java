@@ -1,5 +1,8 @@
 package dev.screed.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.screed.model.GroupTraits;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param deferred what waits for the next run, one entry for each group
  */
 public record RewriteBudget(List<GroupWeight> admitted, List<Deferred> deferred) {
-  private static final Comparator<GroupWeight> MOST_GAIN_FIRST =
-      Comparator.comparingDouble(RewriteBudget::gain).reversed().thenComparing(GroupWeight::group);
+  /** A group that has one writer and commits whole gets this much of a time limit at most. */
+  private static final double SHARE_OF_LIMIT = 0.4;
 
   /**
    * Work of one group that is left for the next run.
@@ -23,16 +26,22 @@ public record RewriteBudget(List<GroupWeight> admitted, List<Deferred> deferred)
    */
   public record Deferred(int table, long bytes, boolean whole) {}
 
-  public static RewriteBudget spend(List<GroupWeight> groups, @Nullable Long mostBytes) {
-    if (mostBytes == null) {
+  public static RewriteBudget spend(
+      List<GroupWeight> groups, @Nullable Long mostBytes, Schedule schedule) {
+    if (mostBytes == null && !schedule.hasLimit()) {
       return new RewriteBudget(groups, List.of());
     }
+    Comparator<GroupWeight> order =
+        Comparator.<GroupWeight>comparingInt(group -> schedule.of(group.group().table()).priority())
+            .thenComparingDouble(RewriteBudget::gain)
+            .reversed()
+            .thenComparing(GroupWeight::group);
     List<GroupWeight> admitted = new ArrayList<>();
     List<Deferred> deferred = new ArrayList<>();
-    long left = mostBytes;
-    for (GroupWeight group : groups.stream().sorted(MOST_GAIN_FIRST).toList()) {
-      GroupWeight taken =
-          new GroupWeight(group.group(), group.tasks().subList(0, tasksWithin(group, left)));
+    long left = requireNonNullElse(mostBytes, Long.MAX_VALUE);
+    for (GroupWeight group : groups.stream().sorted(order).toList()) {
+      int count = Math.min(tasksWithin(group, left), tasksInTime(group, schedule));
+      GroupWeight taken = new GroupWeight(group.group(), group.tasks().subList(0, count));
       left -= taken.bytes();
       if (!taken.tasks().isEmpty()) {
         admitted.add(taken);
@@ -46,8 +55,25 @@ public record RewriteBudget(List<GroupWeight> admitted, List<Deferred> deferred)
   }
 
   private static double gain(GroupWeight group) {
-    return (double) group.tasks().stream().mapToLong(task -> task.files() - 1).sum()
-        / Math.max(1, group.bytes());
+    return (double) group.filesRemoved() / (double) Math.max(1, group.bytes());
+  }
+
+  /** A group that is divided by tasks can stop at any file, so its writers decide as they go. */
+  private static int tasksInTime(GroupWeight group, Schedule schedule) {
+    GroupTraits traits = group.group().traits();
+    if (traits.isDividedByTasks() || traits.isPickedByKind()) {
+      return group.tasks().size();
+    }
+    int count = 0;
+    long micros = 0;
+    for (TaskWeight task : group.tasks()) {
+      micros += task.micros();
+      if (task.endsFile()
+          && (count == 0 || (double) micros <= SHARE_OF_LIMIT * (double) schedule.limitMicros())) {
+        count = task.index() + 1;
+      }
+    }
+    return count;
   }
 
   private static int tasksWithin(GroupWeight group, long bytes) {

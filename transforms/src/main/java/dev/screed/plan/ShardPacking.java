@@ -1,5 +1,6 @@
 package dev.screed.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.model.Group;
@@ -8,7 +9,11 @@ import dev.screed.table.Distribution;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Spreads one wave's groups over the shards, by one distribution. */
@@ -29,7 +34,13 @@ final class ShardPacking {
   private final long[] micros;
   private final int wave;
 
-  ShardPacking(List<GroupWeight> groups, int wave, int shards, Distribution distribution) {
+  /** Under cost-aware, each of the {@code small} tables goes to one shard. */
+  ShardPacking(
+      List<GroupWeight> groups,
+      Set<Integer> small,
+      int wave,
+      int shards,
+      Distribution distribution) {
     this.wave = wave;
     this.micros = new long[shards];
     IntStream.range(0, shards).forEach(shard -> loads.add(new Load(0, shard)));
@@ -38,7 +49,7 @@ final class ShardPacking {
       case SIZE_AWARE_BATCH ->
           GroupWeight.heaviestFirst(groups, GroupWeight::bytes)
               .forEach(group -> placeWhole(group, addToLightest(group.bytes())));
-      case COST_AWARE -> byCost(groups);
+      case COST_AWARE -> byCost(groups, small);
     }
   }
 
@@ -66,10 +77,26 @@ final class ShardPacking {
    * work, and what the cost model has wrong about one sort, on this machine, is wrong for them all.
    * A merge is not: each of its writers opens all its files.
    */
-  private void byCost(List<GroupWeight> groups) {
-    double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / micros.length;
+  private void byCost(List<GroupWeight> groups, Set<Integer> small) {
+    Map<Boolean, List<GroupWeight>> whole =
+        groups.stream()
+            .collect(Collectors.partitioningBy(group -> small.contains(group.group().table())));
+    Queue<TableWork> tables =
+        new PriorityQueue<>(
+            Comparator.comparingLong(TableWork::micros)
+                .reversed()
+                .thenComparingInt(TableWork::table));
+    tables.addAll(TableWork.of(requireNonNull(whole.get(true))));
+    long total =
+        groups.stream().mapToLong(GroupWeight::micros).sum()
+            + tables.size() * TableWork.FIXED_MICROS;
+    double mean = (double) total / micros.length;
     double meanSoFar = 0;
-    for (GroupWeight group : GroupWeight.heaviestFirst(groups, GroupWeight::coarsestUnit)) {
+    for (GroupWeight group :
+        GroupWeight.heaviestFirst(requireNonNull(whole.get(false)), GroupWeight::coarsestUnit)) {
+      while (!tables.isEmpty() && tables.element().micros() >= group.coarsestUnit()) {
+        meanSoFar += (double) placeTable(tables.remove()) / micros.length;
+      }
       meanSoFar += (double) group.micros() / micros.length;
       List<TaskWeight> tasks = group.tasks();
       for (int first = 0, end; first < tasks.size(); first = end) {
@@ -87,6 +114,15 @@ final class ShardPacking {
         place(group, first, end, addToLightest(weight), weight);
       }
     }
+    while (!tables.isEmpty()) {
+      placeTable(tables.remove());
+    }
+  }
+
+  private long placeTable(TableWork table) {
+    int shard = addToLightest(table.micros());
+    table.groups().forEach(group -> place(group, 0, group.tasks().size(), shard, group.micros()));
+    return table.micros();
   }
 
   /** A merge ends at the slice nearest the mean, unless little of it would be left. */

@@ -3,27 +3,31 @@ package dev.screed.plan;
 import dev.screed.table.Distribution;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Cuts a run's work into rounds that are committed one after another. */
 final class Waves {
   private Waves() {}
 
   /**
-   * At most {@code most} waves of about equal bytes. Every shard waits for a wave's slowest, so
-   * work of like size goes together, and a wave is not closed until each shard has some.
+   * At most {@code most} waves of about equal bytes. Every shard waits for a wave's slowest, so a
+   * table's work of like size goes together, and a wave is not closed until each shard has some.
    */
-  static List<List<GroupWeight>> of(
-      List<GroupWeight> groups, int most, int shards, Distribution distribution) {
-    if (most == 1) {
-      return List.of(groups);
-    }
+  static List<List<GroupWeight>> ofGroups(
+      List<TableWork> tables, int most, int shards, Distribution distribution) {
+    List<GroupWeight> groups =
+        tables.stream()
+            .flatMap(
+                table ->
+                    GroupWeight.heaviestFirst(table.groups(), GroupWeight::coarsestUnit).stream())
+            .toList();
     double total = (double) groups.stream().mapToLong(GroupWeight::bytes).sum();
     List<List<GroupWeight>> waves = new ArrayList<>();
     long bytes = 0;
     long units = 0;
     int sharesDone = 0;
     boolean open = false;
-    for (GroupWeight group : GroupWeight.heaviestFirst(groups, GroupWeight::coarsestUnit)) {
+    for (GroupWeight group : groups) {
       if (!open) {
         waves.add(new ArrayList<>());
         units = 0;
@@ -34,6 +38,41 @@ final class Waves {
       int shares = Math.min(most - 1, (int) (most * (bytes / total)));
       open = shares <= sharesDone || units < shards;
       sharesDone = open ? sharesDone : shares;
+    }
+    return waves;
+  }
+
+  /**
+   * At most {@code most} waves of whole tables, in their order. A small table commits by itself, so
+   * only another one ends a wave, and only once that wave can keep all shards busy.
+   */
+  static List<List<GroupWeight>> ofTables(
+      List<TableWork> tables, Set<Integer> small, int most, int shards) {
+    long share = tables.stream().mapToLong(TableWork::micros).sum() / most;
+    List<List<GroupWeight>> waves = new ArrayList<>();
+    boolean open = false;
+    boolean awaited = false;
+    long micros = 0;
+    long coarsest = 0;
+    for (TableWork table : tables) {
+      if (!open) {
+        waves.add(new ArrayList<>());
+        awaited = false;
+        micros = 0;
+        coarsest = 0;
+      }
+      waves.get(waves.size() - 1).addAll(table.groups());
+      awaited |= !small.contains(table.table());
+      micros += table.micros();
+      for (GroupWeight group : table.groups()) {
+        coarsest =
+            Math.max(
+                coarsest,
+                group.isDividedByKeys()
+                    ? group.micros() / group.fullSizedShares()
+                    : group.coarsestUnit());
+      }
+      open = !awaited || micros < share || coarsest * shards > micros || waves.size() == most;
     }
     return waves;
   }

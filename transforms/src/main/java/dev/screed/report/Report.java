@@ -19,6 +19,8 @@ public record Report(
     String runId,
     Status status,
     boolean dryRun,
+    boolean health,
+    boolean stopped,
     @Nullable Mode mode,
     @Nullable String output,
     String startedAt,
@@ -28,6 +30,7 @@ public record Report(
     List<String> warnings,
     Totals totals,
     List<TableRow> tables,
+    List<SkippedTable> skippedTables,
     List<ShardRow> shards,
     List<GroupRow> groups) {
   /** Counts over the groups that committed. */
@@ -76,7 +79,58 @@ public record Report(
       Files before,
       Files after,
       @Nullable Expired expired,
-      List<UpkeepRow> upkeep) {}
+      List<UpkeepRow> upkeep,
+      @Nullable Health healthBefore,
+      @Nullable Health healthAfter,
+      boolean workLeft,
+      long busyMillis,
+      @Nullable Watch watch) {}
+
+  /**
+   * What a pattern matched, and the run left out.
+   *
+   * @param reason {@code view}, {@code other-format}, {@code disabled} or {@code excluded}
+   */
+  public record SkippedTable(String table, String reason) {}
+
+  /**
+   * A table's shape at one moment, beside its {@link Files}.
+   *
+   * @param rows in its data files, deleted ones included
+   * @param sortedRuns the most that one primary-key bucket has
+   * @param expirableBytes what an expiry would free, or null if the run did not look
+   * @param workFiles the files that a run would rewrite
+   * @param workMicros the estimated time that one writer would need for them
+   */
+  public record Health(
+      long rows,
+      long deletedRows,
+      long deleteFiles,
+      long sortedRuns,
+      long manifests,
+      long snapshots,
+      @Nullable Long expirableBytes,
+      long workFiles,
+      long workBytes,
+      long workMicros) {}
+
+  /**
+   * What a round of a repeated run tells the next about a table. Times are in epoch milliseconds.
+   *
+   * @param version changes whenever the table does. It is null if the next round must look anyway.
+   * @param unchanged whether this round skipped the table, and repeats its last figures
+   * @param seenSince when a round first saw this version
+   * @param lookAt when something may fall due by the clock alone
+   * @param minorAt the start of the last round that met the table's minor interval
+   * @param fullAt the same for its full interval
+   */
+  public record Watch(
+      @Nullable String version,
+      boolean unchanged,
+      long seenSince,
+      long lookAt,
+      long minorAt,
+      long fullAt) {}
 
   /**
    * One task of a table's upkeep.

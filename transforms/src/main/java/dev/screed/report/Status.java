@@ -8,6 +8,8 @@ public enum Status implements Labelled {
   COMPACTED(0),
   NOTHING_TO_DO(0),
   PLANNED(0),
+  /** There was work, and a time limit or a stop left all of it for the next run. */
+  DEFERRED(0),
   /** Something failed, or one of several tables was refused. Someone should look. */
   FAILED(1),
   /** Nothing was written. */

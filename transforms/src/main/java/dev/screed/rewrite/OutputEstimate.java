@@ -2,6 +2,7 @@ package dev.screed.rewrite;
 
 import dev.screed.columnar.parquet.write.ParquetFiles;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
+import dev.screed.config.Settings;
 import dev.screed.config.SizeRules;
 import dev.screed.error.Secrets;
 import dev.screed.io.OutputDestination;
@@ -42,13 +43,17 @@ public final class OutputEstimate {
 
   private final List<Waiting> avro = new ArrayList<>();
   private final BiConsumer<Group, LiveFile> listing;
+  private final boolean mayReadRows;
 
-  public OutputEstimate(BiConsumer<Group, LiveFile> listing) {
+  public OutputEstimate(BiConsumer<Group, LiveFile> listing, Settings settings) {
+    this.mayReadRows = !settings.health();
     this.listing = listing;
   }
 
   public void add(Group group, LiveFile file) {
-    if (file.format() == DataFormat.AVRO && group.outputFormat() != DataFormat.AVRO) {
+    if (mayReadRows
+        && file.format() == DataFormat.AVRO
+        && group.outputFormat() != DataFormat.AVRO) {
       avro.add(new Waiting(group, file));
     } else {
       pass(group, file, 1);

@@ -1,6 +1,7 @@
 package dev.screed.spi;
 
 import dev.screed.config.Settings;
+import dev.screed.config.TablePattern;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.IOException;
@@ -32,8 +33,8 @@ public interface TableKind {
    */
   TablePin pin(TableRef table, Settings settings) throws IOException;
 
-  /** Lists a database of a catalog that this kind recognizes. */
-  default DatabaseMembers members(String catalogFile, String database) {
+  /** Lists a catalog that this kind recognizes, as far as the pattern reaches. */
+  default DatabaseMembers members(String catalogFile, TablePattern pattern) {
     throw new IllegalStateException("This table kind has no catalogs.");
   }
 

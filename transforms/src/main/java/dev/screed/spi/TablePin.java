@@ -9,7 +9,15 @@ import org.jspecify.annotations.Nullable;
  * One state of a table, which every later step and every retry of a run sees.
  *
  * @param snapshotId null for a table with no snapshot
+ * @param version differs after any change to the table. It is null if the kind cannot tell.
+ * @param goesByClock whether the table's own options can make a rewrite due as time passes
  * @param state the kind's own record of the snapshot, the schema and the properties
  */
 public record TablePin(
-    @Nullable String snapshotId, CompactionPolicy policy, List<String> warnings, Bytes state) {}
+    @Nullable String snapshotId,
+    @Nullable String version,
+    boolean goesByClock,
+    CompactionPolicy policy,
+    TableWishes wishes,
+    List<String> warnings,
+    Bytes state) {}

@@ -24,6 +24,11 @@ public interface TableSession extends Closeable {
    */
   ListingNotes expand(BiConsumer<Group, LiveFile> files) throws IOException;
 
+  /** From the table's metadata as it is now, and not as it was pinned. */
+  default TableFigures figures() throws IOException {
+    return TableFigures.NONE;
+  }
+
   /** Chooses among the files of a group that its kind picks for, where sizes do not decide. */
   default Selection pick(Group group, List<LiveFile> files) {
     throw new IllegalStateException("This table kind has no sorted runs.");

@@ -98,6 +98,12 @@ public record UpkeepResult(
         leftOut, count, files, bytes, names, paths, timeZone, snapshotIds, warnings, cause);
   }
 
+  /** As far as it came, for a task that is left to the next run. */
+  public UpkeepResult cutShort() {
+    return new UpkeepResult(
+        files == 0, count, files, bytes, names, paths, timeZone, snapshotIds, warnings, null);
+  }
+
   /** Adds the files of another part of the same task. */
   public UpkeepResult plusFilesOf(UpkeepResult other) {
     List<String> first = both(paths, other.paths).stream().sorted().limit(MOST_PATHS).toList();

@@ -39,26 +39,38 @@ public record UpkeepTask(Job job, Work work) {
 
     /** Whether the user asked for it. Only then does it bear on a dry run's status. */
     public boolean isAsked(Settings settings) {
+      boolean maintained = settings.maintain() && !settings.tasksLeftOut().contains(label());
+      if (settings.health()) {
+        return this == CREATE_TAGS || this == EXPIRE_SNAPSHOTS;
+      }
       return switch (this) {
         case MARK_COPY -> false;
-        case CREATE_TAGS, EXPIRE_SNAPSHOTS -> settings.maintain() || settings.expireSnapshots();
-        case REWRITE_MANIFESTS -> settings.maintain() || settings.rewriteManifests();
-        case REMOVE_ORPHANS -> settings.maintain() || settings.removeOrphans();
-        default -> settings.maintain();
+        case CREATE_TAGS, EXPIRE_SNAPSHOTS -> maintained || settings.expireSnapshots();
+        case REWRITE_MANIFESTS -> maintained || settings.rewriteManifests();
+        case REMOVE_ORPHANS -> maintained || settings.removeOrphans();
+        default -> maintained;
       };
+    }
+
+    /** Whether a table may keep it out of its maintenance. An expiry is not safe without some. */
+    boolean mayBeLeftOut() {
+      return !Set.of(
+              REMOVE_DANGLING_DELETES, CARRY_STATISTICS, SETTLE_DEAD_RUNS, MARK_COPY, CREATE_TAGS)
+          .contains(this);
     }
 
     /** Whether it runs: because it was asked for, or to finish what the run's other work began. */
     public boolean runs(Settings settings) {
-      return isAsked(settings)
-          || switch (this) {
-            case REMOVE_DANGLING_DELETES, SETTLE_DEAD_RUNS, MARK_COPY -> settings.rewritesData();
-            case CARRY_STATISTICS ->
-                settings.rewritesData()
-                    || settings.rewriteManifests()
-                    || settings.expireSnapshots();
-            default -> false;
-          };
+      return isAsked(settings) || (!settings.health() && follows(settings));
+    }
+
+    private boolean follows(Settings settings) {
+      return switch (this) {
+        case REMOVE_DANGLING_DELETES, SETTLE_DEAD_RUNS, MARK_COPY -> settings.rewritesData();
+        case CARRY_STATISTICS ->
+            settings.rewritesData() || settings.rewriteManifests() || settings.expireSnapshots();
+        default -> false;
+      };
     }
 
     /** The jobs after whose failure this one is not safe. */

@@ -8,5 +8,7 @@ public enum Outcome implements Labelled {
   CONFLICTED,
   FAILED,
   /** The commit may or may not have landed, so nothing was deleted. */
-  UNKNOWN
+  UNKNOWN,
+  /** A time limit or a stop left it for the next run. */
+  DEFERRED
 }

@@ -22,8 +22,8 @@ public record TableRef(String name, @Nullable String catalog) implements Seriali
   }
 
   /**
-   * The table {@code db.name}, or all tables {@code db.*}, of the catalog that a properties file
-   * describes.
+   * The table {@code db.name} of the catalog that a properties file describes, or all that match a
+   * pattern such as {@code db.events_*} or {@code *.*}.
    */
   public static TableRef inCatalog(String catalogFile, String name) {
     return new TableRef(name, catalogFile);

@@ -4,14 +4,13 @@ import dev.screed.config.GroupFilter;
 import dev.screed.config.PartitionPattern;
 import dev.screed.config.RequestedOrder;
 import dev.screed.config.Settings;
-import dev.screed.engine.FinishedTable;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunTable;
-import dev.screed.engine.TableResult;
-import dev.screed.model.Piece;
+import dev.screed.engine.ShardRun.Assignment;
 import dev.screed.model.SelectedGroup;
 import dev.screed.plan.Plan;
 import dev.screed.report.Report;
+import dev.screed.serde.RecordCodec;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Distribution;
 import dev.screed.table.Mode;
@@ -21,9 +20,14 @@ import dev.screed.transforms.steps.PackedRecord;
 import dev.screed.transforms.steps.PlanningSteps;
 import dev.screed.transforms.steps.RunCounters;
 import dev.screed.transforms.steps.RunnerTraits;
+import dev.screed.transforms.steps.TableNews;
 import dev.screed.transforms.steps.UpkeepSteps;
 import dev.screed.transforms.steps.WritingSteps;
+import dev.screed.upkeep.TableVisit;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -81,26 +85,31 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     PCollection<byte[]> start = begin.apply("Start", Impulse.create());
 
     PCollectionTuple listed = PlanningSteps.listFiles(run, PlanningSteps.openTables(run, start));
-    PCollection<RunTable> opened = listed.get(PlanningSteps.TABLES);
-    PCollectionView<Iterable<RunTable>> tables = opened.apply("Tables", View.asIterable());
+    PCollectionView<Iterable<RunTable>> tables =
+        listed.get(PlanningSteps.TABLES).apply("Tables", View.asIterable());
 
     PCollectionTuple selected =
         PlanningSteps.selectFiles(run, listed.get(PlanningSteps.FILES), tables);
     PCollection<KV<Integer, SelectedGroup>> groups = selected.get(PlanningSteps.GROUPS);
     PCollectionView<Iterable<PackedRecord<Plan>>> plan =
         PlanningSteps.makePlan(run, start, groups, tables);
-    List<PCollection<KV<Integer, Piece>>> waves = PlanningSteps.assignPieces(run, groups, plan);
-
-    PCollection<PackedRecord<TableResult>> results =
+    List<PCollection<KV<Integer, Assignment>>> waves =
+        PlanningSteps.assignPieces(run, groups, plan);
+    List<PCollection<KV<Integer, PackedRecord<TableNews>>>> news =
+        new ArrayList<>(List.of(listed.get(PlanningSteps.NEWS), selected.get(PlanningSteps.NEWS)));
+    news.addAll(
         run.settings().dryRun()
-            ? WritingSteps.previewPieces(waves, tables)
-            : WritingSteps.rewriteAndCommit(run, waves, tables);
-    PCollection<PackedRecord<FinishedTable>> finished =
-        new UpkeepSteps(run, tables).run(opened, results, selected.get(PlanningSteps.SURVEYS));
-    return WritingSteps.buildReport(run, start, plan, finished);
+            ? WritingSteps.previewPieces(run, waves, tables)
+            : WritingSteps.rewriteAndCommit(run, waves, tables));
+    return WritingSteps.buildReport(run, start, plan, new UpkeepSteps(run, tables).run(news));
   }
 
-  /** Defaults to {@link Mode#FULL}. */
+  /** Leaves the tables that match these patterns out of those that the run's patterns match. */
+  public Compact withExclude(List<String> patterns) {
+    return new Compact(run.toBuilder().exclusions(List.copyOf(patterns)).build());
+  }
+
+  /** Defaults to the table's {@code screed.mode}, and then to {@link Mode#FULL}. */
   public Compact withMode(Mode mode) {
     return with(settings -> settings.mode(mode));
   }
@@ -178,6 +187,32 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
   /** Plans and reports, and writes nothing to the tables. */
   public Compact withDryRun(boolean dryRun) {
     return with(settings -> settings.dryRun(dryRun));
+  }
+
+  /** A dry run that reads only metadata, and also counts what an expiry would free. */
+  public Compact withHealth(boolean health) {
+    return with(settings -> settings.health(health));
+  }
+
+  /**
+   * Starts only what it expects to finish within this time of being applied, commits that, and
+   * leaves the rest to the next run.
+   */
+  public Compact withMaxDuration(Duration duration) {
+    requireNotNegative(duration, "The time limit");
+    return with(settings -> settings.maxDuration(duration));
+  }
+
+  /**
+   * Makes this one round of a run that the caller repeats. It skips the tables that have not
+   * changed since these rows of earlier reports and have nothing due, and it honours Amoro's
+   * intervals. Give the first round no rows, and a later one the last row of each table.
+   */
+  public Compact withEarlierRounds(Collection<Report.TableRow> rows) {
+    Map<String, byte[]> encoded = new HashMap<>();
+    rows.forEach(
+        row -> encoded.put(row.table(), RecordCodec.toArray(TableVisit.worthKeeping(row))));
+    return new Compact(run.toBuilder().earlierRows(encoded).build());
   }
 
   /** Compacts this branch and leaves the main one alone. */

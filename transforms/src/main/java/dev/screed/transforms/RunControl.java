@@ -33,8 +33,8 @@ public final class RunControl implements Serializable, AutoCloseable {
   }
 
   /**
-   * Ends the run soon, with a report. A commit that has begun is finished. Nothing else is
-   * committed, and what was written for it is removed.
+   * Ends the run soon, with a report. What has been rewritten is committed. What is being written
+   * is removed, and nothing more is begun.
    */
   public void stop() {
     signals.stopped().complete(true);

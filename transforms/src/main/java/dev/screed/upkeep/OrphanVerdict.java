@@ -54,12 +54,12 @@ public record OrphanVerdict(
                 inventory.root() + "/" + file.path(), file.bytes(), file.modifiedMillis()));
       }
     }
+    checkRunning.run();
     DeletedFiles tally = new DeletedFiles(settings);
     if (settings.dryRun()) {
       orphans.forEach(file -> tally.deleted(file.location(), file.bytes()));
     } else {
       for (int from = 0; from < orphans.size(); from += BATCH) {
-        checkRunning.run();
         inventory.delete(orphans.subList(from, Math.min(orphans.size(), from + BATCH)), tally);
       }
     }

@@ -5,6 +5,7 @@ import dev.screed.report.Report;
 import dev.screed.report.UpkeepOutcome;
 import dev.screed.spi.UpkeepResult;
 import dev.screed.spi.UpkeepTask;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -14,15 +15,18 @@ import java.util.stream.Stream;
  *
  * @param errors each fails the table
  * @param foundWork whether a task that the user asked for changed something, or would
+ * @param workLeft whether a time limit or a stop kept a task from its end
  */
 public record UpkeepLog(
     List<Report.UpkeepRow> rows,
     List<String> snapshotIds,
     List<String> warnings,
     List<String> errors,
-    boolean foundWork) {
+    boolean foundWork,
+    boolean workLeft,
+    long millis) {
   public static final UpkeepLog EMPTY =
-      new UpkeepLog(List.of(), List.of(), List.of(), List.of(), false);
+      new UpkeepLog(List.of(), List.of(), List.of(), List.of(), false, false, 0);
 
   public UpkeepLog plus(UpkeepTask.Job job, UpkeepResult result, Settings settings) {
     UpkeepOutcome outcome = outcomeOf(result, settings);
@@ -44,7 +48,9 @@ public record UpkeepLog(
             settings.dryRun() ? snapshotIds : both(snapshotIds, result.snapshotIds()),
             both(warnings, result.warnings()),
             errors,
-            foundWork || (worked && job.isAsked(settings)));
+            foundWork || (worked && job.isAsked(settings)),
+            workLeft,
+            millis);
     return result.error() == null
         ? log
         : log.failing(job, job.duty() + " failed: " + result.error(), settings);
@@ -53,8 +59,31 @@ public record UpkeepLog(
   /** A dry run's look at housekeeping that no one asked for does not change the exit code. */
   public UpkeepLog failing(UpkeepTask.Job job, String message, Settings settings) {
     return settings.dryRun() && !job.isAsked(settings)
-        ? new UpkeepLog(rows, snapshotIds, both(warnings, List.of(message)), errors, foundWork)
-        : new UpkeepLog(rows, snapshotIds, warnings, both(errors, List.of(message)), foundWork);
+        ? new UpkeepLog(
+            rows,
+            snapshotIds,
+            both(warnings, List.of(message)),
+            errors,
+            foundWork,
+            workLeft,
+            millis)
+        : new UpkeepLog(
+            rows,
+            snapshotIds,
+            warnings,
+            both(errors, List.of(message)),
+            foundWork,
+            workLeft,
+            millis);
+  }
+
+  public UpkeepLog leavingWork() {
+    return new UpkeepLog(rows, snapshotIds, warnings, errors, foundWork, true, millis);
+  }
+
+  public UpkeepLog taking(Duration more) {
+    return new UpkeepLog(
+        rows, snapshotIds, warnings, errors, foundWork, workLeft, millis + more.toMillis());
   }
 
   public Optional<Report.UpkeepRow> rowOf(UpkeepTask.Job job) {

@@ -3,6 +3,7 @@ package dev.screed.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.engine.InlineRun;
+import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Outcome;
@@ -157,16 +158,28 @@ public abstract class FaultContract {
   }
 
   @Test
-  protected void stopRemovesWhatWasWritten() throws Exception {
+  protected void stopRemovesWhatIsUnfinished() throws Exception {
     try (RunControl control = RunControl.open()) {
       saboteur.afterEachClose(control::stop);
 
-      InlineRun.Ending ending = InlineRun.of(compact.withControl(control));
+      // The piece is not finished until it has been verified.
+      InlineRun.Ending ending = InlineRun.of(compact.withControl(control).withVerify(true));
 
       assertThat(control.isStopped()).isTrue();
-      assertThat(ending.outcomes()).containsExactly(Outcome.FAILED);
-      assertThat(ending.errors()).isNotEmpty().allMatch(error -> error.contains("was stopped"));
+      assertThat(ending.outcomes()).containsExactly(Outcome.DEFERRED);
       assertThat(saved.added()).isEmpty();
+      assertThat(reopen().rows()).isEqualTo(rows);
+    }
+  }
+
+  @Test
+  protected void stopCommitsWhatIsFinished() throws Exception {
+    try (RunControl control = RunControl.open()) {
+      InlineRun.Rows done =
+          InlineRun.onShards(compact.withControl(control), 1, written -> control.stop());
+
+      assertThat(done.pieces()).map(Report.GroupRow::outcome).containsExactly(Outcome.COMMITTED);
+      assertThat(strays()).isEmpty();
       assertThat(reopen().rows()).isEqualTo(rows);
     }
   }

@@ -2,10 +2,12 @@ package dev.screed.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.screed.model.FileBatch;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.model.SelectedGroup;
+import dev.screed.model.SelectionSurvey;
 import dev.screed.model.Task;
 import dev.screed.plan.GroupWeight;
 import dev.screed.plan.Plan;
@@ -51,7 +53,7 @@ public final class InlineRun {
    */
   public static Outcome recommitAfterOnePieceFails(Compact compact) throws IOException {
     RunContext run = alone(compact);
-    RunTable table = TableOpening.pin(RunTable.named(0, run.tables().get(0)), run.settings());
+    RunTable table = InlineUpkeep.open(run);
     TreeMap<Group, List<LiveFile>> files = new TreeMap<>();
     new TableListing(run, (key, batch) -> batch.addTo(files)).list(table);
     List<Piece> pieces =
@@ -69,7 +71,7 @@ public final class InlineRun {
             .toList();
     List<PieceResult> written = new ArrayList<>();
     try (TableSessions sessions = new TableSessions(run.settings())) {
-      new ShardWriter(run, List.of(table), sessions, bytes -> {}).write(pieces, written::add);
+      written.addAll(new ShardWriter(run, List.of(table), sessions, bytes -> {}).write(pieces));
       assertThat(new TableCommit(table, sessions, run, written).commit().totals().filesAdded())
           .isEqualTo(2);
       written.set(0, new PieceResult(written.get(0).piece(), null, "The disk is full.", null));
@@ -144,7 +146,7 @@ public final class InlineRun {
         ShardWriter writer = new ShardWriter(run, List.of(table), sessions, bytes -> {});
         cutting.pieces(run, table, work).stream()
             .collect(Collectors.groupingBy(Piece::shard))
-            .forEach((shard, pieces) -> writer.write(pieces, written::add));
+            .forEach((shard, pieces) -> written.addAll(writer.write(pieces)));
       }
     }
     written.sort(Comparator.comparingInt(result -> result.piece().index()));

@@ -1,5 +1,6 @@
 package dev.screed.engine;
 
+import dev.screed.model.SelectionSurvey;
 import dev.screed.report.Report;
 import dev.screed.serde.Bytes;
 import dev.screed.spi.UpkeepTask;
@@ -86,14 +87,11 @@ public final class InlineUpkeep {
         new FinishedTable(
             open(run), SelectionSurvey.sum(List.of()), List.of(), run.settings().dryRun());
     FinishedTable finished = finish(run, arrived, interlude);
-    return new Done(finished.toRow(List.of(), run.wording()), finished.warnings());
+    return new Done(finished.toRow(List.of(), run.wording()), finished.warnings(false));
   }
 
   static RunTable open(RunContext run) {
-    RunTable table = TableOpening.pin(RunTable.named(0, run.tables().get(0)), run.settings());
-    try (TableUpkeep upkeep = new TableUpkeep(run, table, List.of())) {
-      return upkeep.beforeCompaction();
-    }
+    return TableOpening.open(run, RunTable.named(0, run.tables().get(0)));
   }
 
   static FinishedTable finish(RunContext run, FinishedTable arrived, Interlude interlude) {
@@ -112,8 +110,9 @@ public final class InlineUpkeep {
       upkeep.finish(shares, mail);
       table = upkeep.table();
     }
-    return arrived.with(
-        mail.trails.isEmpty() ? table : removeOrphans(new OrphanRemoval(run, table), mail, pause));
+    try (OrphanRemoval removal = new OrphanRemoval(run, table)) {
+      return arrived.with(mail.trails.isEmpty() ? table : removeOrphans(removal, mail, pause));
+    }
   }
 
   private static RunTable removeOrphans(OrphanRemoval removal, Mail mail, Consumer<After> pause) {

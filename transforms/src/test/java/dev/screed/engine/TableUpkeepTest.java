@@ -114,15 +114,18 @@ class TableUpkeepTest {
   }
 
   @Test
-  void dryRunWhoseHousekeepingCannotLookOnlyWarns() throws IOException {
-    try (RunControl stopped = RunControl.open()) {
-      stopped.stop();
-      InlineUpkeep.Done finished =
-          InlineUpkeep.of(
-              new TestDirectory(folder).compact().withDryRun(true).withControl(stopped));
+  void stopLeavesTheUpkeepToTheNextRunAndFailsNoTable() throws IOException {
+    TestTable table = TestTable.partitioned(folder, 2);
+    table.add("a", DataFormat.AVRO, 1);
+    table.add("b", DataFormat.AVRO, 1);
+    try (RunControl control = RunControl.open()) {
+      Compact upkeep = table.compact().withMode(Mode.NONE).withMaintain(true).withControl(control);
 
-      assertThat(finished.table().error()).isNull();
-      assertThat(finished.warnings()).anyMatch(warning -> warning.contains("was stopped"));
+      Report.TableRow row = InlineUpkeep.of(upkeep, (step, mail) -> control.stop()).table();
+
+      assertThat(row.error()).isNull();
+      assertThat(row.status()).isEqualTo(Status.DEFERRED);
+      assertThat(row.workLeft()).isTrue();
     }
   }
 

@@ -61,11 +61,19 @@ public final class TestCatalog {
             Map.of("format-version", Integer.toString(formatVersion))));
   }
 
+  public TableRef ref(String name) {
+    return TableRef.inCatalog(file.toString(), name);
+  }
+
   public TestTable create(String name, Map<String, String> properties) {
+    return createNamed("db." + name, properties);
+  }
+
+  public TestTable createNamed(String fullName, Map<String, String> properties) {
     Table table =
         catalog.createTable(
-            TableIdentifier.of("db", name), TestTable.SCHEMA, TestTable.BY_PART, properties);
-    return new TestTable(table, TableRef.inCatalog(file.toString(), "db." + name));
+            TableIdentifier.parse(fullName), TestTable.SCHEMA, TestTable.BY_PART, properties);
+    return new TestTable(table, ref(fullName));
   }
 
   public TestTable register(Path metadataFile) {

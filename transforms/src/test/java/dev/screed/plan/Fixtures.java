@@ -22,6 +22,8 @@ final class Fixtures {
   /** The target size in these tests. */
   static final long T = 1_000_000;
 
+  static final Schedule ONE_WAVE = new Schedule(1, false, Long.MAX_VALUE, Map.of());
+
   private Fixtures() {}
 
   static Group group(int partition, int bucket, GroupTraits traits) {
@@ -82,9 +84,9 @@ final class Fixtures {
 
   static Plan plan(List<GroupWeight> groups, int shards, Distribution distribution) {
     return Planner.plan(
-        RewriteBudget.spend(groups, null),
+        RewriteBudget.spend(groups, null, ONE_WAVE),
         shards,
-        1,
+        ONE_WAVE,
         new DistributionChoice(distribution, List.of()));
   }
 }

@@ -63,7 +63,11 @@ class PlannerTest {
         .singleElement()
         .asString()
         .startsWith("Sorting keeps p=0/bucket-0 from being divided");
-    assertThat(RewriteBudget.spend(List.of(sorted), 3 * Fixtures.T).admitted().get(0).bytes())
+    assertThat(
+            RewriteBudget.spend(List.of(sorted), 3 * Fixtures.T, Fixtures.ONE_WAVE)
+                .admitted()
+                .get(0)
+                .bytes())
         .isEqualTo(3 * Fixtures.T);
   }
 
@@ -219,7 +223,8 @@ class PlannerTest {
     GroupWeight tiny = weighing(group(1, 0, GroupTraits.UNORDERED), 10);
 
     RewriteBudget budget =
-        RewriteBudget.spend(List.of(new GroupWeight(giant, tasks), tiny), 2 * T + 10);
+        RewriteBudget.spend(
+            List.of(new GroupWeight(giant, tasks), tiny), 2 * T + 10, Fixtures.ONE_WAVE);
 
     assertThat(budget.admitted())
         .containsExactly(tiny, new GroupWeight(giant, tasks.subList(0, 1)));
@@ -287,7 +292,9 @@ class PlannerTest {
   void budgetTakesAllOfAMergeOrNone() {
     List<GroupWeight> hot = List.of(merge(0, 4, 128));
 
-    assertThat(RewriteBudget.spend(hot, 4 * Fixtures.T - 1).admitted()).isEmpty();
-    assertThat(RewriteBudget.spend(hot, 4 * Fixtures.T).admitted()).isEqualTo(hot);
+    assertThat(RewriteBudget.spend(hot, 4 * Fixtures.T - 1, Fixtures.ONE_WAVE).admitted())
+        .isEmpty();
+    assertThat(RewriteBudget.spend(hot, 4 * Fixtures.T, Fixtures.ONE_WAVE).admitted())
+        .isEqualTo(hot);
   }
 }

@@ -32,9 +32,9 @@ class WavesTest {
   private static Map<Integer, List<PiecePlacement>> waves(
       List<GroupWeight> groups, int shards, int most) {
     return Planner.plan(
-            RewriteBudget.spend(groups, null),
+            RewriteBudget.spend(groups, null, Fixtures.ONE_WAVE),
             shards,
-            most,
+            new Schedule(most, true, Long.MAX_VALUE, Map.of()),
             new DistributionChoice(Distribution.COST_AWARE, List.of()))
         .placements()
         .stream()
@@ -85,8 +85,8 @@ class WavesTest {
   @Test
   void groupsThatArePlacedWholeCountOnce() {
     assertThat(
-            Waves.of(
-                groups(6, GroupTraits.UNORDERED, new Random(1)),
+            Waves.ofGroups(
+                TableWork.of(groups(6, GroupTraits.UNORDERED, new Random(1))),
                 10,
                 3,
                 Distribution.SIZE_AWARE_BATCH))

@@ -37,7 +37,7 @@ public final class Flags {
   // Only the flags that the program itself reads have a constant.
   public static final Flag<List<String>> TABLE =
       flag("table", list("PATH"))
-          .help("A table's or directory's path or URI; with --catalog, db.name or db.*");
+          .help("A table's or directory's path or URI; with --catalog, db.name, db.* or *.*");
   static final Flag<String> CATALOG =
       flag("catalog", FILE)
           .help("A properties file: format=iceberg or format=paimon, then its own keys");
@@ -71,6 +71,8 @@ public final class Flags {
               "Tables",
               TABLE,
               CATALOG,
+              flag("exclude", list("PATTERN"), Compact::withExclude)
+                  .help("Leave these out of what the patterns match"),
               flag("branch", text("NAME"), Compact::withBranch)
                   .help("Compact this branch")
                   .otherwise("main"),
@@ -85,7 +87,7 @@ public final class Flags {
               "What to rewrite",
               flag("mode", oneOf("MODE", Mode.values()), Compact::withMode)
                   .help("How much to rewrite")
-                  .otherwise("full"),
+                  .otherwise("screed.mode, or else full"),
               flag("rewriteAllAvro", SWITCH, Compact::withRewriteAllAvro)
                   .help("Convert every Avro file, whatever its size")
                   .otherwise("self-optimizing.rewrite-all-avro, or else false"),
@@ -98,6 +100,8 @@ public final class Flags {
                   .help("Only these buckets, such as 0-7"),
               flag("partitionIdleTime", TIME, Compact::withPartitionIdleTime)
                   .help("Only partitions with no write for this long, such as 90m, 2h or 7d"),
+              flag("maxDuration", TIME, Compact::withMaxDuration)
+                  .help("Do what fits in this time, and leave the rest to the next run"),
               flag("maxRewriteBytes", SIZE, Compact::withMaxRewriteBytes)
                   .help("A budget, such as 500GB. The groups that gain most go first")),
           new Group(
@@ -121,6 +125,8 @@ public final class Flags {
               "Committing",
               flag("dryRun", SWITCH, Compact::withDryRun)
                   .help("Show the plan, and write nothing to the table"),
+              flag("health", SWITCH, Compact::withHealth)
+                  .help("Only show which tables are in bad shape, from their metadata"),
               flag("verify", SWITCH, Compact::withVerify)
                   .help("Read new files back, and compare them with the old before committing"),
               PARTIAL_PROGRESS,

@@ -38,9 +38,10 @@ public final class ReportRemarks {
           report.mode() == Mode.NONE
                   && report.tables().stream().allMatch(table -> table.upkeep().isEmpty())
               ? "Nothing to do: --mode=none rewrites no data, and no upkeep was asked for. Add"
-                    + " --maintain."
+                  + " --maintain."
               : "Nothing to do, so nothing was committed.";
       case PLANNED -> "This was a dry run. Nothing was changed.";
+      case DEFERRED -> "The time was up before anything could be finished. The next run goes on.";
       case REFUSED -> "Refused. Nothing was changed.";
       case CONFLICTED -> "Some groups lost to another writer, and a rerun is enough. " + done;
       case RUNNING -> "The run is still going, or was killed before it could report.";

@@ -172,7 +172,7 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
     return switch (status) {
       case COMPACTED, NOTHING_TO_DO -> Terminal.Style.GOOD;
       case PLANNED, RUNNING -> STRONG;
-      case CONFLICTED -> Terminal.Style.CAUTION;
+      case CONFLICTED, DEFERRED -> Terminal.Style.CAUTION;
       case FAILED, REFUSED -> Terminal.Style.BAD;
     };
   }

@@ -89,7 +89,7 @@ public final class FileGrouping {
         groups.computeIfAbsent(joined, kin -> new ArrayList<>()).add(entry);
       }
     }
-    OutputEstimate estimate = new OutputEstimate(files);
+    OutputEstimate estimate = new OutputEstimate(files, directory.settings());
     groups.forEach((kin, entries) -> emit(kin, entries, estimate));
     DirectoryRowOrder.check(directory, schemas);
     estimate.finish(sampler);

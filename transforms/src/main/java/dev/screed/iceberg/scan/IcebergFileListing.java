@@ -47,6 +47,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -100,7 +101,7 @@ public final class IcebergFileListing {
 
   public ListingNotes list(long snapshotId, BiConsumer<Group, LiveFile> files) throws IOException {
     List<String> warnings = new ArrayList<>(findBusyPartitions(snapshotId));
-    OutputEstimate estimate = new OutputEstimate(files);
+    OutputEstimate estimate = new OutputEstimate(files, view.settings());
     long orphanedFiles = 0;
     try (CloseableIterable<FileScanTask> tasks =
         scan(view.table(), snapshotId, ManifestPruning.of(view.table(), filter.partitions()))) {
@@ -216,9 +217,14 @@ public final class IcebergFileListing {
     List<LiveDelete> applying = new ArrayList<>();
     long deletedRows = 0;
     for (DeleteFile delete : task.deletes()) {
-      if (targets.applies(delete, file)) {
+      // A look at the table's health opens no delete file, and takes the planner's word.
+      boolean unread =
+          view.settings().health() && ContentFileUtil.referencedDataFileLocation(delete) == null;
+      if (unread || targets.applies(delete, file)) {
         Map<String, Long> named =
-            delete.content() == FileContent.POSITION_DELETES ? targets.of(delete) : Map.of();
+            !unread && delete.content() == FileContent.POSITION_DELETES
+                ? targets.of(delete)
+                : Map.of();
         deletedRows += named.getOrDefault(file.location(), 0L);
         applying.add(
             deletes.computeIfAbsent(delete, key -> DeleteFileHandle.describe(key, named.size())));

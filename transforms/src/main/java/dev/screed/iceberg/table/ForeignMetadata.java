@@ -1,6 +1,7 @@
 package dev.screed.iceberg.table;
 
 import dev.screed.error.FailureCauses;
+import dev.screed.spi.PassedOver;
 import dev.screed.table.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -68,7 +69,8 @@ public record ForeignMetadata(String format, String root, String file) {
             : "Use its own engine's compaction.";
     return new Refusal(
         "%s is the Iceberg view of a %s table (%s has %s), and changing it as an Iceberg table would corrupt it. %s If the table was migrated to Iceberg for good, remove %s's old metadata first."
-            .formatted(name, format, root, file, advice, format));
+            .formatted(name, format, root, file, advice, format),
+        new PassedOver(PassedOver.Why.OTHER_FORMAT));
   }
 
   /** A REST catalog gives Paimon's view a location of its own, so only the files lead to Paimon. */

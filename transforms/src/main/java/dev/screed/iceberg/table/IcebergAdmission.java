@@ -13,6 +13,7 @@ import dev.screed.io.Stores;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.TableAdmission;
 import dev.screed.spi.TablePin;
+import dev.screed.spi.TableWishes;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
@@ -47,10 +49,12 @@ public final class IcebergAdmission {
 
   private IcebergAdmission() {}
 
-  public static TablePin pin(TableRef ref, Settings settings) throws IOException {
-    TableAdmission admission = new TableAdmission(ref, settings);
-    try (LoadedIcebergTable loaded = LoadedIcebergTable.load(ref)) {
+  public static TablePin pin(TableRef ref, Settings given) throws IOException {
+    try (LoadedIcebergTable loaded = LoadedIcebergTable.load(ref, given)) {
       Table table = loaded.table();
+      TableWishes wishes = TableWishes.of(table.properties(), given);
+      Settings settings = wishes.applyTo(given);
+      TableAdmission admission = new TableAdmission(ref, settings);
       check(ref, table);
       InputLimits.<Type>checkSchema(
           ref.name(), table.schema().asStruct(), IcebergAdmission::children);
@@ -91,7 +95,9 @@ public final class IcebergAdmission {
               format,
               properties,
               order == null ? null : order.pin());
-      return new TablePin(snapshotId, policy, warnings, RecordCodec.encode(state));
+      String version = ((HasTableOperations) table).operations().current().metadataFileLocation();
+      return new TablePin(
+          snapshotId, version, false, policy, wishes, warnings, RecordCodec.encode(state));
     }
   }
 

@@ -3,7 +3,12 @@ package dev.screed.iceberg.table;
 import dev.screed.catalog.CatalogFile;
 import dev.screed.catalog.CatalogNames;
 import dev.screed.catalog.CatalogOpening;
+import dev.screed.config.Settings;
+import dev.screed.config.TablePattern;
+import dev.screed.error.Failure;
+import dev.screed.error.FailureCauses;
 import dev.screed.error.Secrets;
+import dev.screed.io.SharedConnections;
 import dev.screed.spi.DatabaseMembers;
 import dev.screed.table.Refusal;
 import java.io.Closeable;
@@ -13,8 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
@@ -23,10 +27,8 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.util.Tasks;
-import org.apache.iceberg.util.ThreadPools;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Opens the Iceberg catalog that a file describes, and lists what it holds. */
@@ -42,7 +44,7 @@ public final class IcebergCatalogs {
     return file.properties().getOrDefault("name", "default");
   }
 
-  static void close(@Nullable Catalog catalog) throws IOException {
+  private static void close(Catalog catalog) throws IOException {
     if (catalog instanceof Closeable closeable) {
       closeable.close();
     }
@@ -54,26 +56,75 @@ public final class IcebergCatalogs {
     return typeOf(file).equals("hadoop") && lock.matches("|.*InMemoryLockManager");
   }
 
-  public static DatabaseMembers members(CatalogFile file, String database) throws Exception {
-    Namespace namespace = namespace(database);
+  public static DatabaseMembers members(CatalogFile file, TablePattern pattern) throws Exception {
     Catalog catalog = open(file, /* onlyToRead= */ true);
     try {
-      List<TableIdentifier> listed = catalog.listTables(namespace);
-      List<String> foreign = ofOtherFormats(catalog, listed);
-      List<String> tables = new ArrayList<>(names(listed));
-      List<String> views = views(catalog, namespace);
-      boolean inHive = typeOf(file).equals("hive");
-      List<String> others = new ArrayList<>(inHive ? everythingInHive(file, namespace) : List.of());
-      others.removeAll(tables);
-      others.removeAll(views);
-      others.addAll(foreign);
-      tables.removeAll(foreign);
-      return new DatabaseMembers(tables, views, others);
+      List<String> tables = new ArrayList<>();
+      List<String> views = new ArrayList<>();
+      List<String> warnings = new ArrayList<>();
+      Namespace top =
+          pattern.namespace().isEmpty() ? Namespace.empty() : namespace(pattern.namespace());
+      List<Namespace> reached = new ArrayList<>(List.of(top));
+      for (int next = 0; next < reached.size(); next++) {
+        Namespace namespace = reached.get(next);
+        try {
+          if (!namespace.isEmpty()) {
+            tables.addAll(names(catalog.listTables(namespace)));
+            views.addAll(views(catalog, namespace));
+          }
+          reached.addAll(below(catalog, namespace, pattern));
+        } catch (ForbiddenException | NoSuchNamespaceException e) {
+          if (namespace.equals(top)) {
+            throw e;
+          }
+          warnings.add(
+              "%s leaves out the namespace %s, which cannot be listed: %s"
+                  .formatted(pattern, namespace, Failure.describe(e)));
+        }
+      }
+      reached.remove(Namespace.empty());
+      List<String> others =
+          new ArrayList<>(
+              typeOf(file).equals("hive") ? everythingInHive(file, reached) : List.of());
+      others.removeAll(Set.copyOf(tables));
+      others.removeAll(Set.copyOf(views));
+      return new DatabaseMembers(tables, views, others, warnings);
     } catch (NoSuchNamespaceException e) {
-      throw namesIn(file, catalog).noDatabase(database);
+      throw namesIn(file, catalog).noDatabase(pattern.namespace());
     } finally {
       close(catalog);
     }
+  }
+
+  private static List<Namespace> below(Catalog catalog, Namespace parent, TablePattern pattern) {
+    try {
+      // A server that knows no nesting may answer with its top level again.
+      return ((SupportsNamespaces) catalog)
+          .listNamespaces(parent).stream()
+              .filter(
+                  child -> child.length() > parent.length() && pattern.mayReach(child.toString()))
+              .toList();
+    } catch (RuntimeException e) {
+      if (parent.isEmpty() || FailureCauses.areTransient(e)) {
+        throw e;
+      }
+      // Many catalogs have one level only, and each refuses the question in its own way.
+      LoggerFactory.getLogger(IcebergCatalogs.class)
+          .info("Cannot list namespaces in {}", parent, Secrets.hide(e));
+      return List.of();
+    }
+  }
+
+  static SharedConnections.Lease<Catalog> lease(
+      CatalogFile file, Settings settings, boolean onlyToRead) throws Exception {
+    return SharedConnections.lease(
+        settings,
+        file.fingerprint() + onlyToRead,
+        Catalog.class,
+        () -> {
+          Catalog catalog = open(file, onlyToRead);
+          return new SharedConnections.Lease<>(catalog, () -> close(catalog));
+        });
   }
 
   static Refusal noTable(CatalogFile file, Catalog catalog, TableIdentifier name, Exception cause) {
@@ -98,18 +149,6 @@ public final class IcebergCatalogs {
                 : List.of(),
         database ->
             catalog.listTables(namespace(database)).stream().map(TableIdentifier::name).toList());
-  }
-
-  private static List<String> ofOtherFormats(Catalog catalog, List<TableIdentifier> tables) {
-    Queue<TableIdentifier> foreign = new ConcurrentLinkedQueue<>();
-    Tasks.foreach(tables)
-        .executeWith(ThreadPools.getWorkerPool())
-        // A table that cannot be opened stays in the run, which looks again and reports the cause.
-        .suppressFailureWhenFinished()
-        .run(
-            name ->
-                ForeignMetadata.of(catalog.loadTable(name)).ifPresent(owner -> foreign.add(name)));
-    return names(List.copyOf(foreign));
   }
 
   static Catalog open(CatalogFile file, boolean onlyToRead) {
@@ -148,14 +187,14 @@ public final class IcebergCatalogs {
     return given.equals("iceberg") ? implied : given.toLowerCase(Locale.ROOT);
   }
 
-  private static List<String> everythingInHive(CatalogFile file, Namespace namespace)
+  private static List<String> everythingInHive(CatalogFile file, List<Namespace> namespaces)
       throws IOException {
     Map<String, String> all = new HashMap<>(file.properties());
     all.put("list-all-tables", "true");
     Catalog catalog =
         open(new CatalogFile(file.location(), file.format(), all), /* onlyToRead= */ true);
     try {
-      return names(catalog.listTables(namespace));
+      return namespaces.stream().flatMap(one -> names(catalog.listTables(one)).stream()).toList();
     } finally {
       close(catalog);
     }

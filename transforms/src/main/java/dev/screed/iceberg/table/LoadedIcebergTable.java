@@ -1,14 +1,16 @@
 package dev.screed.iceberg.table;
 
 import dev.screed.catalog.CatalogFile;
+import dev.screed.config.Settings;
 import dev.screed.io.ReadAhead;
+import dev.screed.io.SharedConnections;
 import dev.screed.io.Stores;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.model.Piece;
-import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
@@ -25,23 +27,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ahead null where the table's reads do not go through one
  */
-public record LoadedIcebergTable(Table table, @Nullable Catalog catalog, @Nullable ReadAhead ahead)
-    implements Closeable {
+public record LoadedIcebergTable(
+    Table table, @Nullable Closeable connection, @Nullable ReadAhead ahead) implements Closeable {
   /** For reading only. */
-  public static LoadedIcebergTable load(TableRef ref) throws IOException {
-    return load(ref, /* onlyToRead= */ true);
+  public static LoadedIcebergTable load(TableRef ref, Settings settings) throws IOException {
+    return load(ref, settings, /* onlyToRead= */ true);
   }
 
-  public static LoadedIcebergTable loadToCommit(TableRef ref) throws IOException {
-    return load(ref, /* onlyToRead= */ false);
+  public static LoadedIcebergTable loadToCommit(TableRef ref, Settings settings)
+      throws IOException {
+    return load(ref, settings, /* onlyToRead= */ false);
   }
 
-  private static LoadedIcebergTable load(TableRef ref, boolean onlyToRead) throws IOException {
+  private static LoadedIcebergTable load(TableRef ref, Settings settings, boolean onlyToRead)
+      throws IOException {
     if (ref.catalog() == null) {
       return of(byPath(ref.name()), null);
     }
     CatalogFile file = CatalogFile.read(ref.catalog());
-    return file.ask(() -> load(file, TableIdentifier.parse(ref.name()), onlyToRead));
+    TableIdentifier name = TableIdentifier.parse(ref.name());
+    return file.ask(() -> load(file, name, IcebergCatalogs.lease(file, settings, onlyToRead)));
   }
 
   /** Begins to fetch the piece's small files, which the table's own reads then find in memory. */
@@ -58,7 +63,7 @@ public record LoadedIcebergTable(Table table, @Nullable Catalog catalog, @Nullab
         ahead.close();
       }
     } finally {
-      IcebergCatalogs.close(catalog);
+      IOUtils.close(connection);
     }
   }
 
@@ -75,17 +80,17 @@ public record LoadedIcebergTable(Table table, @Nullable Catalog catalog, @Nullab
     }
   }
 
-  private static LoadedIcebergTable load(CatalogFile file, TableIdentifier name, boolean onlyToRead)
+  private static LoadedIcebergTable load(
+      CatalogFile file, TableIdentifier name, SharedConnections.Lease<Catalog> catalog)
       throws IOException {
-    Catalog catalog = IcebergCatalogs.open(file, onlyToRead);
     try {
-      return of(plannedHere(catalog.loadTable(name)), catalog);
+      return of(plannedHere(catalog.connection().loadTable(name)), catalog);
     } catch (NoSuchTableException | org.apache.iceberg.exceptions.NoSuchNamespaceException e) {
-      Refusal refusal = IcebergCatalogs.noTable(file, catalog, name, e);
-      IcebergCatalogs.close(catalog);
-      throw refusal;
+      try (catalog) {
+        throw IcebergCatalogs.noTable(file, catalog.connection(), name, e);
+      }
     } catch (RuntimeException | Error e) {
-      IcebergCatalogs.close(catalog);
+      catalog.close();
       throw e;
     }
   }
@@ -100,7 +105,7 @@ public record LoadedIcebergTable(Table table, @Nullable Catalog catalog, @Nullab
         : table;
   }
 
-  private static LoadedIcebergTable of(Table table, @Nullable Catalog catalog) {
+  private static LoadedIcebergTable of(Table table, @Nullable Closeable catalog) {
     FileIO io = table.io();
     ReadAhead readAhead = new ReadAhead(file -> new IcebergFileSource(io, file));
     // An encrypted file is opened with its key, which a plain location does not carry.

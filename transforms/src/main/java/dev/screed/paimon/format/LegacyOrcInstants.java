@@ -10,8 +10,8 @@ import org.apache.paimon.options.Options;
  * By default Paimon shifts a TIMESTAMP_LTZ by the JVM's zone when it writes ORC, and back when it
  * reads it. So a conversion to or from ORC keeps such values only in the zone of the table's jobs.
  */
-final class LegacyOrcInstants {
-  static final String ZONE_KEY = "screed.orc-time-zone";
+public final class LegacyOrcInstants {
+  public static final String ZONE_KEY = "screed.orc-time-zone";
 
   private LegacyOrcInstants() {}
 

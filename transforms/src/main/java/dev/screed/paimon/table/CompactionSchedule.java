@@ -26,6 +26,11 @@ public record CompactionSchedule(boolean periodHasPassed, Set<PaimonBucket> done
 
   private static final CompactionSchedule NOT_YET = new CompactionSchedule(false, Set.of());
 
+  /** Whether a rewrite can fall due with no commit. */
+  public static boolean goesByClock(CoreOptions options) {
+    return options.toConfiguration().contains(INTERVAL) || options.recordLevelExpireTime() != null;
+  }
+
   /** Merges into the top level, which alone produce a full-compaction changelog. */
   static CompactionSchedule ofFullMerges(PaimonTableView view) {
     CoreOptions options = view.options();

@@ -1,12 +1,15 @@
 package dev.screed.paimon.table;
 
 import dev.screed.catalog.CatalogFile;
+import dev.screed.config.Settings;
+import dev.screed.io.SharedConnections;
 import dev.screed.io.Stores;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.model.FilePart;
 import dev.screed.paimon.io.LocalCommitFiles;
 import dev.screed.paimon.io.LocalFiles;
 import dev.screed.paimon.io.ReadAheadFiles;
+import dev.screed.spi.PassedOver;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.Closeable;
@@ -30,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a table's branch is, and the catalog connection that its commits go through. */
 public record LoadedPaimonTable(
-    FileIO io, Path location, CatalogEnvironment environment, @Nullable Catalog catalog)
+    FileIO io, Path location, CatalogEnvironment environment, @Nullable Closeable connection)
     implements Closeable {
-  public static LoadedPaimonTable load(TableRef ref, String branch, boolean onlyToRead)
+  public static LoadedPaimonTable load(TableRef ref, String branch, Settings settings)
       throws IOException {
     if (ref.catalog() == null) {
       var given = new org.apache.hadoop.fs.Path(ref.name());
@@ -46,13 +49,14 @@ public record LoadedPaimonTable(
     }
     Identifier name = identifier(ref);
     CatalogFile file = CatalogFile.read(ref.catalog());
-    return file.ask(() -> load(file, PaimonCatalogs.open(file, onlyToRead), name, branch));
+    return file.ask(() -> load(file, PaimonCatalogs.lease(file, settings), name, branch));
   }
 
   private static LoadedPaimonTable load(
-      CatalogFile file, Catalog catalog, Identifier name, String branch) throws IOException {
+      CatalogFile file, SharedConnections.Lease<Catalog> catalog, Identifier name, String branch)
+      throws IOException {
     try {
-      FileStoreTable table = find(file, catalog, name);
+      FileStoreTable table = find(file, catalog.connection(), name);
       CatalogEnvironment environment = table.catalogEnvironment();
       if (!BranchManager.isMainBranch(branch)) {
         environment =
@@ -109,12 +113,8 @@ public record LoadedPaimonTable(
     if (io instanceof ReadAheadFiles files) {
       files.ahead().close();
     }
-    try {
-      if (catalog != null) {
-        catalog.close();
-      }
-    } catch (Exception e) {
-      throw new IOException(e);
+    if (connection != null) {
+      connection.close();
     }
   }
 
@@ -134,7 +134,8 @@ public record LoadedPaimonTable(
       }
       throw new Refusal(
           "%s is in a Paimon catalog, but has no snapshots of its own. If it is a folder of files, compact it by its path."
-              .formatted(name.getFullName()));
+              .formatted(name.getFullName()),
+          new PassedOver(PassedOver.Why.OTHER_FORMAT));
     } catch (Catalog.TableNotExistException e) {
       String what = "Paimon table " + name.getFullName();
       throw PaimonCatalogs.namesIn(file, catalog)

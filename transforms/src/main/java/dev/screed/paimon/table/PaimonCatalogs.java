@@ -3,6 +3,10 @@ package dev.screed.paimon.table;
 import dev.screed.catalog.CatalogFile;
 import dev.screed.catalog.CatalogNames;
 import dev.screed.catalog.CatalogOpening;
+import dev.screed.config.Settings;
+import dev.screed.config.TablePattern;
+import dev.screed.error.Failure;
+import dev.screed.io.SharedConnections;
 import dev.screed.spi.DatabaseMembers;
 import dev.screed.table.Refusal;
 import java.io.IOException;
@@ -10,18 +14,15 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogFactory;
-import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.options.CatalogOptions;
 import org.apache.paimon.options.Options;
-import org.apache.paimon.table.FileStoreTable;
 
 /** Opens the Paimon catalog that a file describes, and lists what it holds. */
 public final class PaimonCatalogs {
@@ -64,19 +65,38 @@ public final class PaimonCatalogs {
     };
   }
 
-  public static DatabaseMembers members(CatalogFile file, String database) throws Exception {
+  static SharedConnections.Lease<Catalog> lease(CatalogFile file, Settings settings)
+      throws Exception {
+    return SharedConnections.lease(
+        settings,
+        file.fingerprint() + settings.dryRun(),
+        Catalog.class,
+        () -> {
+          Catalog catalog = open(file, settings.dryRun());
+          return new SharedConnections.Lease<>(catalog, catalog);
+        });
+  }
+
+  public static DatabaseMembers members(CatalogFile file, TablePattern pattern) throws Exception {
     try (Catalog catalog = open(file, /* onlyToRead= */ true)) {
-      if (!catalog.listDatabases().contains(database)) {
-        throw namesIn(file, catalog).noDatabase(database);
+      List<String> databases = catalog.listDatabases();
+      if (!pattern.namespace().isEmpty() && !databases.contains(pattern.namespace())) {
+        throw namesIn(file, catalog).noDatabase(pattern.namespace());
       }
       List<String> tables = new ArrayList<>();
-      List<String> others = new ArrayList<>();
-      for (String name : catalog.listTables(database)) {
-        (hasSnapshots(catalog, Identifier.create(database, name)) ? tables : others)
-            .add(database + "." + name);
+      List<String> views = new ArrayList<>();
+      List<String> warnings = new ArrayList<>();
+      for (String database : databases.stream().filter(pattern::mayReach).toList()) {
+        try {
+          catalog.listTables(database).forEach(name -> tables.add(database + "." + name));
+          catalog.listViews(database).forEach(name -> views.add(database + "." + name));
+        } catch (Catalog.DatabaseNotExistException | Catalog.DatabaseNoPermissionException e) {
+          warnings.add(
+              "%s leaves out the database %s, which cannot be listed: %s"
+                  .formatted(pattern, database, Failure.describe(e)));
+        }
       }
-      Stream<String> views = catalog.listViews(database).stream();
-      return new DatabaseMembers(tables, views.map(name -> database + "." + name).toList(), others);
+      return new DatabaseMembers(tables, views, List.of(), warnings);
     }
   }
 
@@ -85,16 +105,5 @@ public final class PaimonCatalogs {
     boolean jdbc = "jdbc".equals(file.properties().get(CatalogOptions.METASTORE.key()));
     String locatedBy = jdbc ? "the catalog-key" : "the warehouse";
     return new CatalogNames(name, locatedBy, catalog::listDatabases, catalog::listTables);
-  }
-
-  private static boolean hasSnapshots(Catalog catalog, Identifier name) {
-    try {
-      return catalog.getTable(name) instanceof FileStoreTable;
-    } catch (Catalog.TableNotExistException e) {
-      return false;
-    } catch (RuntimeException e) {
-      // It is opened again by its name, and then fails alone and with its cause.
-      return true;
-    }
   }
 }

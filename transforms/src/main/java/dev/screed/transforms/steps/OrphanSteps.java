@@ -105,9 +105,10 @@ final class OrphanSteps {
     StepFn.Body<KV<Integer, Iterable<Leads>>, KV<Integer, Leads>> follow =
         context -> {
           int table = context.element().getKey() / OrphanRemoval.MOST_LANES;
-          OrphanRemoval removal =
-              new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table));
-          round.play(removal, listOf(context.element().getValue()), outputOf(context, table));
+          try (OrphanRemoval removal =
+              new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table))) {
+            round.play(removal, listOf(context.element().getValue()), outputOf(context, table));
+          }
         };
     return coded(
         before
@@ -148,9 +149,10 @@ final class OrphanSteps {
     StepFn.Body<KV<Integer, Iterable<Trail>>, KV<Integer, OrphanRemoval.Judgement>> judge =
         context -> {
           int table = context.element().getKey();
-          OrphanRemoval removal =
-              new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table));
-          context.output(KV.of(table, removal.judge(listOf(context.element().getValue()))));
+          try (OrphanRemoval removal =
+              new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table))) {
+            context.output(KV.of(table, removal.judge(listOf(context.element().getValue()))));
+          }
         };
     return trails
         .apply("Orphans/Judge", StepFn.of("Judge", judge).withSideInputs(tables))
@@ -168,9 +170,10 @@ final class OrphanSteps {
           int table = context.element().getKey();
           OrphanVerdict verdict = ofTable(context.sideInput(judged), table).get(0).verdict();
           if (verdict != null) {
-            OrphanRemoval removal =
-                new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table));
-            context.output(KV.of(table, removal.delete(verdict, context.element().getValue())));
+            try (OrphanRemoval removal =
+                new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table))) {
+              context.output(KV.of(table, removal.delete(verdict, context.element().getValue())));
+            }
           }
         };
     return unreferenced

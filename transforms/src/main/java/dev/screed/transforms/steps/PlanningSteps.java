@@ -1,15 +1,15 @@
 package dev.screed.transforms.steps;
 
-import dev.screed.engine.FileBatch;
 import dev.screed.engine.GroupChoice;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunPlanning;
 import dev.screed.engine.RunTable;
-import dev.screed.engine.SelectionSurvey;
+import dev.screed.engine.ShardRun.Assignment;
+import dev.screed.engine.TableFinding;
 import dev.screed.engine.TableListing;
 import dev.screed.engine.TableOpening;
 import dev.screed.engine.TableSessions;
-import dev.screed.engine.TableUpkeep;
+import dev.screed.model.FileBatch;
 import dev.screed.model.Piece;
 import dev.screed.model.SelectedGroup;
 import dev.screed.plan.GroupWeight;
@@ -39,22 +39,20 @@ public final class PlanningSteps {
   public static final TupleTag<KV<Integer, FileBatch>> FILES = new TupleTag<>("files");
   public static final TupleTag<RunTable> TABLES = new TupleTag<>("tables");
   public static final TupleTag<KV<Integer, SelectedGroup>> GROUPS = new TupleTag<>("groups");
-  public static final TupleTag<KV<Integer, SelectionSurvey>> SURVEYS = new TupleTag<>("surveys");
+  public static final TupleTag<KV<Integer, PackedRecord<TableNews>>> NEWS = new TupleTag<>("news");
 
   private PlanningSteps() {}
 
   /** Pins one snapshot and schema per table, after any upkeep that must precede a compaction. */
   public static PCollection<RunTable> openTables(RunContext run, PCollection<byte[]> start) {
     StepFn.Body<byte[], KV<Integer, RunTable>> list =
-        context -> TableOpening.list(run).forEach(one -> context.output(KV.of(one.index(), one)));
+        context ->
+            TableFinding.list(run)
+                .forEach(one -> context.output(KV.of(TableNews.laneOf(run, one.index()), one)));
     StepFn.Body<KV<Integer, Iterable<RunTable>>, RunTable> pin =
-        context -> {
-          RunTable table =
-              TableOpening.pin(context.element().getValue().iterator().next(), run.settings());
-          try (TableUpkeep upkeep = new TableUpkeep(run, table, List.of())) {
-            context.output(upkeep.beforeCompaction());
-          }
-        };
+        context ->
+            TableNews.shuffled(run, context.element().getValue())
+                .forEach(table -> context.output(TableOpening.open(run, table)));
     return start
         .apply("Open/List", StepFn.of("List", list))
         .setCoder(RecordCoder.byNumber(RunTable.class))
@@ -74,13 +72,16 @@ public final class PlanningSteps {
         context -> {
           TableListing listing =
               new TableListing(run, (key, batch) -> context.output(KV.of(key, batch)));
-          context.output(TABLES, listing.list(context.element()));
+          RunTable table = listing.list(context.element());
+          context.output(TABLES, table);
+          context.output(NEWS, new TableNews(table.index(), table, null, null).keyed(run));
         };
-    TupleTagList others = TupleTagList.of(TABLES);
+    TupleTagList others = TupleTagList.of(TABLES).and(NEWS);
     PCollectionTuple listed =
         tables.apply("Expand/List", StepFn.of("Expand", list).withOutputTags(FILES, others));
     listed.get(FILES).setCoder(RecordCoder.byNumber(FileBatch.class));
     listed.get(TABLES).setCoder(RecordCoder.of(RunTable.class));
+    listed.get(NEWS).setCoder(TableNews.coder());
     return listed;
   }
 
@@ -95,9 +96,9 @@ public final class PlanningSteps {
         files
             // Brings each group's files together. Groups share keys, and are parted again below.
             .apply("ByGroup", GroupByKey.create())
-            .apply("Select/Choose", choose.withOutputTags(GROUPS, TupleTagList.of(SURVEYS)));
+            .apply("Select/Choose", choose.withOutputTags(GROUPS, TupleTagList.of(NEWS)));
     selected.get(GROUPS).setCoder(RecordCoder.byNumber(SelectedGroup.class));
-    selected.get(SURVEYS).setCoder(RecordCoder.byNumber(SelectionSurvey.class));
+    selected.get(NEWS).setCoder(TableNews.coder());
     return selected;
   }
 
@@ -130,23 +131,23 @@ public final class PlanningSteps {
   }
 
   /** Cuts each group into the pieces that the plan gives it, by wave, keyed for their shards. */
-  public static List<PCollection<KV<Integer, Piece>>> assignPieces(
+  public static List<PCollection<KV<Integer, Assignment>>> assignPieces(
       RunContext run,
       PCollection<KV<Integer, SelectedGroup>> groups,
       PCollectionView<Iterable<PackedRecord<Plan>>> plan) {
     int[] keys = IntStream.range(0, run.shards()).map(run.shardKeys()).toArray();
-    List<TupleTag<KV<Integer, Piece>>> tags =
+    List<TupleTag<KV<Integer, Assignment>>> tags =
         IntStream.range(0, run.waves()).mapToObj(PlanningSteps::tagOf).toList();
     TupleTagList later = TupleTagList.of(List.<TupleTag<?>>copyOf(tags.subList(1, tags.size())));
-    ParDo.SingleOutput<KV<Integer, SelectedGroup>, KV<Integer, Piece>> cut =
+    ParDo.SingleOutput<KV<Integer, SelectedGroup>, KV<Integer, Assignment>> cut =
         ParDo.of(new AssignFn(keys, plan)).withSideInputs(plan);
     PCollectionTuple waves = groups.apply("Assign/Cut", cut.withOutputTags(tagOf(0), later));
     return tags.stream()
-        .map(tag -> waves.get(tag).setCoder(RecordCoder.byNumber(Piece.class)))
+        .map(tag -> waves.get(tag).setCoder(RecordCoder.byNumber(Assignment.class)))
         .toList();
   }
 
-  private static TupleTag<KV<Integer, Piece>> tagOf(int wave) {
+  private static TupleTag<KV<Integer, Assignment>> tagOf(int wave) {
     return new TupleTag<>("wave-" + wave);
   }
 
@@ -171,7 +172,8 @@ public final class PlanningSteps {
       int index = TableListing.tableOf(context.element().getKey());
       new GroupChoice(run, RunTable.find(context.sideInput(tables), index), sessions)
           .choose(context.element().getValue(), work -> context.output(KV.of(index, work)))
-          .ifPresent(survey -> context.output(SURVEYS, KV.of(index, survey)));
+          .ifPresent(
+              survey -> context.output(NEWS, new TableNews(index, null, null, survey).keyed(run)));
     }
 
     @Teardown
@@ -225,7 +227,7 @@ public final class PlanningSteps {
     }
   }
 
-  static final class AssignFn extends DoFn<KV<Integer, SelectedGroup>, KV<Integer, Piece>> {
+  static final class AssignFn extends DoFn<KV<Integer, SelectedGroup>, KV<Integer, Assignment>> {
     private final int[] keys;
     private final PCollectionView<Iterable<PackedRecord<Plan>>> plan;
 
@@ -250,7 +252,9 @@ public final class PlanningSteps {
         made = context.sideInput(plan).iterator().next().unpackOnce();
       }
       for (Piece piece : made.pieces(selected.group(), selected.selection())) {
-        context.output(tagOf(made.waveOf(piece.group())), KV.of(keys[piece.shard()], piece));
+        context.output(
+            tagOf(made.waveOf(piece.group())),
+            KV.of(keys[piece.shard()], new Assignment(piece, made.turnOf(piece.group().table()))));
       }
     }
   }

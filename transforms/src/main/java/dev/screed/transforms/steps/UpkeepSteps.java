@@ -3,27 +3,26 @@ package dev.screed.transforms.steps;
 import dev.screed.engine.FinishedTable;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunTable;
-import dev.screed.engine.SelectionSurvey;
-import dev.screed.engine.TableResult;
 import dev.screed.engine.TableUpkeep;
 import dev.screed.serde.Bytes;
 import dev.screed.spi.UpkeepTask;
 import dev.screed.upkeep.ShareResult;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
-import org.jspecify.annotations.Nullable;
 
 /** The steps of each table's upkeep. Those that the settings do not need are not in the graph. */
 public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> tables) {
@@ -32,65 +31,57 @@ public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> ta
 
   private record Share(int table, Bytes work) {}
 
-  /** Gives a step's element as a table whose commits are over. */
-  private interface Arrival<T> extends Serializable {
-    FinishedTable in(DoFn<T, PackedRecord<FinishedTable>>.ProcessContext context);
-  }
-
   /** Waits for the commits, and then does each table's upkeep, whether it had work or not. */
   public PCollection<PackedRecord<FinishedTable>> run(
-      PCollection<RunTable> opened,
-      PCollection<PackedRecord<TableResult>> results,
-      PCollection<KV<Integer, SelectionSurvey>> surveys) {
-    PCollectionView<Iterable<PackedRecord<TableResult>>> committed =
-        results.apply("Tidy/Results", View.asIterable());
-    PCollectionView<Iterable<KV<Integer, SelectionSurvey>>> surveyed =
-        surveys.apply("Tidy/Surveys", View.asIterable());
-    boolean dryRun = run.settings().dryRun();
-    Arrival<RunTable> afterCommits =
-        context -> {
-          RunTable table = context.element();
-          List<TableResult> own = new ArrayList<>();
-          context.sideInput(committed).forEach(result -> own.add(result.unpackOnce()));
-          own.removeIf(result -> result.table() != table.index());
-          List<SelectionSurvey> seen =
-              OrphanSteps.ofTable(context.sideInput(surveyed), table.index());
-          return new FinishedTable(table, SelectionSurvey.sum(seen), own, dryRun);
-        };
-    if (!TableUpkeep.sharesWork(run.settings())) {
-      return finish(opened, afterCommits, List.of(committed, surveyed), null);
-    }
-    PCollectionTuple divided = divide(opened, afterCommits, List.of(committed, surveyed));
-    PCollectionView<Iterable<KV<Integer, ShareResult>>> shared = runShares(divided.get(SHARES));
+      List<PCollection<KV<Integer, PackedRecord<TableNews>>>> news) {
+    PCollectionTuple arrived = gather(news);
+    PCollection<PackedRecord<FinishedTable>> all =
+        arrived.get(FINISHED).setCoder(PackedRecord.coder(FinishedTable.class));
+    PCollection<KV<Integer, Share>> shares =
+        arrived.get(SHARES).setCoder(RecordCoder.byNumber(Share.class));
     return finish(
-        divided.get(FINISHED), context -> context.element().unpack(), List.of(shared), shared);
+        all, TableUpkeep.sharesWork(run.settings()) ? List.of(runShares(shares)) : List.of());
   }
 
-  private PCollectionTuple divide(
-      PCollection<RunTable> opened, Arrival<RunTable> arrival, List<PCollectionView<?>> sides) {
+  /** Finishes the small tables, and takes the others as far as the work that is to be shared. */
+  private PCollectionTuple gather(List<PCollection<KV<Integer, PackedRecord<TableNews>>>> news) {
     RunContext run = this.run;
     int[] keys = IntStream.range(0, run.shards()).map(run.shardKeys()).toArray();
-    StepFn.Body<RunTable, PackedRecord<FinishedTable>> divide =
+    StepFn.Body<KV<Integer, Iterable<PackedRecord<TableNews>>>, PackedRecord<FinishedTable>> begin =
         context -> {
-          FinishedTable table = arrival.in(context);
-          try (TableUpkeep upkeep = new TableUpkeep(run, table.table(), table.results())) {
-            int index = table.table().index();
-            int shard = index;
-            for (Bytes share : upkeep.divide()) {
-              context.output(SHARES, KV.of(keys[shard++ % keys.length], new Share(index, share)));
+          Map<Integer, List<PackedRecord<TableNews>>> byTable = new TreeMap<>();
+          context
+              .element()
+              .getValue()
+              .forEach(
+                  one ->
+                      byTable
+                          .computeIfAbsent(one.unpackOnce().table(), table -> new ArrayList<>())
+                          .add(one));
+          for (List<PackedRecord<TableNews>> own : TableNews.shuffled(run, byTable.values())) {
+            FinishedTable table =
+                TableNews.sum(
+                    own.stream().map(PackedRecord::unpackOnce).toList(), run.settings().dryRun());
+            try (TableUpkeep upkeep = new TableUpkeep(run, table.table(), table.results())) {
+              RunTable later = upkeep.finishIfSmall();
+              if (!later.isFinished() && TableUpkeep.sharesWork(run.settings())) {
+                int shard = later.index();
+                for (Bytes share : upkeep.divide()) {
+                  context.output(
+                      SHARES, KV.of(keys[shard++ % keys.length], new Share(later.index(), share)));
+                }
+                later = upkeep.table();
+              }
+              context.output(PackedRecord.of(FinishedTable.class, table.with(later)));
             }
-            context.output(PackedRecord.of(FinishedTable.class, table.with(upkeep.table())));
           }
         };
-    PCollectionTuple divided =
-        opened.apply(
-            "Manifests/Divide",
-            StepFn.of("Divide", divide)
-                .withSideInputs(sides)
-                .withOutputTags(FINISHED, TupleTagList.of(SHARES)));
-    divided.get(FINISHED).setCoder(PackedRecord.coder(FinishedTable.class));
-    divided.get(SHARES).setCoder(RecordCoder.byNumber(Share.class));
-    return divided;
+    return PCollectionList.of(news)
+        .apply("Tidy/News", Flatten.pCollections())
+        .apply("Tidy/ByTable", GroupByKey.create())
+        .apply(
+            "Tidy/Begin",
+            StepFn.of("Begin", begin).withOutputTags(FINISHED, TupleTagList.of(SHARES)));
   }
 
   private PCollectionView<Iterable<KV<Integer, ShareResult>>> runShares(
@@ -113,25 +104,24 @@ public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> ta
         .apply("Manifests/Written", View.asIterable());
   }
 
-  private <T> PCollection<PackedRecord<FinishedTable>> finish(
-      PCollection<T> input,
-      Arrival<T> arrival,
-      List<PCollectionView<?>> sides,
-      @Nullable PCollectionView<Iterable<KV<Integer, ShareResult>>> shared) {
+  private PCollection<PackedRecord<FinishedTable>> finish(
+      PCollection<PackedRecord<FinishedTable>> input,
+      List<PCollectionView<Iterable<KV<Integer, ShareResult>>>> shared) {
     RunContext run = this.run;
-    StepFn.Body<T, PackedRecord<FinishedTable>> housekeep =
+    StepFn.Body<PackedRecord<FinishedTable>, PackedRecord<FinishedTable>> housekeep =
         context -> {
-          FinishedTable table = arrival.in(context);
+          FinishedTable table = context.element().unpack();
           int index = table.table().index();
+          List<ShareResult> shares = new ArrayList<>();
+          shared.forEach(
+              view -> shares.addAll(OrphanSteps.ofTable(context.sideInput(view), index)));
           try (TableUpkeep upkeep = new TableUpkeep(run, table.table(), table.results())) {
-            upkeep.finish(
-                shared == null ? List.of() : OrphanSteps.ofTable(context.sideInput(shared), index),
-                OrphanSteps.outputOf(context, index));
+            upkeep.finish(shares, OrphanSteps.outputOf(context, index));
             context.output(PackedRecord.of(FinishedTable.class, table.with(upkeep.table())));
           }
         };
-    ParDo.SingleOutput<T, PackedRecord<FinishedTable>> tidy =
-        StepFn.of("Tidy", housekeep).withSideInputs(sides);
+    ParDo.SingleOutput<PackedRecord<FinishedTable>, PackedRecord<FinishedTable>> tidy =
+        StepFn.of("Tidy", housekeep).withSideInputs(shared);
     if (!UpkeepTask.Job.REMOVE_ORPHANS.runs(run.settings())) {
       return input.apply("Tidy/Housekeep", tidy).setCoder(PackedRecord.coder(FinishedTable.class));
     }

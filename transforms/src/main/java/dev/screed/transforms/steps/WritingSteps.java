@@ -6,10 +6,9 @@ import dev.screed.engine.PieceResult;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunReport;
 import dev.screed.engine.RunTable;
-import dev.screed.engine.ShardWriter;
-import dev.screed.engine.TableCommit;
+import dev.screed.engine.ShardRun;
+import dev.screed.engine.ShardRun.Assignment;
 import dev.screed.engine.TableResult;
-import dev.screed.engine.TableSessions;
 import dev.screed.error.Failure;
 import dev.screed.model.Piece;
 import dev.screed.plan.Plan;
@@ -20,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
@@ -31,68 +29,82 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TupleTagList;
 
 /** The steps from each shard's pieces to the report. */
 public final class WritingSteps {
   private WritingSteps() {}
 
+  private static final TupleTag<KV<Integer, PieceResult>> WRITTEN = new TupleTag<>("written");
+
   /** Rewrites and commits one wave after another. */
-  public static PCollection<PackedRecord<TableResult>> rewriteAndCommit(
+  public static List<PCollection<KV<Integer, PackedRecord<TableNews>>>> rewriteAndCommit(
       RunContext run,
-      List<PCollection<KV<Integer, Piece>>> waves,
+      List<PCollection<KV<Integer, Assignment>>> waves,
       PCollectionView<Iterable<RunTable>> tables) {
-    StepFn.Body<KV<Integer, Iterable<Piece>>, KV<Integer, PieceResult>> write =
-        context -> {
-          try (TableSessions sessions = new TableSessions(run.settings())) {
-            LongConsumer bytesDone = RunCounters.named("bytesDone")::inc;
-            new ShardWriter(run, context.sideInput(tables), sessions, bytesDone)
-                .write(
+    StepFn.Body<KV<Integer, Iterable<Assignment>>, KV<Integer, PieceResult>> write =
+        context ->
+            new ShardRun(run, context.sideInput(tables), RunCounters.named("bytesDone")::inc)
+                .work(
                     context.element().getValue(),
-                    result -> context.output(KV.of(result.piece().group().table(), result)));
-          }
-        };
-    StepFn.Body<KV<Integer, Iterable<PieceResult>>, PackedRecord<TableResult>> replace =
+                    result -> context.output(KV.of(result.piece().group().table(), result)),
+                    (table, result) ->
+                        context.output(
+                            PlanningSteps.NEWS,
+                            new TableNews(table.index(), table, result, null).keyed(run)));
+    StepFn.Body<KV<Integer, Iterable<PieceResult>>, KV<Integer, PackedRecord<TableNews>>> replace =
         context -> {
           RunTable table = RunTable.find(context.sideInput(tables), context.element().getKey());
-          try (TableSessions sessions = new TableSessions(run.settings())) {
-            TableCommit commit =
-                new TableCommit(table, sessions, run, context.element().getValue());
-            context.output(PackedRecord.of(TableResult.class, commit.commit()));
-          }
+          TableResult result = ShardRun.commit(run, table, context.element().getValue());
+          context.output(new TableNews(table.index(), null, result, null).keyed(run));
         };
-    List<PCollection<PackedRecord<TableResult>>> results = new ArrayList<>();
+    List<PCollection<KV<Integer, PackedRecord<TableNews>>>> news = new ArrayList<>();
     for (int wave = 0; wave < waves.size(); wave++) {
       String number = waves.size() == 1 ? "" : Integer.toString(wave + 1);
       UnaryOperator<String> name = step -> "Replace/" + step + number;
       // A step does not start before its side inputs are complete.
       List<PCollectionView<?>> sides = new ArrayList<>(List.of(tables));
       if (wave > 0) {
-        sides.add(results.get(wave - 1).apply(name.apply("Before"), View.asIterable()));
+        sides.add(news.get(news.size() - 1).apply(name.apply("Before"), View.asIterable()));
       }
-      String rewrite = name.apply("Rewrite") + "/Write";
-      String commit = name.apply("Commit") + "/Replace";
-      results.add(
+      PCollectionTuple rewritten =
           waves
               .get(wave)
               // Takes each shard's pieces to one writer.
               .apply(name.apply("ByShard"), GroupByKey.create())
-              .apply(rewrite, StepFn.of("Rewrite", write).withSideInputs(sides))
+              .apply(
+                  name.apply("Rewrite") + "/Write",
+                  StepFn.of("Rewrite", write)
+                      .withSideInputs(sides)
+                      .withOutputTags(WRITTEN, TupleTagList.of(PlanningSteps.NEWS)));
+      news.add(rewritten.get(PlanningSteps.NEWS).setCoder(TableNews.coder()));
+      news.add(
+          rewritten
+              .get(WRITTEN)
               .setCoder(RecordCoder.byNumber(PieceResult.class))
               // Fixes the outputs, so that a retried commit sees the same files.
               .apply(name.apply("ByTable"), GroupByKey.create())
-              .apply(commit, StepFn.of("Commit", replace).withSideInputs(tables))
-              .setCoder(PackedRecord.coder(TableResult.class)));
+              .apply(
+                  name.apply("Commit") + "/Replace",
+                  StepFn.of("Commit", replace).withSideInputs(tables))
+              .setCoder(TableNews.coder()));
     }
-    return results.size() == 1 ? results.get(0) : flatten("Replace", results);
+    return news;
   }
 
   /** Stands in for {@link #rewriteAndCommit} in a dry run: each piece becomes its report row. */
-  public static PCollection<PackedRecord<TableResult>> previewPieces(
-      List<PCollection<KV<Integer, Piece>>> waves, PCollectionView<Iterable<RunTable>> tables) {
-    return flatten("Preview", waves)
-        .apply("Preview/Describe", ParDo.of(new DescribeFn(tables)).withSideInputs(tables))
-        .setCoder(PackedRecord.coder(TableResult.class));
+  public static List<PCollection<KV<Integer, PackedRecord<TableNews>>>> previewPieces(
+      RunContext run,
+      List<PCollection<KV<Integer, Assignment>>> waves,
+      PCollectionView<Iterable<RunTable>> tables) {
+    return List.of(
+        PCollectionList.of(waves)
+            .apply("Preview/Flatten", Flatten.pCollections())
+            .apply("Preview/Describe", ParDo.of(new DescribeFn(run, tables)).withSideInputs(tables))
+            .setCoder(TableNews.coder()));
   }
 
   /** Builds the report, writes it, and counts the outcome for a launcher that cannot read it. */
@@ -124,21 +136,20 @@ public final class WritingSteps {
         .setCoder(RecordCoder.of(Report.class));
   }
 
-  private static <T> PCollection<T> flatten(String step, List<PCollection<T>> waves) {
-    return PCollectionList.of(waves).apply(step + "/Flatten.PCollections", Flatten.pCollections());
-  }
-
-  static final class DescribeFn extends DoFn<KV<Integer, Piece>, PackedRecord<TableResult>> {
+  static final class DescribeFn
+      extends DoFn<KV<Integer, Assignment>, KV<Integer, PackedRecord<TableNews>>> {
+    private final RunContext run;
     private final Map<Integer, PiecePreview> previews = new HashMap<>();
     private final PCollectionView<Iterable<RunTable>> tables;
 
-    DescribeFn(PCollectionView<Iterable<RunTable>> tables) {
+    DescribeFn(RunContext run, PCollectionView<Iterable<RunTable>> tables) {
+      this.run = run;
       this.tables = tables;
     }
 
     @ProcessElement
     public void process(ProcessContext context) {
-      Piece piece = context.element().getValue();
+      Piece piece = context.element().getValue().piece();
       Function<Integer, PiecePreview> open =
           table -> new PiecePreview(RunTable.find(context.sideInput(tables), table));
       previews.computeIfAbsent(piece.group().table(), open).add(piece);
@@ -148,8 +159,11 @@ public final class WritingSteps {
     @FinishBundle
     public void finish(FinishBundleContext context) {
       for (PiecePreview preview : previews.values()) {
-        PackedRecord<TableResult> result = PackedRecord.of(TableResult.class, preview.result());
-        context.output(result, GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+        TableResult result = preview.result();
+        context.output(
+            new TableNews(result.table(), null, result, null).keyed(run),
+            GlobalWindow.INSTANCE.maxTimestamp(),
+            GlobalWindow.INSTANCE);
       }
       previews.clear();
     }

@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.config.Settings;
-import dev.screed.engine.TableKinds;
 import dev.screed.iceberg.IcebergKind;
 import dev.screed.iceberg.TestCatalog;
 import dev.screed.iceberg.TestTable;
-import dev.screed.spi.DatabaseMembers;
+import dev.screed.report.Report;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
+import dev.screed.testing.Runs;
+import dev.screed.transforms.Compact;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,9 +57,10 @@ class ForeignMetadataTest {
     assertRefused(view.ref(), format);
     assertRefused(TableRef.path(view.table().location()), format);
     assertRefused(byPath.ref(), format);
-    DatabaseMembers members = TableKinds.members(TableRef.inCatalog(view.ref().catalog(), "db.*"));
-    assertThat(members.tables()).containsExactly("db.own");
-    assertThat(members.others()).containsExactly("db.view");
+    Report all = Runs.run(Compact.tables(TableRef.inCatalog(view.ref().catalog(), "db.*")));
+    assertThat(all.tables()).map(Report.TableRow::table).containsExactly("db.own");
+    assertThat(all.skippedTables())
+        .containsExactly(new Report.SkippedTable("db.view", "other-format"));
   }
 
   @Test

@@ -86,7 +86,7 @@ class JdbcCatalogOpenerTest {
     // The first creates the table of locks, and the second finds it.
     for (int opening = 0; opening < 2; opening++) {
       try (LoadedPaimonTable table =
-          LoadedPaimonTable.load(named, "main", /* onlyToRead= */ false)) {
+          LoadedPaimonTable.load(named, "main", Settings.builder().build())) {
         assertThat(table.environment().lockFactory()).isNotNull();
       }
     }

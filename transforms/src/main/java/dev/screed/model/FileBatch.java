@@ -1,7 +1,5 @@
-package dev.screed.engine;
+package dev.screed.model;
 
-import dev.screed.model.Group;
-import dev.screed.model.LiveFile;
 import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
 import dev.screed.serde.RecordSeries;
@@ -19,19 +17,19 @@ public record FileBatch(Bytes entries) {
 
   private record Entry(Owner owner, LiveFile file) {}
 
-  static final class Builder {
+  public static final class Builder {
     private final RecordSeries<Entry> entries = new RecordSeries<>();
 
-    void add(Group group, LiveFile file) {
+    public void add(Group group, LiveFile file) {
       entries.add(new Entry(new Owner(group), file));
     }
 
-    FileBatch build() {
+    public FileBatch build() {
       return new FileBatch(entries.toBytes());
     }
   }
 
-  void addTo(Map<Group, List<LiveFile>> groups) {
+  public void addTo(Map<Group, List<LiveFile>> groups) {
     Function<Group, List<LiveFile>> none = group -> new ArrayList<>();
     RecordSeries.forEach(
         Entry.class, entries, one -> groups.computeIfAbsent(one.owner.group, none).add(one.file));
