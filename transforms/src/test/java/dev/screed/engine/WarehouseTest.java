@@ -361,6 +361,6 @@ class WarehouseTest {
         .usingRecursiveComparison()
         .ignoringFields("expirableBytes", "workMicros")
         .isEqualTo(seen);
-    assertThat(run.healthAfter()).isEqualTo(new Report.Health(7, 0, 0, 0, 1, 1, 0L, 0, 0, 0));
+    assertThat(run.healthAfter()).isEqualTo(new Report.Health(7, 0, 0, 0, 2, 1, 0L, 0, 0, 0));
   }
 }
