@@ -180,7 +180,7 @@ public final class Race {
     return Measurement.median(results.stream().mapToDouble(figure).toArray());
   }
 
-  private static int count(String[] args, String flag, int otherwise) {
+  static int count(String[] args, String flag, int otherwise) {
     return Stream.of(args)
         .filter(arg -> arg.startsWith(flag))
         .map(arg -> Integer.parseInt(arg.substring(flag.length())))

@@ -70,23 +70,32 @@ public final class Programs {
   public static void fetchPeers() throws IOException, InterruptedException {
     run(List.of(inRoot("benchmarks/peers/duckdb/sql")));
     if (BASELINE.isEmpty()) {
-      run(List.of(inRoot("benchmarks/peers/spark/sql")));
+      fetchSpark();
       run(List.of(inRoot("benchmarks/peers/flink/compact")));
     }
   }
 
+  public static void fetchSpark() throws IOException, InterruptedException {
+    run(List.of(inRoot("benchmarks/peers/spark/sql")));
+  }
+
   /** Brings a table and every contender's jars into the page cache, which drops what lies idle. */
   public static void warmUp(TableRef table) throws IOException {
+    warmUp(Path.of(table.name()), BASELINE.isPresent() ? List.of() : List.of("spark", "flink"));
+  }
+
+  /** The same for one folder, Screed, and the peers of these names. */
+  public static void warmUp(Path folder, List<String> peers) throws IOException {
     List<Path> files = new ArrayList<>(List.of(Path.of(inRoot(JAR))));
     BASELINE.map(Path::of).ifPresent(files::add);
-    for (String peer : BASELINE.isPresent() ? List.<String>of() : List.of("spark", "flink")) {
+    for (String peer : peers) {
       Stream.of(
               Files.readString(Path.of(inRoot("benchmarks/peers/" + peer + "/target/classpath")))
                   .split(":"))
           .map(Path::of)
           .forEach(files::add);
     }
-    try (Stream<Path> inTable = Files.walk(Path.of(table.name()))) {
+    try (Stream<Path> inTable = Files.walk(folder)) {
       inTable.filter(Files::isRegularFile).forEach(files::add);
     }
     for (Path file : files) {
