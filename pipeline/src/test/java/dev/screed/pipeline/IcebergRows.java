@@ -9,6 +9,7 @@ import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
@@ -35,7 +36,7 @@ public final class IcebergRows {
   /** Commits one file of rows that share a partition. */
   public static void append(Table table, FileFormat format, List<Record> rows) throws IOException {
     PartitionKey partition = new PartitionKey(table.spec(), table.schema());
-    partition.partition(rows.get(0));
+    partition.partition(new InternalRecordWrapper(table.schema().asStruct()).wrap(rows.get(0)));
     DataWriter<Record> writer =
         new GenericFileWriterFactory.Builder(table)
             .dataFileFormat(format)

@@ -80,7 +80,7 @@ final class Lanes implements FileInventory.Reached {
                     batch.live.toBytes(),
                     batch.required.toBytes(),
                     batch.listed.toBytes(),
-                    batch.suspects,
+                    Sightings.pack(batch.suspects),
                     token))));
     receipts[lane] += token;
     open[lane] = new Batch();
