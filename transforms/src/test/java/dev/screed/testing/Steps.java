@@ -45,7 +45,12 @@ public final class Steps {
 
   /** Pins, expands and selects. */
   public Steps(TableRef ref, Settings.Builder settings) throws IOException {
-    this.settings = settings.build().startingNow();
+    this(ref, settings.build().startingNow());
+  }
+
+  /** For a run that a launcher has started. */
+  public Steps(TableRef ref, Settings settings) throws IOException {
+    this.settings = settings;
     this.table = TableKinds.pin(0, ref, this.settings);
     FileSelector selector = FileSelector.of(table.policy(), this.settings);
     try (TableSession session = connect()) {

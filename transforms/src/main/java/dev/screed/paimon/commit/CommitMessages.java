@@ -9,6 +9,9 @@ import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonSerializers;
 import dev.screed.paimon.table.PieceHandle;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.deletionvectors.DeletionVector;
 import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
 import org.apache.paimon.index.IndexFileMeta;
@@ -28,7 +32,7 @@ import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.CommitMessageImpl;
 
 /** Describes a bucket's compaction to Paimon. The vectors are of the snapshot to commit on. */
-record CommitMessages(FileStoreTable table, DeletionVectors vectors) {
+record CommitMessages(FileStoreTable table, DeletionVectors vectors, ZoneId launcherZone) {
   CommitMessage of(ChangeSet group) {
     PaimonBucket bucket = PaimonBucket.of(group.group());
     Predicate<String> stays = staying(group);
@@ -41,7 +45,13 @@ record CommitMessages(FileStoreTable table, DeletionVectors vectors) {
     List<IndexFileMeta> fresh =
         spent.isEmpty() && !marksRows ? List.of() : replace(spent, group, stays);
     List<DataFileMeta> before = group.inputs().stream().map(PaimonFileHandle::metaOf).toList();
-    List<DataFileMeta> after = group.outputs().stream().map(PaimonFileHandle::metaOf).toList();
+    Set<String> old = namesOf(group.inputs());
+    boolean dateMatters = table.coreOptions().partitionExpireTime() != null;
+    List<DataFileMeta> after =
+        group.outputs().stream()
+            .map(PaimonFileHandle::metaOf)
+            .map(file -> dateMatters && !old.contains(file.fileName()) ? datedNow(file) : file)
+            .toList();
     List<DataFileMeta> changelog =
         group.pieces().stream()
             .flatMap(piece -> PieceHandle.of(piece).changelog().stream())
@@ -51,6 +61,35 @@ record CommitMessages(FileStoreTable table, DeletionVectors vectors) {
     CompactIncrement change = new CompactIncrement(before, after, changelog, fresh, spent);
     return new CommitMessageImpl(
         bucket.partition(), bucket.number(), buckets, DataIncrement.emptyIncrement(), change);
+  }
+
+  /**
+   * Paimon dates a file by the time of day where it was written, and expires partitions by that
+   * date. From a worker further west than the launcher, they would expire early.
+   */
+  private DataFileMeta datedNow(DataFileMeta file) {
+    return DataFileMeta.create(
+        file.fileName(),
+        file.fileSize(),
+        file.rowCount(),
+        file.minKey(),
+        file.maxKey(),
+        file.keyStats(),
+        file.valueStats(),
+        file.minSequenceNumber(),
+        file.maxSequenceNumber(),
+        file.schemaId(),
+        file.level(),
+        file.extraFiles(),
+        Timestamp.fromLocalDateTime(LocalDateTime.now(launcherZone).truncatedTo(ChronoUnit.MILLIS)),
+        file.deleteRowCount().orElse(null),
+        file.embeddedIndex(),
+        file.fileSource().orElse(null),
+        file.valueStatsCols(),
+        file.externalPath().orElse(null),
+        file.firstRowId(),
+        file.writeCols(),
+        file.writeColsSequences());
   }
 
   /** Which files keep their vectors, by name. A merge knows its whole bucket. */

@@ -1,6 +1,7 @@
 package dev.screed.paimon.commit;
 
 import dev.screed.commit.CommitLoop;
+import dev.screed.commit.CommitLoop.Rejection;
 import dev.screed.error.Failure;
 import dev.screed.model.ChangeSet;
 import dev.screed.model.Group;
@@ -98,7 +99,9 @@ public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
 
   /** Says why it failed, if it did. */
   private Optional<Exception> send(List<ChangeSet> groups, Snapshot base, DeletionVectors vectors) {
-    CommitMessages messages = new CommitMessages(view.tableWith(Map.of(), indexFiles), vectors);
+    CommitMessages messages =
+        new CommitMessages(
+            view.tableWith(Map.of(), indexFiles), vectors, view.settings().timeZone());
     CreatedFiles files = new CreatedFiles(view.table().fileIO());
     try {
       FileStoreTable table =

@@ -40,10 +40,15 @@ public final class ExpiringFiles extends ForwardingFiles {
       FileStatus status = io.getFileStatus(path);
       if (status.isDir()) {
         return io.delete(path, recursive);
-      } else if (!io.delete(path, recursive) && io.exists(path)) {
-        throw new IOException("the store refused");
       }
-      count(path, status);
+      boolean passing = isOfThisRun(status);
+      if (!io.delete(path, recursive) && io.exists(path)) {
+        throw new IOException("the store refused");
+      } else if (!passing) {
+        tally.deleted(path.toString(), status.getLen());
+      } else if (!settings.dryRun()) {
+        LOG.info("Deleted {}, which was written during this run", Secrets.hide(path.toString()));
+      }
       return true;
     } catch (FileNotFoundException e) {
       return false;
@@ -60,17 +65,16 @@ public final class ExpiringFiles extends ForwardingFiles {
   }
 
   /**
-   * What came and went within the run has a name that no dry run can know, so it is only logged.
+   * What comes and goes within one upkeep has a name that no dry run can know, so it is not
+   * counted. A run that rewrites data counts all, since a dry run does not foretell its expiry
+   * anyway.
    */
-  private void count(Path path, FileStatus status) {
-    boolean passing =
-        !settings.rewritesData()
-            && status.getModificationTime() > settings.startedAt().toEpochMilli();
-    if (!passing) {
-      tally.deleted(path.toString(), status.getLen());
-    } else if (!settings.dryRun()) {
-      LOG.info("Deleted {}, which was written during this run", Secrets.hide(path.toString()));
+  private boolean isOfThisRun(FileStatus file) {
+    if (settings.dryRun()) {
+      return RehearsedFiles.isInMemory(file);
     }
+    return !settings.rewritesData()
+        && file.getModificationTime() > settings.startedAt().toEpochMilli();
   }
 
   private static boolean namesOtherFiles(Path path) {

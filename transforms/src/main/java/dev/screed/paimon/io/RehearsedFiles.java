@@ -64,6 +64,10 @@ public final class RehearsedFiles implements FileIO {
     this.store = store;
   }
 
+  static boolean isInMemory(FileStatus file) {
+    return file instanceof Written;
+  }
+
   /** Paimon spells one file with and without its scheme. */
   private static String key(Path path) {
     return path.toUri().getPath();

@@ -1,6 +1,7 @@
 package dev.screed.paimon.upkeep;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.error.Failure;
 import dev.screed.io.ParallelRequests;
@@ -99,26 +100,39 @@ record BranchHistory(
   }
 
   /** A snapshot lives on as a tag or a changelog, so those are read after it. */
-  static BranchHistory read(FileStoreTable table, String name) throws IOException {
-    FileIO io = table.fileIO();
+  private static BranchHistory read(FileStoreTable table, String name) throws IOException {
     SnapshotManager manager = managerOf(table, name);
-    NavigableMap<Long, Snapshot> snapshots =
-        byId(readFolder(io, manager.snapshotDirectory(), SNAPSHOT, Snapshot::fromJson));
+    NavigableMap<Long, Snapshot> snapshots = snapshotsOf(manager);
     Snapshot latest = manager.latestSnapshot();
+    long earliest = requireNonNullElse(manager.earliestSnapshotId(), Snapshot.FIRST_SNAPSHOT_ID);
     if (latest != null) {
       snapshots.putIfAbsent(latest.id(), latest);
+      addUnlisted(
+          table.fileIO(),
+          snapshots,
+          Set.of(latest.id()),
+          manager::snapshotPath,
+          Snapshot::fromJson);
+      // If even that one has expired by now, reading its files must fail.
+      earliest = Math.min(earliest, latest.id());
     }
-    addUnlisted(io, snapshots, snapshots.keySet(), manager::snapshotPath, Snapshot::fromJson);
-    Long earliest = manager.earliestSnapshotId();
-    Path tagFolder = new TagManager(io, table.location(), name).tagDirectory();
-    List<Snapshot> tags = readFolder(io, tagFolder, TAG, Tag::fromJson);
+    Path tagFolder = new TagManager(table.fileIO(), table.location(), name).tagDirectory();
+    List<Snapshot> tags = readFolder(table.fileIO(), tagFolder, TAG, Tag::fromJson);
+    Set<Long> first = snapshots.isEmpty() ? Set.of() : Set.of(snapshots.firstKey());
     return new BranchHistory(
-        name,
-        snapshots,
-        latest,
-        earliest == null ? Snapshot.FIRST_SNAPSHOT_ID : earliest,
-        tags,
-        changelogsOf(table, name, snapshots.isEmpty() ? Set.of() : Set.of(snapshots.firstKey())));
+        name, snapshots, latest, earliest, tags, changelogsOf(table, name, first));
+  }
+
+  /** Those that have a file, by id. */
+  static NavigableMap<Long, Snapshot> snapshotsOf(SnapshotManager manager) throws IOException {
+    FileIO io = manager.fileIO();
+    NavigableMap<Long, Snapshot> found =
+        byId(readFolder(io, manager.snapshotDirectory(), SNAPSHOT, Snapshot::fromJson));
+    Set<Long> starts = new HashSet<>(found.keySet());
+    Optional.ofNullable(manager.latestSnapshotIdFromFileSystem())
+        .ifPresent(id -> starts.add(id + 1));
+    addUnlisted(io, found, starts, manager::snapshotPath, Snapshot::fromJson);
+    return found;
   }
 
   /** {@code successors} are ids just before which a changelog may lie. */

@@ -40,14 +40,14 @@ final class ManifestNames {
 
   private final FileStoreTable table;
   private final ManifestFile manifests;
-  private final ManifestList.Factory lists;
-  private final IndexManifestFile.Factory indexes;
+  private final ManifestList lists;
+  private final IndexManifestFile indexes;
 
   ManifestNames(FileStoreTable table) {
     this.table = table;
     this.manifests = table.store().manifestFileFactory().create();
-    this.lists = table.store().manifestListFactory();
-    this.indexes = table.store().indexManifestFileFactory();
+    this.lists = table.store().manifestListFactory().create();
+    this.indexes = table.store().indexManifestFileFactory().create();
   }
 
   private static ProjectedManifestEntry.Projection namesOnly() {
@@ -83,7 +83,7 @@ final class ManifestNames {
   }
 
   List<ManifestFileMeta> list(String name) throws IOException {
-    return lists.create().readWithIOException(name);
+    return lists.readWithIOException(name);
   }
 
   /** Those of the base list, and then those of the delta. */
@@ -94,7 +94,7 @@ final class ManifestNames {
   }
 
   List<IndexManifestEntry> indexFiles(String indexManifest) throws IOException {
-    return indexes.create().readWithIOException(indexManifest);
+    return indexes.readWithIOException(indexManifest);
   }
 
   /** An entry is good only during the call that takes it. */

@@ -141,9 +141,7 @@ public final class PaimonInventory implements FileInventory {
 
   /** A branch's first snapshot may come from a tag, by a fork or by a rollback. */
   private static RootKind kindOf(Snapshot snapshot, BranchHistory branch) {
-    if (branch.snapshots().tailMap(branch.earliestId()).isEmpty()) {
-      return RootKind.COPY;
-    } else if (snapshot.id() < branch.earliestId()) {
+    if (snapshot.id() < branch.earliestId()) {
       return RootKind.EXPIRED;
     }
     return branch.snapshots().containsKey(snapshot.id() - 1) ? RootKind.SNAPSHOT : RootKind.COPY;

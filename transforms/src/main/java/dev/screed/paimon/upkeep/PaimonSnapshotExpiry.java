@@ -53,8 +53,10 @@ final class PaimonSnapshotExpiry {
   }
 
   private List<Hold> holds() throws IOException {
-    BranchHistory history = BranchHistory.read(upkept.table(), upkept.options().branch());
-    Collection<Snapshot> snapshots = history.snapshots().tailMap(history.earliestId()).values();
+    SnapshotManager manager = upkept.table().snapshotManager();
+    Long earliest = manager.earliestSnapshotId();
+    Collection<Snapshot> snapshots =
+        BranchHistory.snapshotsOf(manager).tailMap(earliest == null ? 0 : earliest).values();
     List<Hold> holds = new ArrayList<>();
     // A restarted writer learns from its last snapshot what it has already committed.
     BranchHistory.writersOf(snapshots.stream()).stream()

@@ -37,6 +37,8 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PartitionModification;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.source.ScanMode;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypeFamily;
 import org.apache.paimon.utils.IOUtils;
 import org.apache.paimon.utils.RetryWaiter;
 import org.jspecify.annotations.Nullable;
@@ -226,13 +228,19 @@ final class PartitionExpiry {
   private boolean dropThrough(
       PartitionModification metastore, List<BinaryRow> partitions, Snapshot base)
       throws IOException {
+    List<DataType> keys = table.schema().logicalPartitionType().getFieldTypes();
+    // Paimon cannot read a marker's name as a value of any other type.
+    boolean markers = keys.get(keys.size() - 1).is(DataTypeFamily.CHARACTER_STRING);
     if (upkept.settings().dryRun()) {
-      return drop(partitions, base) && drop(partitions, table.snapshotManager().latestSnapshot());
+      return drop(partitions, base)
+          && (!markers || drop(partitions, table.snapshotManager().latestSnapshot()));
     }
     try {
       metastore.dropPartitions(partitions.stream().map(one -> specOf(one, "")).toList());
       dropped.addAll(partitions);
-      metastore.dropPartitions(partitions.stream().map(one -> specOf(one, ".done")).toList());
+      if (markers) {
+        metastore.dropPartitions(partitions.stream().map(one -> specOf(one, ".done")).toList());
+      }
     } catch (Catalog.TableNotExistException e) {
       throw new Failure(upkept.view().ref().name() + " was dropped during the run.", e);
     }

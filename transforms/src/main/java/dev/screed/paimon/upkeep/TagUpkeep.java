@@ -150,7 +150,10 @@ record TagUpkeep(UpkeptTable upkept) {
               ? snapshot
               : Tag.fromSnapshotAndTagTtl(snapshot, retained, LocalDateTime.now(zone));
       try {
-        files.overwriteFileUtf8(tagPath(name), tag.toJson());
+        // Half a tag, left by a kill, would stop every expiry.
+        if (!files.tryToWriteAtomic(tagPath(name), tag.toJson()) && !tagExists(name)) {
+          throw new IOException("The store did not accept " + tagPath(name) + ".");
+        }
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
