@@ -35,14 +35,15 @@ public final class LocalFiles extends LocalFileIO {
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
     FileStatus[] entries = super.listStatus(path);
-    if (entries.length == 0) {
-      try {
-        Files.newDirectoryStream(toFile(path).toPath()).close();
-      } catch (NoSuchFileException e) {
-        // Paimon makes a folder when it first needs it.
-      }
+    if (entries.length > 0) {
+      return entries;
     }
-    return entries;
+    try (var again = Files.newDirectoryStream(toFile(path).toPath())) {
+      return again.iterator().hasNext() ? super.listStatus(path) : entries;
+    } catch (NoSuchFileException e) {
+      // Paimon makes a folder when it first needs it.
+      return entries;
+    }
   }
 
   /**
