@@ -188,7 +188,7 @@ public final class TableCommit {
     if (!kept.isEmpty()) {
       warnings.add(
           "The new files of groups that failed to commit are kept, because the runner may have"
-              + " another attempt under way. Orphan clean-up removes them.");
+              + " another attempt under way. withRemoveOrphans(true) removes them later.");
     }
     failed()
         .map(TableCommit::replacement)

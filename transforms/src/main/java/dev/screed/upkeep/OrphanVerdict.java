@@ -44,7 +44,8 @@ public record OrphanVerdict(
     for (Sightings.Suspect file : found.files()) {
       if (needed.contains(NameSet.hashOfName(file.path()))) {
         continue;
-      } else if (file.stranger()) {
+      }
+      if (file.stranger()) {
         strangers.add(file.path());
       } else if (mayYetBeCommitted(file, settings)) {
         held++;
