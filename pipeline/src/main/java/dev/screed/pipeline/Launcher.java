@@ -6,10 +6,12 @@ import dev.screed.engine.RunReport;
 import dev.screed.error.Failure;
 import dev.screed.io.Stores;
 import dev.screed.pipeline.cli.BeamFlags;
+import dev.screed.pipeline.cli.Flag;
 import dev.screed.pipeline.cli.FlagWording;
 import dev.screed.pipeline.console.HumanText;
 import dev.screed.pipeline.html.HtmlReport;
 import dev.screed.pipeline.html.WriteHtml;
+import dev.screed.pipeline.outcome.WorstFirst;
 import dev.screed.pipeline.startup.HeadStart;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
@@ -21,6 +23,7 @@ import dev.screed.transforms.RunControl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +48,20 @@ record Launcher(
     PipelineOptions options,
     @Nullable String reportFile,
     @Nullable String htmlFile,
-    RunControl control) {
+    RunControl control,
+    Terms terms) {
+  /** After the last commit, Flink still runs its empty steps, and shuts its cluster down. */
+  private static final Duration FLINKS_ENDING = Duration.ofSeconds(2);
+
+  /**
+   * What the program asks of one launch.
+   *
+   * @param first whether the process has launched no job before
+   * @param deadline when the launch must be over
+   * @param needsReport a flag that is of no use unless the launcher gets the report
+   */
+  record Terms(boolean first, Optional<Instant> deadline, Optional<Flag<?>> needsReport) {}
+
   /**
    * How a job ended.
    *
@@ -65,6 +81,7 @@ record Launcher(
       RunnerSetup runner = RunnerSetup.prepare(options, scratch);
       boolean needsOwnReport = reportFile == null && runner.local();
       String report = needsOwnReport ? scratch.resolve("report.json").toString() : reportFile;
+      terms.needsReport().ifPresent(flag -> requireReport(flag, runner, report));
       Compact compact =
           settings
               .apply(Compact.tables(tables).withShards(runner.slots()))
@@ -78,21 +95,50 @@ record Launcher(
         compact = compact.withReport(report);
       }
       Pipeline pipeline = Pipeline.create(options);
-      PCollection<Report> reports = pipeline.apply(compact);
+      PCollection<Report> reports = pipeline.apply(inTimeLeft(compact, runner));
       if (htmlFile != null) {
-        reports.apply(WriteHtml.start(htmlFile, !runner.waits()));
+        // The last round's page is worth more than one that says "running".
+        reports.apply(
+            terms.first()
+                ? WriteHtml.start(htmlFile, !runner.waits())
+                : WriteHtml.to(htmlFile, !runner.waits()));
       }
       if (!runner.waits()) {
         pipeline.run();
         return new Ending(Status.RUNNING, null);
       }
-      if (runner.local()) {
+      if (runner.local() && terms.first()) {
         HeadStart.onSteps(pipeline, tables.get(0));
       }
       return ending(await(pipeline, runner, report), report);
     } finally {
       FileUtil.fullyDelete(scratch.toFile());
     }
+  }
+
+  private static void requireReport(Flag<?> flag, RunnerSetup runner, @Nullable String report) {
+    if (!runner.waits()) {
+      throw new Refusal(
+          "%s needs the run's report, and this launcher does not wait for the job. Launch it so that it waits, or leave %<s out."
+              .formatted(flag));
+    }
+    if (report == null) {
+      throw new Refusal(
+          "%s needs the run's report, which a cluster can hand over only as a file. Add --report, with a place that both the workers and this machine reach."
+              .formatted(flag));
+    }
+  }
+
+  /** The transform counts its time from when it is applied, and the user from the start. */
+  private Compact inTimeLeft(Compact compact, RunnerSetup runner) {
+    if (terms.deadline().isEmpty()) {
+      return compact;
+    }
+    Duration left = Duration.between(Instant.now(), terms.deadline().get());
+    if (runner.local() && options.getRunner().getSimpleName().equals("FlinkRunner")) {
+      left = left.minus(FLINKS_ENDING);
+    }
+    return compact.withMaxDuration(left.isNegative() ? Duration.ZERO : left);
   }
 
   /** A local job sees the stop by itself, and ends with a report. A cluster must be told. */
@@ -179,7 +225,11 @@ record Launcher(
   private static Ending ending(PipelineResult result, @Nullable String location)
       throws IOException {
     Report report = location == null ? null : ReportJson.read(Stores.read(location));
-    if (report != null && report.status() != Status.RUNNING) {
+    if (location != null && report != null && report.status() != Status.RUNNING) {
+      if (report.health()) {
+        report = WorstFirst.of(report);
+        Stores.overwrite(location, ReportJson.write(report));
+      }
       return new Ending(report.status(), report);
     }
     MetricNameFilter names = MetricNameFilter.inNamespace(Compact.METRICS);

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
@@ -75,7 +76,8 @@ class PartialProgressTest {
               PipelineOptionsFactory.fromArgs("--runner=FlinkRunner", "--parallelism=2").create(),
               null,
               null,
-              control)
+              control,
+              new Launcher.Terms(true, Optional.empty(), Optional.empty()))
           .run(List.of(TableRef.path(args[0])), compact -> compact.withPartialProgress(true));
       System.exit(0);
     }

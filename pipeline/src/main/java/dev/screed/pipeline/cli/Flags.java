@@ -18,6 +18,7 @@ import dev.screed.table.DataFormat;
 import dev.screed.table.Distribution;
 import dev.screed.table.Mode;
 import dev.screed.transforms.Compact;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -57,6 +58,18 @@ public final class Flags {
       flag("maxCommits", NUMBER, Compact::withMaxCommits)
           .help("With --partialProgress: the most waves, up to 100")
           .otherwise("10");
+  public static final Flag<Duration> MAX_DURATION =
+      flag("maxDuration", TIME, Compact::withMaxDuration)
+          .help("Do what fits in this time, and leave the rest to the next run");
+  public static final Flag<Duration> EVERY =
+      flag("every", TIME).help("Repeat the run this often, until a signal ends it");
+  public static final Flag<Boolean> HEALTH =
+      flag("health", SWITCH, Compact::withHealth)
+          .help("Only show which tables are in bad shape, from their metadata");
+  public static final Flag<String> METRICS =
+      flag("metrics", FILE).help("Write metrics for Prometheus to this local file");
+  public static final Flag<Boolean> QUIET =
+      flag("quiet", SWITCH).help("Print only errors, conflicts and warnings");
   public static final Flag<String> REPORT = flag("report", FILE).help("Write a JSON report");
   public static final Flag<String> HTML_REPORT =
       flag("htmlReport", FILE).help("Write the report as one page for a browser");
@@ -100,8 +113,8 @@ public final class Flags {
                   .help("Only these buckets, such as 0-7"),
               flag("partitionIdleTime", TIME, Compact::withPartitionIdleTime)
                   .help("Only partitions with no write for this long, such as 90m, 2h or 7d"),
-              flag("maxDuration", TIME, Compact::withMaxDuration)
-                  .help("Do what fits in this time, and leave the rest to the next run"),
+              MAX_DURATION,
+              EVERY,
               flag("maxRewriteBytes", SIZE, Compact::withMaxRewriteBytes)
                   .help("A budget, such as 500GB. The groups that gain most go first")),
           new Group(
@@ -125,8 +138,7 @@ public final class Flags {
               "Committing",
               flag("dryRun", SWITCH, Compact::withDryRun)
                   .help("Show the plan, and write nothing to the table"),
-              flag("health", SWITCH, Compact::withHealth)
-                  .help("Only show which tables are in bad shape, from their metadata"),
+              HEALTH,
               flag("verify", SWITCH, Compact::withVerify)
                   .help("Read new files back, and compare them with the old before committing"),
               PARTIAL_PROGRESS,
@@ -163,7 +175,7 @@ public final class Flags {
               flag("spillDir", FOLDER, Compact::withSpillDir)
                   .help("Where workers spill")
                   .otherwise("their temporary folder")),
-          new Group("Output", REPORT, HTML_REPORT, VERBOSE, HELP, VERSION));
+          new Group("Output", REPORT, HTML_REPORT, METRICS, QUIET, VERBOSE, HELP, VERSION));
 
   static final List<Flag<?>> ALL =
       GROUPS.stream().flatMap(group -> group.flags().stream()).toList();

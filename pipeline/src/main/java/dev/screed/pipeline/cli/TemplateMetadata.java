@@ -34,9 +34,10 @@ public final class TemplateMetadata {
     return template.toPrettyString() + "\n";
   }
 
-  /** A template has no terminal, and its workers do not see the launcher's disk. */
+  /** A template has no terminal, and its launcher neither waits nor shares its disk. */
   static boolean isOffered(Flag<?> flag) {
-    return !List.of(Flags.DEMO, Flags.HELP, Flags.VERSION).contains(flag);
+    return !List.of(Flags.DEMO, Flags.EVERY, Flags.METRICS, Flags.QUIET, Flags.HELP, Flags.VERSION)
+        .contains(flag);
   }
 
   /** Defaults are told and not filled in, since a value that is given beats the table's own. */

@@ -3,6 +3,7 @@ package dev.screed.pipeline.cli;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import dev.screed.transforms.Compact;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -27,15 +28,34 @@ public final class TransformSetup {
           "--maxCommits limits the waves of --partialProgress. Add that flag, or leave this one"
               + " out.");
     }
-    Optional<String> page = args.get(Flags.HTML_REPORT);
-    if (page.isPresent() && page.equals(args.get(Flags.REPORT))) {
-      throw new Refusal(
-          "--report and --htmlReport both name %s. Give each its own file.".formatted(page.get()));
+    refuseSharedFile(args, Flags.REPORT, Flags.HTML_REPORT);
+    refuseSharedFile(args, Flags.REPORT, Flags.METRICS);
+    refuseSharedFile(args, Flags.HTML_REPORT, Flags.METRICS);
+    if (args.isOn(Flags.QUIET) && args.isOn(Flags.VERBOSE)) {
+      throw new Refusal("--quiet and --verbose exclude each other. Keep one.");
     }
+    args.get(Flags.EVERY).ifPresent(every -> checkRepetition(args, every));
     args.get(Flags.PARTITION).ifPresent(TransformSetup::refuseMixedFields);
     return Flags.ALL.stream()
         .map(flag -> setting(args, flag))
         .reduce(Function.identity(), Function::andThen);
+  }
+
+  private static void refuseSharedFile(Arguments args, Flag<String> one, Flag<String> other) {
+    Optional<String> file = args.get(one);
+    if (file.isPresent() && file.equals(args.get(other))) {
+      throw new Refusal(
+          "%s and %s both name %s. Give each its own file.".formatted(one, other, file.get()));
+    }
+  }
+
+  private static void checkRepetition(Arguments args, Duration every) {
+    if (args.get(Flags.DEMO).isPresent()) {
+      throw new Refusal("--demo compacts its sample once, so it cannot go with --every. Keep one.");
+    }
+    if (every.toSeconds() < 1) {
+      throw new Refusal("--every must be at least 1s, or the catalog would get no rest.");
+    }
   }
 
   private static <T> Function<Compact, Compact> setting(Arguments args, Flag<T> flag) {

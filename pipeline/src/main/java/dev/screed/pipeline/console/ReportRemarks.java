@@ -4,6 +4,7 @@ import static dev.screed.pipeline.console.HumanText.count;
 
 import dev.screed.config.ByteSizes;
 import dev.screed.config.Labels;
+import dev.screed.pipeline.outcome.TableStory;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.Mode;
@@ -28,6 +29,35 @@ public final class ReportRemarks {
   private ReportRemarks() {}
 
   public static String verdict(Report report) {
+    if (report.health() && report.status() != Status.REFUSED && !report.stopped()) {
+      return report.status() == Status.FAILED
+          ? "Some tables could not be judged. Nothing was changed."
+          : "This was a look at the metadata. Nothing was changed.";
+    }
+    List<Report.TableRow> left =
+        report.tables().stream().filter(Report.TableRow::workLeft).toList();
+    if (left.isEmpty() || report.dryRun()) {
+      return ending(report);
+    }
+    long bytes = left.stream().mapToLong(Report.TableRow::remainingBytes).sum();
+    // A table that was never opened has work of an unknown size.
+    boolean known = left.stream().allMatch(table -> table.kind() != null);
+    return "%s %s left%s, and the next run goes on."
+        .formatted(
+            ending(report),
+            bytes == 0 ? "Work is" : (known ? "" : "At least ") + ByteSizes.format(bytes) + " is",
+            report.tables().size() == 1 ? "" : " in " + count(left.size(), "table"));
+  }
+
+  /** How much of a table is left. */
+  static String workLeft(Report.TableRow table) {
+    if (table.remainingBytes() > 0) {
+      return ByteSizes.format(table.remainingBytes()) + " left for the next run";
+    }
+    return (table.kind() == null ? "not opened, and" : "some work is") + " left for the next run";
+  }
+
+  private static String ending(Report report) {
     Report.Totals totals = report.totals();
     String done = done(report);
     boolean unsure = report.groups().stream().anyMatch(piece -> piece.outcome() == Outcome.UNKNOWN);
@@ -41,7 +71,7 @@ public final class ReportRemarks {
                   + " --maintain."
               : "Nothing to do, so nothing was committed.";
       case PLANNED -> "This was a dry run. Nothing was changed.";
-      case DEFERRED -> "The time was up before anything could be finished. The next run goes on.";
+      case DEFERRED -> "The time was up before anything could be finished.";
       case REFUSED -> "Refused. Nothing was changed.";
       case CONFLICTED -> "Some groups lost to another writer, and a rerun is enough. " + done;
       case RUNNING -> "The run is still going, or was killed before it could report.";
@@ -51,7 +81,10 @@ public final class ReportRemarks {
               : unsure
                   ? "It is not known whether a commit landed. A rerun is safe."
                       + (totals.filesRemoved() == 0 ? "" : " " + done)
-                  : "The run did not finish its work. " + done;
+                  : (report.stopped()
+                          ? "The run was stopped. "
+                          : "The run did not finish its work. ")
+                      + done;
     };
   }
 
@@ -68,14 +101,19 @@ public final class ReportRemarks {
   }
 
   /** What was left of a table, why, and which flag would change that; and its upkeep. */
-  public static List<Note> notes(Report.TableRow table) {
+  public static List<Note> notes(TableStory story) {
+    Report.TableRow table = story.row();
     List<Note> notes = new ArrayList<>();
     BiConsumer<String, String> note = (heading, text) -> notes.add(new Note(heading, text));
     Map<String, Long> leftAlone = table.skipped();
     leftAlone.forEach((why, n) -> note.accept("left alone", count(n, "group") + ": " + why(why)));
     table.ignoredFiles().forEach((why, n) -> note.accept("ignored", count(n, "file") + ": " + why));
+    long deferred = story.sum(Outcome.DEFERRED, Report.GroupRow::inputBytes);
+    boolean overBudget = table.remainingBytes() > deferred;
     boolean finished = table.status() == Status.COMPACTED || table.status() == Status.NOTHING_TO_DO;
-    if (table.remainingBytes() > 0) {
+    if (table.workLeft() && !overBudget) {
+      note.accept("remaining", workLeft(table));
+    } else if (table.remainingBytes() > 0) {
       String bytes = ByteSizes.format(table.remainingBytes());
       note.accept("remaining", bytes + " for the next run; --maxRewriteBytes sets the budget");
     } else if (finished && table.after().avroFiles() > 0) {

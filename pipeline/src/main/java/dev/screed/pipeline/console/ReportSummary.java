@@ -11,6 +11,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import dev.screed.config.ByteSizes;
+import dev.screed.pipeline.outcome.TableStory;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.Labelled;
@@ -21,7 +22,6 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -35,9 +35,7 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
       problems();
       return;
     }
-    Map<String, List<Report.GroupRow>> pieces =
-        report.groups().stream().collect(groupingBy(Report.GroupRow::table));
-    report.tables().forEach(table -> table(table, pieces.getOrDefault(table.table(), List.of())));
+    TableStory.allOf(report).forEach(this::table);
     if (!report.groups().isEmpty()) {
       shards();
       if (report.status() == Status.PLANNED) {
@@ -45,7 +43,7 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
       }
     }
     problems();
-    out.line(style(report.status()).of(ReportRemarks.verdict(report)), FAINT.of(timeTaken()));
+    out.line(style(report.status()).of(ReportRemarks.verdict(report)), FAINT.of(timeTaken(report)));
   }
 
   private void problems() {
@@ -53,11 +51,13 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
     ReportRemarks.errors(report).forEach(err::error);
   }
 
-  private void table(Report.TableRow table, List<Report.GroupRow> pieces) {
+  private void table(TableStory story) {
+    Report.TableRow table = story.row();
+    List<Report.GroupRow> pieces = story.groups();
     out.line(
         STRONG.of(table.table()),
         PLAIN.of(table.kind() == null ? ": " : " (" + table.kind() + "): "),
-        style(table.status()).of(words(table.status())));
+        style(table.status()).of(story.standing().wordsFor(table.status())));
     if (table.status() != Status.REFUSED && table.kind() != null) {
       if (report.mode() != Mode.NONE) {
         row("before", files(table.before()));
@@ -76,7 +76,7 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
         String last = snapshots.get(snapshots.size() - 1);
         row("snapshots", snapshots.size() + " committed, ending with " + last);
       }
-      ReportRemarks.notes(table).forEach(note -> row(note.heading(), note.text()));
+      ReportRemarks.notes(story).forEach(note -> row(note.heading(), note.text()));
       if (verbose) {
         ReportRemarks.details(table, pieces).forEach(note -> row(note.heading(), note.text()));
       }
@@ -155,7 +155,7 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
     out.line("");
   }
 
-  private String timeTaken() {
+  static String timeTaken(Report report) {
     String end = report.finishedAt();
     if (end == null || report.totals().filesRemoved() == 0) {
       return "";
@@ -168,7 +168,7 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
     return constant.label().replace('-', ' ');
   }
 
-  private static Terminal.Style style(Status status) {
+  static Terminal.Style style(Status status) {
     return switch (status) {
       case COMPACTED, NOTHING_TO_DO -> Terminal.Style.GOOD;
       case PLANNED, RUNNING -> STRONG;

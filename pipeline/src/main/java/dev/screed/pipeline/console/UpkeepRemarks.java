@@ -8,6 +8,7 @@ import dev.screed.report.Report;
 import dev.screed.report.UpkeepOutcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** What a table's upkeep did, a line for each task. */
@@ -50,6 +51,38 @@ final class UpkeepRemarks {
       }
     }
     return notes;
+  }
+
+  /** A few words for each task that did something. Rows that went are always named. */
+  static List<String> inBrief(List<Report.UpkeepRow> tasks) {
+    List<String> parts = new ArrayList<>();
+    for (Report.UpkeepRow task : tasks) {
+      boolean didSome = task.files() > 0 || task.count() > 0;
+      if (task.outcome() == UpkeepOutcome.FAILED && !didSome) {
+        parts.add(task.task() + " failed");
+      } else if (didSome
+          && task.outcome() != UpkeepOutcome.NOTHING_TO_DO
+          && task.outcome() != UpkeepOutcome.SKIPPED) {
+        brief(task).ifPresent(parts::add);
+      }
+    }
+    return parts;
+  }
+
+  private static Optional<String> brief(Report.UpkeepRow task) {
+    Verb expire = new Verb("expired", "would expire");
+    Verb merge = new Verb("replaced", "would replace");
+    return Optional.ofNullable(
+            switch (task.task()) {
+              case "mark-copy", "carry-statistics" -> null;
+              case "expire-snapshots" -> note("", task, expire, count(task.count(), "snapshot"));
+              case "rewrite-manifests" -> note("", task, merge, count(task.count(), "manifest"));
+              case "remove-orphans" -> note("", task, DELETE, count(task.files(), "orphan"));
+              case "remove-old-metadata" ->
+                  note("", task, DELETE, count(task.files(), "metadata file"));
+              default -> noteOn(task);
+            })
+        .map(Note::text);
   }
 
   private static Note noteOn(Report.UpkeepRow task) {

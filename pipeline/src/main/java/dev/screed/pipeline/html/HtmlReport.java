@@ -1,14 +1,18 @@
 package dev.screed.pipeline.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.screed.engine.ReportJson;
+import dev.screed.pipeline.console.FoldedWarnings;
 import dev.screed.pipeline.console.ReportRemarks;
+import dev.screed.pipeline.console.TableTally;
+import dev.screed.pipeline.outcome.Standing;
+import dev.screed.pipeline.outcome.TableStory;
+import dev.screed.pipeline.outcome.WorstFirst;
 import dev.screed.report.Report;
 import java.io.IOException;
 import java.util.Base64;
@@ -35,7 +39,9 @@ public final class HtmlReport {
     String policy =
         "default-src 'none'; img-src data:; style-src %s; script-src %s"
             .formatted(fingerprint(style), fingerprint(script));
-    return resource("report.html").formatted(policy, style, data(report), script).getBytes(UTF_8);
+    return resource("report.html")
+        .formatted(policy, style, data(WorstFirst.of(report)), script)
+        .getBytes(UTF_8);
   }
 
   private static String data(Report report) throws IOException {
@@ -43,14 +49,16 @@ public final class HtmlReport {
     data.set("groups", byColumn(data.get("groups")));
     data.put("verdict", ReportRemarks.verdict(report));
     data.putPOJO("errors", ReportRemarks.errors(report));
-    Map<String, List<Report.GroupRow>> rows =
-        report.groups().stream().collect(groupingBy(Report.GroupRow::table));
-    ArrayNode notes = data.putArray("notes");
-    for (Report.TableRow table : report.tables()) {
-      ArrayNode own = notes.addArray();
-      ReportRemarks.notes(table).forEach(own::addPOJO);
-      ReportRemarks.details(table, rows.getOrDefault(table.table(), List.of()))
-          .forEach(own::addPOJO);
+    data.set("warnings", MAPPER.valueToTree(FoldedWarnings.of(report)));
+    data.put("tally", TableTally.of(report));
+    data.put("statusWords", Standing.of(report).wordsFor(report.status()));
+    List<TableStory> stories = TableStory.allOf(report);
+    for (int index = 0; index < stories.size(); index++) {
+      TableStory story = stories.get(index);
+      ObjectNode table = (ObjectNode) data.get("tables").get(index);
+      ArrayNode notes = table.put("standing", story.standing().label()).putArray("notes");
+      ReportRemarks.notes(story).forEach(notes::addPOJO);
+      ReportRemarks.details(story.row(), story.groups()).forEach(notes::addPOJO);
     }
     // JSON has this character only in strings, where it could end the script element.
     return MAPPER.writeValueAsString(data).replace("<", "\\u003c");

@@ -43,6 +43,11 @@ public final class WriteHtml extends DoFn<Report, Void> {
               .formatted(location, HumanText.sentence(Failure.describe(e)), Flags.HTML_REPORT),
           e);
     }
+    return to(location, jobFailure);
+  }
+
+  /** As {@link #start}, but leaves the page that is there until the run has ended. */
+  public static ParDo.SingleOutput<Report, Void> to(String location, boolean jobFailure) {
     return ParDo.of(new WriteHtml(location, jobFailure));
   }
 

@@ -42,9 +42,9 @@ function problems(report) {
 }
 
 function tables(report) {
-  const notes = (index) => el("ul", report.notes[index].map((note) => el("li", el("span.soft", note.heading + " "), note.text)));
+  const notes = (index) => el("ul", report.tables[index].notes.map((note) => el("li", el("span.soft", note.heading + " "), note.text)));
   if (report.tables.length < 2) {
-    return report.notes[0]?.length && section("tables", "Notes", null, notes(0));
+    return report.tables[0]?.notes.length && section("tables", "Notes", null, notes(0));
   }
   const change = (table, field, show) => el("td.number", table.kind && report.mode !== "none" && `${show(table.before[field])} → ${show(table.after[field])}`);
   return section("tables", "Tables", null,

@@ -23,7 +23,7 @@ class HelpTest {
     assertThat(run.exitCode()).isZero();
     assertThat(run.out())
         .contains(Flags.ALL.stream().map(flag -> "\n  " + flag.usage()).toList())
-        .contains("minor, major or full (default: full)");
+        .contains("minor, major, full or none", "(default: screed.mode, or else full)");
     assertThat(run.out().lines()).hasSizeLessThan(80).allMatch(text -> text.length() <= 100);
   }
 

@@ -1,0 +1,2 @@
+/** A run as a file in Prometheus's text format. */
+package dev.screed.pipeline.metrics;

@@ -1,0 +1,51 @@
+package dev.screed.pipeline.outcome;
+
+import dev.screed.report.Report;
+import dev.screed.report.Status;
+import dev.screed.table.Labelled;
+import dev.screed.table.Outcome;
+import java.util.List;
+
+/** How a table or a run ended, in an operator's words, and in the order of a total. */
+public enum Standing implements Labelled {
+  COMPACTED,
+  /** It had upkeep, and no data was rewritten. */
+  MAINTAINED,
+  PLANNED,
+  /** It has work, and none of that was done. */
+  DEFERRED,
+  CONFLICTED,
+  FAILED,
+  REFUSED,
+  HEALTHY;
+
+  public static Standing of(Report report) {
+    boolean workLeft = report.tables().stream().anyMatch(Report.TableRow::workLeft);
+    return of(report.status(), report.groups(), workLeft);
+  }
+
+  public static Standing of(Status status, List<Report.GroupRow> groups, boolean workLeft) {
+    return switch (status) {
+      case COMPACTED ->
+          groups.stream().anyMatch(group -> group.outcome() == Outcome.COMMITTED)
+              ? COMPACTED
+              : MAINTAINED;
+      // A budget that reaches none of a table's groups leaves it with nothing to do.
+      case NOTHING_TO_DO -> workLeft ? DEFERRED : HEALTHY;
+      case PLANNED -> PLANNED;
+      case DEFERRED -> DEFERRED;
+      case CONFLICTED -> CONFLICTED;
+      case FAILED, RUNNING -> FAILED;
+      case REFUSED -> REFUSED;
+    };
+  }
+
+  /** The status in words, where upkeep alone is not called a compaction. */
+  public String wordsFor(Status status) {
+    return this == MAINTAINED ? label() : status.label().replace('-', ' ');
+  }
+
+  public boolean isSuccess() {
+    return this == COMPACTED || this == MAINTAINED || this == HEALTHY;
+  }
+}

@@ -1,0 +1,2 @@
+/** What a report says of its tables, for the terminal, the page and the metrics alike. */
+package dev.screed.pipeline.outcome;
