@@ -1,5 +1,7 @@
 package dev.screed.benchmarks.tables;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.table.TableRef;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -286,8 +288,9 @@ public final class StreamedTable {
         .forEach(
             file -> {
               try {
-                if (!Files.isDirectory(file.getParent())) {
-                  Files.createDirectories(file.getParent());
+                Path folder = requireNonNull(file.getParent());
+                if (!Files.isDirectory(folder)) {
+                  Files.createDirectories(folder);
                 }
                 Files.setLastModifiedTime(Files.createFile(file), FileTime.from(time));
               } catch (IOException e) {

@@ -212,6 +212,9 @@ public record Twin(OriginalTable original, Map<String, Rule> exceptions) {
     history.commit(table.newRowDelta().addDeletes(positions));
     history.commit(table.newDelete().deleteFile(file));
     history.except(positions.location(), Rule.DANGLING_DELETES);
+    // The only delete manifest goes with it, and Spark has no other to merge it with.
+    history.except(
+        table.currentSnapshot().deleteManifests(table.io()).get(0).path(), Rule.DANGLING_DELETES);
     return history.finish();
   }
 

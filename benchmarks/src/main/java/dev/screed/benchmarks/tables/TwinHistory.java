@@ -1,5 +1,7 @@
 package dev.screed.benchmarks.tables;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.benchmarks.tables.Twin.Rule;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -171,7 +173,7 @@ final class TwinHistory {
   }
 
   void usersFile(String path) throws IOException {
-    Files.createDirectories(location.resolve(path).getParent());
+    Files.createDirectories(requireNonNull(location.resolve(path).getParent()));
     Files.writeString(location.resolve(path), "Ask the data team before you change this table.");
     exceptions.put(path, Rule.USERS_FILE);
   }
