@@ -11,9 +11,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
+import org.apache.hadoop.util.functional.ConsumerRaisingIOE;
 
 /**
  * Reads a few numbers and texts of each record of an Avro file, and steps over the rest. It is for
@@ -34,11 +34,15 @@ public final class AvroFieldScan {
     private final boolean[] present;
     private final long[] numbers;
     private final int[] starts;
+    private final int[] from;
+    private final int[] to;
 
     private Values(int slots) {
       present = new boolean[slots];
       numbers = new long[slots];
       starts = new int[slots];
+      from = new int[slots];
+      to = new int[slots];
     }
 
     /** False for a null, and for a field that the file lacks. */
@@ -55,6 +59,20 @@ public final class AvroFieldScan {
       return new String(cursor.bytes(), starts[slot], (int) number(slot), StandardCharsets.UTF_8);
     }
 
+    /** Holds the record as it is encoded. */
+    public byte[] array() {
+      return cursor.bytes();
+    }
+
+    /** Where a field's encoding starts in {@link #array}, with its union's branch if it has one. */
+    public int from(int slot) {
+      return from[slot];
+    }
+
+    public int to(int slot) {
+      return to[slot];
+    }
+
     public Bytes bytes(int slot) {
       return Bytes.copyOf(ByteBuffer.wrap(cursor.bytes(), starts[slot], (int) number(slot)));
     }
@@ -69,18 +87,31 @@ public final class AvroFieldScan {
     this.slots = slots;
   }
 
-  /** Several threads may call it at once. */
-  public void read(SeekableSource file, Consumer<Values> records) throws IOException {
+  public static Map<String, String> headerOf(SeekableSource file) throws IOException {
+    return blocksOf(file).metadata();
+  }
+
+  public Schema schemaOf(SeekableSource file) throws IOException {
+    return schemaOf(blocksOf(file));
+  }
+
+  private Schema schemaOf(AvroBlocks blocks) {
+    return schemas.computeIfAbsent(
+        blocks.schemaJson(),
+        json ->
+            new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false).parse(json));
+  }
+
+  private static AvroBlocks blocksOf(SeekableSource file) throws IOException {
     ReadBuffer buffer = new ReadBuffer(READ_AHEAD);
     buffer.attach(file);
-    AvroBlocks blocks = new AvroBlocks(buffer);
-    Schema schema =
-        schemas.computeIfAbsent(
-            blocks.schemaJson(),
-            json ->
-                new Schema.Parser(NameValidator.NO_VALIDATION)
-                    .setValidateDefaults(false)
-                    .parse(json));
+    return new AvroBlocks(buffer);
+  }
+
+  /** Several threads may call it at once. */
+  public void read(SeekableSource file, ConsumerRaisingIOE<Values> records) throws IOException {
+    AvroBlocks blocks = blocksOf(file);
+    Schema schema = schemaOf(blocks);
     Values values = new Values(slotCount);
     AvroNode row = fields(schema, values);
     try (ZstdDecompressCtx zstd = new ZstdDecompressCtx()) {
@@ -99,9 +130,19 @@ public final class AvroFieldScan {
 
   private AvroNode fields(Schema record, Values values) {
     return AvroNode.sequence(
-        record.getFields().stream()
-            .map(field -> node(field.schema(), slots.of(field), values))
-            .toList());
+        record.getFields().stream().map(field -> field(field, values)).toList());
+  }
+
+  private AvroNode field(Schema.Field field, Values values) {
+    int slot = slots.of(field);
+    AvroNode value = node(field.schema(), slot, values);
+    return slot < 0
+        ? value
+        : (in, repetition) -> {
+          values.from[slot] = in.position();
+          value.read(in, repetition);
+          values.to[slot] = in.position();
+        };
   }
 
   private AvroNode node(Schema schema, int slot, Values values) {

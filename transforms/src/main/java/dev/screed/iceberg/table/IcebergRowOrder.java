@@ -179,7 +179,7 @@ public record IcebergRowOrder(SortOrder order, boolean declared) {
   }
 
   /** Takes a value as Iceberg's comparators do. */
-  private static void add(@Nullable Object value, BinaryKey key) {
+  public static void add(@Nullable Object value, BinaryKey key) {
     if (value instanceof CharSequence text) {
       key.addBytes(text.toString().getBytes(UTF_8));
     } else if (value instanceof UUID uuid) {

@@ -1,5 +1,7 @@
 package dev.screed.iceberg.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.iceberg.upkeep.ManifestPaths.Manifest;
 import dev.screed.iceberg.upkeep.ManifestPaths.SnapshotList;
 import dev.screed.io.NameSet;
@@ -23,6 +25,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that only expired snapshots reach. They are found before those snapshots go, so that a
@@ -32,6 +35,15 @@ import org.apache.iceberg.io.FileIO;
 final class ExpiredFiles {
   private static final Pattern SLASHES = Pattern.compile("//+");
 
+  /** A snapshot's data and delete files, by its list. A wrong count can only leave an orphan. */
+  private record Counts(long live, long added) {
+    /** Old lists record no counts. */
+    boolean areKeptBy(Counts child) {
+      return live > 0 && child.live == live + child.added;
+    }
+  }
+
+  private final Map<Long, Counts> counts = new ConcurrentHashMap<>();
   private final Map<String, Long> sizeByLocation = new ConcurrentHashMap<>();
   private final Set<Long> keptSnapshots = ConcurrentHashMap.newKeySet();
   private final Set<String> keptManifests = ConcurrentHashMap.newKeySet();
@@ -53,26 +65,65 @@ final class ExpiredFiles {
             sizeByLocation.put(location, bytes);
           }
         };
-    Map<String, Manifest> going = new ConcurrentHashMap<>();
+    List<Snapshot> going = expired.stream().map(table::snapshot).toList();
     inParallel(
-        expired.stream().map(table::snapshot).toList(),
+        going,
         ifPresent(
             snapshot -> {
               long bytes =
-                  paths.readList(
-                      SnapshotList.of(snapshot, io), one -> going.putIfAbsent(one.location(), one));
+                  readList(
+                      snapshot,
+                      manifest ->
+                          sizeByLocation.putIfAbsent(manifest.location(), manifest.bytes()));
               Stream.ofNullable(snapshot.manifestListLocation())
                   .forEach(list -> add.accept(list, bytes));
             }));
-    going.keySet().removeAll(keptManifests);
+    Map<Long, Snapshot> childOf = new HashMap<>();
+    table.snapshots().stream()
+        .filter(one -> one.parentId() != null && counts.containsKey(one.snapshotId()))
+        .forEach(one -> childOf.put(one.parentId(), one));
+    Map<String, Manifest> toRead = new ConcurrentHashMap<>();
     inParallel(
-        going.values(),
-        ifPresent(
-            manifest -> {
-              paths.readManifest(manifest, add);
-              add.accept(manifest.location(), manifest.bytes());
-            }));
+        going,
+        ifPresent(snapshot -> toRead.putAll(beyond(childOf.get(snapshot.snapshotId()), snapshot))));
+    toRead.keySet().removeAll(keptManifests);
+    inParallel(toRead.values(), ifPresent(manifest -> paths.readManifest(manifest, add)));
     sizeByLocation.putAll(statistics(table));
+  }
+
+  /**
+   * The manifests that may name files which a snapshot has and its child has not. The child is
+   * kept, or is compared with its own child. Most commits remove no file, and merely merge
+   * manifests.
+   */
+  private Map<String, Manifest> beyond(@Nullable Snapshot child, Snapshot snapshot) {
+    Map<String, Manifest> own = new HashMap<>();
+    Counts before = counts.get(snapshot.snapshotId());
+    if (before != null
+        && (child == null || !before.areKeptBy(requireNonNull(counts.get(child.snapshotId()))))) {
+      paths.readList(
+          SnapshotList.of(snapshot, io), manifest -> own.put(manifest.location(), manifest));
+      if (child != null) {
+        paths.readList(SnapshotList.of(child, io), manifest -> own.remove(manifest.location()));
+      }
+    }
+    return own;
+  }
+
+  /** Returns the size of the list itself. */
+  private long readList(Snapshot snapshot, Consumer<Manifest> manifests) {
+    long[] liveAndAdded = {0, 0};
+    long bytes =
+        paths.readList(
+            SnapshotList.of(snapshot, io),
+            manifest -> {
+              liveAndAdded[0] += manifest.liveFiles();
+              liveAndAdded[1] +=
+                  manifest.addedBy() == snapshot.snapshotId() ? manifest.addedFiles() : 0;
+              manifests.accept(manifest);
+            });
+    counts.put(snapshot.snapshotId(), new Counts(liveAndAdded[0], liveAndAdded[1]));
+    return bytes;
   }
 
   /** Those that the table does not reach as it is now, whatever was committed or spared since. */
@@ -108,8 +159,8 @@ final class ExpiredFiles {
         snapshots.stream().filter(snapshot -> keptSnapshots.add(snapshot.snapshotId())).toList(),
         snapshot -> {
           Stream.ofNullable(snapshot.manifestListLocation()).forEach(this::spare);
-          paths.readList(
-              SnapshotList.of(snapshot, io),
+          readList(
+              snapshot,
               manifest -> {
                 if (keptManifests.add(manifest.location())) {
                   added.add(manifest);

@@ -1,6 +1,11 @@
 package dev.screed.iceberg.upkeep;
 
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.PrimitiveIterator;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -11,51 +16,88 @@ import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.inmemory.InMemoryOutputFile;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 
-/** Reads and writes the manifests of one spec, of data files or of delete files. */
-interface ManifestFormat<F extends ContentFile<F>> {
+/** Iceberg's own reader and writer of one spec's manifests, of data files or of delete files. */
+record ManifestFormat<F extends ContentFile<F>>(
+    TableMetadata table,
+    PartitionSpec spec,
+    ManifestContent content,
+    BiFunction<ManifestFile, FileIO, ManifestReader<F>> readers,
+    Function<OutputFile, ManifestWriter<F>> writers) {
   /** The snapshot id of a new manifest, until a commit gives it its own. */
-  long UNCOMMITTED = -1;
+  static final long UNCOMMITTED = -1;
 
-  PartitionSpec spec();
+  private static final Map<String, String> QUICK_CODEC =
+      Map.of(TableProperties.AVRO_COMPRESSION, "zstd", TableProperties.AVRO_COMPRESSION_LEVEL, "1");
 
-  ManifestReader<F> read(ManifestFile manifest, FileIO io);
+  /** Hands the reader a manifest that is in memory already, and decrypted. */
+  private record Fetched(InputFile content) implements FileIO {
+    @Override
+    public InputFile newInputFile(String location) {
+      return content;
+    }
 
-  ManifestWriter<F> write(EncryptedOutputFile file, Map<String, String> properties);
+    @Override
+    public InputFile newInputFile(ManifestFile manifest) {
+      return content;
+    }
 
-  static ManifestFormat<?> of(ManifestFile manifest, TableMetadata table) {
-    PartitionSpec spec = table.spec(manifest.partitionSpecId());
-    return manifest.content() == ManifestContent.DATA
-        ? new OfData(table, spec)
-        : new OfDeletes(table, spec);
+    @Override
+    public OutputFile newOutputFile(String location) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void deleteFile(String location) {
+      throw new UnsupportedOperationException();
+    }
   }
 
-  record OfData(TableMetadata table, PartitionSpec spec) implements ManifestFormat<DataFile> {
-    @Override
-    public ManifestReader<DataFile> read(ManifestFile manifest, FileIO io) {
-      return ManifestFiles.read(manifest, io, table.specsById());
+  static ManifestFormat<?> of(ManifestFile like, TableMetadata table) {
+    PartitionSpec spec = table.spec(like.partitionSpecId());
+    int version = table.formatVersion();
+    if (like.content() == ManifestContent.DATA) {
+      return new ManifestFormat<DataFile>(
+          table,
+          spec,
+          like.content(),
+          (manifest, io) -> ManifestFiles.read(manifest, io, table.specsById()),
+          file -> ManifestFiles.write(version, spec, file, UNCOMMITTED, QUICK_CODEC));
     }
-
-    @Override
-    public ManifestWriter<DataFile> write(
-        EncryptedOutputFile file, Map<String, String> properties) {
-      return ManifestFiles.write(table.formatVersion(), spec, file, UNCOMMITTED, properties);
-    }
+    return new ManifestFormat<DeleteFile>(
+        table,
+        spec,
+        like.content(),
+        (manifest, io) -> ManifestFiles.readDeleteManifest(manifest, io, table.specsById()),
+        file -> ManifestFiles.writeDeleteManifest(version, spec, file, UNCOMMITTED, QUICK_CODEC));
   }
 
-  record OfDeletes(TableMetadata table, PartitionSpec spec) implements ManifestFormat<DeleteFile> {
-    @Override
-    public ManifestReader<DeleteFile> read(ManifestFile manifest, FileIO io) {
-      return ManifestFiles.readDeleteManifest(manifest, io, table.specsById());
-    }
+  /** A manifest with no entries, which shows the schema and the header of a new one. */
+  byte[] empty() throws IOException {
+    InMemoryOutputFile file = new InMemoryOutputFile("empty.avro");
+    writers.apply(file).close();
+    return file.toByteArray();
+  }
 
-    @Override
-    public ManifestWriter<DeleteFile> write(
-        EncryptedOutputFile file, Map<String, String> properties) {
-      return ManifestFiles.writeDeleteManifest(
-          table.formatVersion(), spec, file, UNCOMMITTED, properties);
+  /** A manifest's live entries in the schema of {@link #empty}, with all that they inherit. */
+  byte[] translate(ManifestFile manifest, byte[] stored) throws IOException {
+    FileIO io = new Fetched(new InMemoryInputFile(manifest.path(), stored));
+    PrimitiveIterator.OfLong snapshotIds =
+        Arrays.stream(new ManifestPaths(io).snapshotIds(manifest)).iterator();
+    InMemoryOutputFile file = new InMemoryOutputFile("translated.avro");
+    try (ManifestReader<F> files = readers.apply(manifest, io);
+        ManifestWriter<F> writer = writers.apply(file)) {
+      files.forEach(
+          one ->
+              writer.existing(
+                  one, snapshotIds.nextLong(), one.dataSequenceNumber(), one.fileSequenceNumber()));
     }
+    return file.toByteArray();
   }
 }

@@ -47,6 +47,7 @@ final class ManifestPaths {
     FILE_SIZE_IN_BYTES(104),
     MANIFEST_PATH(500),
     MANIFEST_LENGTH(501),
+    ADDED_SNAPSHOT_ID(503),
     ADDED_FILES_COUNT(504),
     EXISTING_FILES_COUNT(505),
     KEY_METADATA(519);
@@ -100,8 +101,15 @@ final class ManifestPaths {
    * What it takes to read a manifest.
    *
    * @param liveFiles as its list records them, or 0 if it does not
+   * @param addedFiles those of them that the snapshot {@code addedBy} added
    */
-  record Manifest(String location, long bytes, long liveFiles, @Nullable Bytes key) {}
+  record Manifest(
+      String location,
+      long bytes,
+      long liveFiles,
+      long addedFiles,
+      long addedBy,
+      @Nullable Bytes key) {}
 
   private record EncryptedList(String location, String encryptionKeyID)
       implements ManifestListFile {
@@ -122,7 +130,7 @@ final class ManifestPaths {
   long readList(SnapshotList list, Consumer<Manifest> manifests) {
     String location = list.location;
     if (location == null) {
-      list.inline.forEach(path -> manifests.accept(new Manifest(path, 0, 0, null)));
+      list.inline.forEach(path -> manifests.accept(new Manifest(path, 0, 0, 0, 0, null)));
       return 0;
     }
     String key = list.keyId;
@@ -144,11 +152,14 @@ final class ManifestPaths {
   private static Manifest manifestOf(AvroFieldScan.Values entry) {
     int added = Field.ADDED_FILES_COUNT.slot();
     int existing = Field.EXISTING_FILES_COUNT.slot();
+    int addedBy = Field.ADDED_SNAPSHOT_ID.slot();
     int key = Field.KEY_METADATA.slot();
     return new Manifest(
         entry.text(Field.MANIFEST_PATH.slot()),
         entry.number(Field.MANIFEST_LENGTH.slot()),
         entry.has(added) && entry.has(existing) ? entry.number(added) + entry.number(existing) : 0,
+        entry.has(added) ? entry.number(added) : 0,
+        entry.has(addedBy) ? entry.number(addedBy) : 0,
         entry.has(key) ? entry.bytes(key) : null);
   }
 
@@ -170,12 +181,12 @@ final class ManifestPaths {
   }
 
   /** For each live entry, the snapshot that added it, which Iceberg's reader does not hand out. */
-  long[] snapshotIds(ManifestFile manifest, InputFile content) {
+  long[] snapshotIds(ManifestFile manifest) {
     LongStream.Builder ids = LongStream.builder();
     int slot = Field.SNAPSHOT_ID.slot();
     readLive(
-        new Manifest(manifest.path(), manifest.length(), 0, null),
-        () -> content,
+        new Manifest(manifest.path(), manifest.length(), 0, 0, 0, null),
+        () -> io.newInputFile(manifest),
         entry -> ids.add(entry.has(slot) ? entry.number(slot) : manifest.snapshotId()));
     return ids.build().toArray();
   }

@@ -21,7 +21,9 @@ import dev.screed.testing.Runs;
 import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -42,13 +45,20 @@ import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.MetadataTableUtils;
 import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ManifestRewriteTest {
@@ -182,7 +192,6 @@ class ManifestRewriteTest {
     assertThat(InlineUpkeep.of(rewrite(table)).table().status()).isEqualTo(Status.NOTHING_TO_DO);
   }
 
-  /** There are more entries than one sorted run holds. */
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   void wellSizedManifestsThatAllOverlapAreOrdered(int version) throws IOException {
@@ -199,6 +208,91 @@ class ManifestRewriteTest {
     assertThat(partitions(table)).isSorted();
     assertThat(entries(table)).isEqualTo(entries);
     assertThat(InlineUpkeep.of(rewrite(table)).table().status()).isEqualTo(Status.NOTHING_TO_DO);
+  }
+
+  /** Their schema is not the table's, so they go through Iceberg's reader and writer. */
+  @ParameterizedTest
+  @CsvSource({"1, 2", "2, 3"})
+  void manifestsFromBeforeAnUpgradeJoinTheNewOnes(int from, int to) throws IOException {
+    TestTable table = withTarget(from, 1 << 20);
+    table.add("b", DataFormat.AVRO, 2);
+    table.add("c", DataFormat.AVRO, 2);
+    table.table().updateProperties().set("format-version", "" + to).commit();
+    table.add("a", DataFormat.AVRO, 2);
+    List<String> entries = entries(table);
+
+    InlineUpkeep.of(rewrite(table));
+
+    assertThat(manifests(table)).hasSize(1);
+    assertThat(entries(table)).isEqualTo(entries);
+  }
+
+  /** A scan skips a manifest by what its list says, so that must be as Iceberg would have it. */
+  @ParameterizedTest
+  @ValueSource(strings = {"gzip", "zstd", "snappy", "uncompressed"})
+  void newManifestIsDescribedAsIcebergsOwnRewriteDescribesIt(String codec) throws IOException {
+    List<Type> types =
+        List.of(
+            Types.StringType.get(),
+            Types.DoubleType.get(),
+            Types.DecimalType.of(9, 2),
+            Types.UUIDType.get(),
+            Types.BinaryType.get(),
+            Types.DateType.get());
+    Schema schema =
+        new Schema(
+            IntStream.range(0, types.size())
+                .mapToObj(i -> Types.NestedField.optional(i + 1, i + " é", types.get(i)))
+                .toList());
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    schema.columns().forEach(column -> spec.identity(column.name()));
+    TestTable table =
+        TestTable.create(
+            folder, schema, spec.build(), Map.of("write.manifest.compression-codec", codec));
+    for (int commit = 0; commit < 4; commit++) {
+      Record partition = GenericRecord.create(table.table().spec().partitionType());
+      List<Object> values =
+          List.of(
+              "é" + -commit,
+              commit == 2 ? Double.NaN : -commit,
+              BigDecimal.valueOf(150 - 100L * commit, 2),
+              new UUID(2 - commit, commit),
+              ByteBuffer.wrap(new byte[commit]),
+              2 - commit);
+      for (int i = 0; commit > 0 && i < values.size(); i++) {
+        partition.set(i, values.get(i));
+      }
+      table
+          .table()
+          .newAppend()
+          .appendFile(
+              DataFiles.builder(table.table().spec())
+                  .withPath("/f" + commit + ".avro")
+                  .withPartition(partition)
+                  .withFileSizeInBytes(1)
+                  .withRecordCount(commit + 1)
+                  .build())
+          .commit();
+    }
+    List<String> entries = entries(table);
+
+    assertThat(InlineUpkeep.of(rewrite(table)).table().error()).isNull();
+    ManifestFile own = manifests(table).get(0);
+    assertThat(entries(table)).isEqualTo(entries);
+    table.table().rewriteManifests().clusterBy(file -> 0).commit();
+
+    Function<ManifestFile, String> described =
+        manifest ->
+            List.of(
+                    manifest.minSequenceNumber(),
+                    manifest.addedFilesCount(),
+                    manifest.addedRowsCount(),
+                    manifest.existingFilesCount(),
+                    manifest.existingRowsCount(),
+                    manifest.partitions())
+                .toString();
+    assertThat(described.apply(own)).isEqualTo(described.apply(manifests(table).get(0)));
+    assertThat(own.length()).isEqualTo(Files.size(Path.of(own.path())));
   }
 
   private TestTable ofSeveralShares() {
