@@ -25,10 +25,12 @@ import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.Tasks;
+import org.jspecify.annotations.Nullable;
 
 /** Replaces the main branch's unhealthy manifests, in one snapshot that changes no file. */
 record ManifestRewrite(UpkeepTable upkeep) implements UpkeepTask.SharedWork {
@@ -41,8 +43,27 @@ record ManifestRewrite(UpkeepTable upkeep) implements UpkeepTask.SharedWork {
 
   private record Share(List<String> inputs) {}
 
+  /** A manifest keeps its path when the first commit after an upgrade gives its rows their ids. */
+  private record Input(String path, @Nullable Long firstRowId) {
+    static Input of(ManifestFile manifest) {
+      return new Input(manifest.path(), manifest.firstRowId());
+    }
+
+    boolean isAmong(Map<String, ManifestFile> manifests) {
+      ManifestFile now = manifests.get(path);
+      return now != null && equals(of(now));
+    }
+  }
+
   /** {@code outputs} are as {@link ManifestFiles#encode} gives them. */
-  private record Written(List<String> inputs, List<Bytes> outputs) {
+  private record Written(int formatVersion, List<Input> inputs, List<Bytes> outputs) {
+    /** Entries of version 1 have no sequence numbers, and could not inherit them in version 2. */
+    boolean fits(int version, Map<String, ManifestFile> current) {
+      return version == formatVersion
+          && !inputs.isEmpty()
+          && inputs.stream().allMatch(input -> input.isAmong(current));
+    }
+
     Stream<ManifestFile> manifests() {
       return outputs.stream().map(bytes -> Uncheck.apply(ManifestFiles::decode, bytes.toArray()));
     }
@@ -82,13 +103,14 @@ record ManifestRewrite(UpkeepTable upkeep) implements UpkeepTask.SharedWork {
         RecordCodec.decode(Share.class, share).inputs.stream()
             .flatMap(path -> Stream.ofNullable(current.get(path)))
             .toList();
+    int version = upkeep.operations().current().formatVersion();
     List<Bytes> outputs = new ArrayList<>();
     for (ManifestFile output :
         inputs.isEmpty() ? List.<ManifestFile>of() : new NewManifests(upkeep).from(inputs)) {
       outputs.add(Bytes.wrap(ManifestFiles.encode(output)));
     }
     return RecordCodec.encode(
-        new Written(inputs.stream().map(ManifestFile::path).toList(), outputs));
+        new Written(version, inputs.stream().map(Input::of).toList(), outputs));
   }
 
   @Override
@@ -117,11 +139,9 @@ record ManifestRewrite(UpkeepTable upkeep) implements UpkeepTask.SharedWork {
     boolean mayHaveBeenSeen = false;
     for (int attempt = 1; ; attempt++) {
       Map<String, ManifestFile> current = currentManifests();
+      int version = upkeep.operations().current().formatVersion();
       Optional<Snapshot> own = ownSnapshot();
-      List<Written> valid =
-          shares.stream()
-              .filter(one -> !one.inputs.isEmpty() && current.keySet().containsAll(one.inputs))
-              .toList();
+      List<Written> valid = shares.stream().filter(one -> one.fits(version, current)).toList();
       if (own.isPresent()) {
         return Optional.of(conclude(own.get(), shares));
       } else if (valid.isEmpty() || attempt > COMMIT_ATTEMPTS) {
@@ -135,8 +155,10 @@ record ManifestRewrite(UpkeepTable upkeep) implements UpkeepTask.SharedWork {
       }
       RewriteManifests rewrite =
           upkeep.table().rewriteManifests().set(STAMP, upkeep.settings().runId());
+      // Iceberg tries again on newer metadata by itself, and then compares only the paths.
+      rewrite.validateWith(ancestors -> allFit(valid, upkeep.operations().current()));
       for (Written share : valid) {
-        share.inputs.forEach(path -> rewrite.deleteManifest(current.get(path)));
+        share.inputs.forEach(input -> rewrite.deleteManifest(current.get(input.path)));
         // With no id, Iceberg takes a manifest as it is. Otherwise it writes a copy.
         share
             .manifests()
@@ -155,6 +177,11 @@ record ManifestRewrite(UpkeepTable upkeep) implements UpkeepTask.SharedWork {
         }
       }
     }
+  }
+
+  private boolean allFit(List<Written> shares, TableMetadata table) {
+    Map<String, ManifestFile> manifests = manifestsOf(table);
+    return shares.stream().allMatch(one -> one.fits(table.formatVersion(), manifests));
   }
 
   private UpkeepResult conclude(Snapshot own, List<Written> shares) {
@@ -190,20 +217,21 @@ record ManifestRewrite(UpkeepTable upkeep) implements UpkeepTask.SharedWork {
 
   /** Of the table as it is now, by path. */
   private Map<String, ManifestFile> currentManifests() {
-    return upkeep.onNewest(
-        table -> {
-          Map<String, ManifestFile> manifests = new LinkedHashMap<>();
-          Snapshot head = table.currentSnapshot();
-          if (head != null) {
-            for (ManifestFile manifest : head.allManifests(upkeep.table().io())) {
-              if (manifests.put(manifest.path(), manifest) != null) {
-                throw new Failure(
-                    "the table lists %s twice, so a rewrite would change its rows. Repair it with an engine first."
-                        .formatted(manifest.path()));
-              }
-            }
-          }
-          return manifests;
-        });
+    return upkeep.onNewest(this::manifestsOf);
+  }
+
+  private Map<String, ManifestFile> manifestsOf(TableMetadata table) {
+    Map<String, ManifestFile> manifests = new LinkedHashMap<>();
+    Snapshot head = table.currentSnapshot();
+    if (head != null) {
+      for (ManifestFile manifest : head.allManifests(upkeep.table().io())) {
+        if (manifests.put(manifest.path(), manifest) != null) {
+          throw new Failure(
+              "the table lists %s twice, so a rewrite would change its rows. Repair it with an engine first."
+                  .formatted(manifest.path()));
+        }
+      }
+    }
+    return manifests;
   }
 }

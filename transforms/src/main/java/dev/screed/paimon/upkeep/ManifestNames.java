@@ -1,14 +1,21 @@
 package dev.screed.paimon.upkeep;
 
+import dev.screed.columnar.avro.AvroBlocks;
+import dev.screed.error.Failure;
 import dev.screed.error.FailureCauses;
 import dev.screed.io.ParallelRequests;
+import dev.screed.io.ReadBuffer;
+import dev.screed.io.SeekableSource;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.hadoop.util.functional.ConsumerRaisingIOE;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.fs.Path;
@@ -24,9 +31,13 @@ import org.apache.paimon.manifest.ProjectedManifestEntry;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.CloseableIterator;
+import org.apache.paimon.utils.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the names of files from a table's manifests, and no statistics. Threads may share it. */
+/**
+ * Reads the names of files from a table's manifests, and no statistics. Threads may share it.
+ * Paimon's readers take a file that is cut short for one that has ended, so that is checked here.
+ */
 final class ManifestNames {
   private static final ProjectedManifestEntry.Projection NAMES = namesOnly();
 
@@ -35,6 +46,22 @@ final class ManifestNames {
     static Placed of(ManifestEntry entry) {
       return new Placed(
           entry.fileName(), entry.level(), List.copyOf(entry.extraFiles()), entry.externalPath());
+    }
+  }
+
+  /** A manifest list, with its size if the snapshot records that. */
+  record ListFile(String name, @Nullable Long bytes) {
+    static ListFile baseOf(Snapshot snapshot) {
+      return new ListFile(snapshot.baseManifestList(), snapshot.baseManifestListSize());
+    }
+
+    static ListFile deltaOf(Snapshot snapshot) {
+      return new ListFile(snapshot.deltaManifestList(), snapshot.deltaManifestListSize());
+    }
+
+    static @Nullable ListFile changelogOf(Snapshot snapshot) {
+      String name = snapshot.changelogManifestList();
+      return name == null ? null : new ListFile(name, snapshot.changelogManifestListSize());
     }
   }
 
@@ -82,30 +109,91 @@ final class ManifestNames {
     }
   }
 
-  List<ManifestFileMeta> list(String name) throws IOException {
-    return lists.readWithIOException(name);
+  static long entryCountOf(ManifestFileMeta manifest) {
+    return manifest.numAddedFiles() + manifest.numDeletedFiles();
+  }
+
+  List<ManifestFileMeta> list(ListFile list) throws IOException {
+    return lists.readWithIOException(list.name(), checkWhole(list.name(), list.bytes()));
   }
 
   /** Those of the base list, and then those of the delta. */
   List<ManifestFileMeta> dataManifests(Snapshot snapshot) throws IOException {
-    List<ManifestFileMeta> all = new ArrayList<>(list(snapshot.baseManifestList()));
-    all.addAll(list(snapshot.deltaManifestList()));
+    List<ManifestFileMeta> all = new ArrayList<>(list(ListFile.baseOf(snapshot)));
+    all.addAll(list(ListFile.deltaOf(snapshot)));
     return all;
   }
 
   List<IndexManifestEntry> indexFiles(String indexManifest) throws IOException {
-    return indexes.readWithIOException(indexManifest);
+    return indexes.readWithIOException(indexManifest, checkWhole(indexManifest, null));
   }
 
   /** An entry is good only during the call that takes it. */
-  void entries(String manifest, Consumer<ManifestEntry> each) throws IOException {
+  void entries(String manifest, long recorded, Consumer<ManifestEntry> each) throws IOException {
+    long read = 0;
     try (CloseableIterator<ProjectedManifestEntry> entries = manifests.scan(manifest, NAMES)) {
-      entries.forEachRemaining(each);
+      for (; entries.hasNext(); read++) {
+        each.accept(entries.next());
+      }
     } catch (IOException | RuntimeException e) {
+      if (ExceptionUtils.findThrowable(e, EOFException.class).isPresent()) {
+        checkWhole(manifest, null);
+      }
       throw e;
     } catch (Exception e) {
       throw new IOException(e);
     }
+    if (read < recorded) {
+      throw cutShort(manifest);
+    }
+  }
+
+  /** For the lists that Paimon itself is about to read. It copes with one that is gone. */
+  void checkLists(List<Snapshot> snapshots) throws IOException {
+    ParallelRequests.map(
+        snapshots.stream()
+            .flatMap(one -> Stream.of(ListFile.baseOf(one), ListFile.deltaOf(one)))
+            .toList(),
+        list -> {
+          unlessGone(list.name(), name -> checkWhole(name, list.bytes()));
+          return list;
+        });
+  }
+
+  /** Returns the size of a file of the manifest folder. */
+  long checkWhole(String name, @Nullable Long recorded) throws IOException {
+    Path file = pathOf(name);
+    if (recorded != null) {
+      long size = table.fileIO().getFileSize(file);
+      if (size < recorded) {
+        throw cutShort(name);
+      }
+      return size;
+    }
+    byte[] content;
+    try (InputStream in = table.fileIO().newInputStream(file)) {
+      content = in.readAllBytes();
+    }
+    ReadBuffer buffer = new ReadBuffer();
+    buffer.attach(SeekableSource.of(name, content));
+    try {
+      for (AvroBlocks blocks = new AvroBlocks(buffer); blocks.next(); ) {
+        // Each step checks that a block ends in the file's marker.
+      }
+    } catch (RuntimeException e) {
+      throw cutShort(name);
+    }
+    return content.length;
+  }
+
+  private Failure cutShort(String name) {
+    return new Failure(
+        "%s is cut short or damaged, so the files that it names are not known. Restore it, and run again."
+            .formatted(pathOf(name)));
+  }
+
+  private Path pathOf(String name) {
+    return table.store().pathFactory().toManifestFilePath(name);
   }
 
   /** The files that these add and do not delete again. Several threads call {@code each}. */
@@ -136,6 +224,7 @@ final class ManifestNames {
         manifest -> {
           entries(
               manifest.fileName(),
+              entryCountOf(manifest),
               entry -> {
                 if (entry.kind() == kind) {
                   each.accept(entry);
@@ -150,8 +239,7 @@ final class ManifestNames {
     try {
       read.accept(name);
     } catch (IOException | RuntimeException e) {
-      Path file = table.store().pathFactory().toManifestFilePath(name);
-      if (!FailureCauses.areMissingFile(e) || table.fileIO().exists(file)) {
+      if (!FailureCauses.areMissingFile(e) || table.fileIO().exists(pathOf(name))) {
         throw e;
       }
     }

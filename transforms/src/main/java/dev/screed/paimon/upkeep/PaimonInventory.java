@@ -4,6 +4,7 @@ import dev.screed.error.Failure;
 import dev.screed.paimon.io.PaimonStoreFiles;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonTableView;
+import dev.screed.paimon.upkeep.ManifestNames.ListFile;
 import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.DeletedFiles;
@@ -63,13 +64,13 @@ public final class PaimonInventory implements FileInventory {
 
   record Root(
       RootKind kind,
-      String base,
-      String delta,
-      @Nullable String changelog,
+      ListFile base,
+      ListFile delta,
+      @Nullable ListFile changelog,
       @Nullable String index,
       @Nullable String statistics) {}
 
-  record Manifest(String name, boolean ofIndexes, boolean mayBeGone) {}
+  record Manifest(String name, long entries, boolean ofIndexes, boolean mayBeGone) {}
 
   private final FileStoreTable table;
   private final PaimonStoreFiles store;
@@ -152,9 +153,9 @@ public final class PaimonInventory implements FileInventory {
     Root root =
         new Root(
             kind,
-            snapshot.baseManifestList(),
-            snapshot.deltaManifestList(),
-            snapshot.changelogManifestList(),
+            ListFile.baseOf(snapshot),
+            ListFile.deltaOf(snapshot),
+            ListFile.changelogOf(snapshot),
             snapshot.indexManifest(),
             snapshot.statistics());
     Bytes payload = RecordCodec.encode(root);
@@ -182,7 +183,7 @@ public final class PaimonInventory implements FileInventory {
     }
     if (root.index() != null) {
       files.optional(root.index());
-      handOn(new Manifest(root.index(), true, partial), manifests);
+      handOn(new Manifest(root.index(), 0, true, partial), manifests);
     }
     if (root.statistics() != null) {
       files.optional(root.statistics());
@@ -190,16 +191,20 @@ public final class PaimonInventory implements FileInventory {
   }
 
   private void readList(
-      String list, boolean mayBeGone, Reached files, BiConsumer<String, Supplier<Bytes>> manifests)
+      ListFile list,
+      boolean mayBeGone,
+      Reached files,
+      BiConsumer<String, Supplier<Bytes>> manifests)
       throws IOException {
-    files.optional(list);
+    files.optional(list.name());
     read(
-        list,
+        list.name(),
         mayBeGone,
         name -> {
-          for (ManifestFileMeta manifest : names().list(name)) {
+          for (ManifestFileMeta manifest : names().list(list)) {
             ManifestNames.namesOf(manifest, files::optional);
-            handOn(new Manifest(manifest.fileName(), false, mayBeGone), manifests);
+            long entries = ManifestNames.entryCountOf(manifest);
+            handOn(new Manifest(manifest.fileName(), entries, false, mayBeGone), manifests);
           }
         });
   }
@@ -220,7 +225,11 @@ public final class PaimonInventory implements FileInventory {
           if (manifest.ofIndexes()) {
             names().indexFiles(name).forEach(entry -> files.optional(entry.indexFile().fileName()));
           } else {
-            names().entries(name, entry -> ManifestNames.namesOf(entry, files::optional));
+            names()
+                .entries(
+                    name,
+                    manifest.entries(),
+                    entry -> ManifestNames.namesOf(entry, files::optional));
           }
         });
   }
@@ -238,8 +247,8 @@ public final class PaimonInventory implements FileInventory {
   private void requireFilesOf(Root latest, Reached files) throws IOException {
     FileStorePathFactory paths = table.store().pathFactory();
     List<ManifestFileMeta> all = new ArrayList<>();
-    for (String list : List.of(latest.base(), latest.delta())) {
-      files.required(paths.toManifestListPath(list).toString());
+    for (ListFile list : List.of(latest.base(), latest.delta())) {
+      files.required(paths.toManifestListPath(list.name()).toString());
       all.addAll(names().list(list));
     }
     all.forEach(one -> files.required(paths.toManifestFilePath(one.fileName()).toString()));

@@ -2,6 +2,7 @@ package dev.screed.paimon.upkeep;
 
 import static dev.screed.spi.UpkeepTask.Job.REWRITE_MANIFESTS;
 
+import dev.screed.io.ParallelRequests;
 import dev.screed.paimon.commit.IcebergView;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.spi.UpkeepResult;
@@ -32,6 +33,8 @@ record PaimonManifestRewrite(UpkeptTable upkept) {
     }
     List<ManifestFileMeta> before = names.dataManifests(base);
     if (upkept.commitsOf(REWRITE_MANIFESTS).isEmpty() && needMerging(base, before)) {
+      // A merge would drop for good what a manifest that is cut short has lost.
+      ParallelRequests.map(before, one -> names.checkWhole(one.fileName(), one.fileSize()));
       try (FileStoreCommit commit = newCommit()) {
         commit.compactManifest();
       }

@@ -1,10 +1,12 @@
 package dev.screed.paimon.upkeep;
 
+import dev.screed.io.ParallelRequests;
 import dev.screed.paimon.commit.IcebergView;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.spi.DeletedFiles;
 import dev.screed.spi.UpkeepResult;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.table.ExpireSnapshotsImpl;
 import org.apache.paimon.table.FileStoreTable;
@@ -109,7 +112,26 @@ final class PaimonSnapshotExpiry {
     public int expireUntil(long earliest, long end) {
       Optional<Hold> stop = needed.filter(hold -> hold.snapshotId < end);
       stop.ifPresent(hold -> warnings.add(hold.warning));
-      return super.expireUntil(earliest, stop.map(Hold::snapshotId).orElse(end));
+      long kept = stop.map(Hold::snapshotId).orElse(end);
+      if (kept > earliest) {
+        checkLists(earliest, kept);
+      }
+      return super.expireUntil(earliest, kept);
+    }
+
+    /** Paimon would delete the manifests that a list which is cut short no longer names. */
+    private void checkLists(long earliest, long kept) {
+      SnapshotManager manager = upkept.table().snapshotManager();
+      try {
+        List<Optional<Snapshot>> snapshots =
+            ParallelRequests.map(
+                LongStream.rangeClosed(earliest, kept).boxed().toList(),
+                id -> PaimonSnapshots.find(manager, id));
+        new ManifestNames(upkept.table())
+            .checkLists(snapshots.stream().flatMap(Optional::stream).toList());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 }

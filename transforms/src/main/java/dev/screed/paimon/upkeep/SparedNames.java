@@ -1,5 +1,6 @@
 package dev.screed.paimon.upkeep;
 
+import dev.screed.paimon.upkeep.ManifestNames.ListFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -59,9 +60,9 @@ final class SparedNames implements Predicate<String> {
         boolean follows = current.containsKey(snapshot.id() - 1);
         addFiles(
             names,
-            follows ? names.list(snapshot.deltaManifestList()) : names.dataManifests(snapshot));
+            follows ? names.list(ListFile.deltaOf(snapshot)) : names.dataManifests(snapshot));
         // A branch's first snapshot shares its changelog, unless that had expired before the fork.
-        addListUnlessGone(names, snapshot.changelogManifestList());
+        addListUnlessGone(names, ListFile.changelogOf(snapshot));
       }
       for (Snapshot tag : branch.tags()) {
         addMetadata(names, tag);
@@ -93,30 +94,31 @@ final class SparedNames implements Predicate<String> {
     boolean produced =
         table.coreOptions().changelogProducer() != CoreOptions.ChangelogProducer.NONE;
     for (Snapshot changelog : changelogs) {
-      addListUnlessGone(names, changelog.changelogManifestList());
+      addListUnlessGone(names, ListFile.changelogOf(changelog));
       if (!produced) {
-        addListUnlessGone(names, changelog.deltaManifestList());
+        addListUnlessGone(names, ListFile.deltaOf(changelog));
         // The changelog's own expiry reads these.
-        names.unlessGone(changelog.baseManifestList(), list -> addList(names, list));
+        ListFile base = ListFile.baseOf(changelog);
+        names.unlessGone(base.name(), name -> addList(names, base));
       }
     }
   }
 
-  private void addListUnlessGone(ManifestNames names, @Nullable String list) throws IOException {
+  private void addListUnlessGone(ManifestNames names, @Nullable ListFile list) throws IOException {
     if (list != null) {
       names.unlessGone(
-          list,
+          list.name(),
           name -> {
-            for (ManifestFileMeta manifest : addList(names, name)) {
+            for (ManifestFileMeta manifest : addList(names, list)) {
               names.unlessGone(manifest.fileName(), there -> addFiles(names, List.of(manifest)));
             }
           });
     }
   }
 
-  private List<ManifestFileMeta> addList(ManifestNames names, String list) throws IOException {
+  private List<ManifestFileMeta> addList(ManifestNames names, ListFile list) throws IOException {
     List<ManifestFileMeta> manifests = names.list(list);
-    spared.add(list);
+    spared.add(list.name());
     manifests.forEach(manifest -> ManifestNames.namesOf(manifest, spared::add));
     return manifests;
   }

@@ -49,6 +49,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ManifestRewriteTest {
@@ -251,6 +252,32 @@ class ManifestRewriteTest {
     assertThat(manifests(table.rows())).hasSize(1);
     assertThat(table.rows().rows()).isEqualTo(rows);
     assertThat(table.files()).isEqualTo(table.needed());
+  }
+
+  /**
+   * What was written before lacks the sequence numbers, or the row ids, that the files now have.
+   */
+  @ParameterizedTest
+  @CsvSource({"1, 1, 2", "2, 2, 3", "2, 3, 3"})
+  void upgradeOrFirstRowIdsDuringTheRewriteMakeItStartAgain(int created, int before, int during)
+      throws IOException {
+    TestTable table = withTarget(created, 30_000);
+    for (String partition : List.of("c", "a", "b")) {
+      table.add(partition, DataFormat.AVRO, 3);
+    }
+    table.table().updateProperties().set("format-version", "" + before).commit();
+    List<String> entries = new ArrayList<>();
+
+    InlineUpkeep.of(
+        rewrite(table),
+        (step, mail) -> {
+          table.table().updateProperties().set("format-version", "" + during).commit();
+          table.add("d", DataFormat.AVRO, 2);
+          entries.addAll(entries(table));
+        });
+
+    assertThat(entries(table)).isEqualTo(entries);
+    assertThat(manifests(table)).hasSize(1);
   }
 
   @Test

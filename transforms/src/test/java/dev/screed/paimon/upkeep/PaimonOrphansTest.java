@@ -2,7 +2,10 @@ package dev.screed.paimon.upkeep;
 
 import static dev.screed.paimon.upkeep.WarehouseTable.KEEP_ONE;
 import static dev.screed.paimon.upkeep.WarehouseTable.succeeding;
+import static dev.screed.spi.UpkeepTask.Job.EXPIRE_SNAPSHOTS;
 import static dev.screed.spi.UpkeepTask.Job.REMOVE_ORPHANS;
+import static dev.screed.spi.UpkeepTask.Job.REWRITE_MANIFESTS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -181,6 +184,61 @@ class PaimonOrphansTest {
     }
 
     stops(lake, cause);
+  }
+
+  /** Paimon's reader takes such a file for one that has ended. */
+  @ParameterizedTest
+  @CsvSource({"list, true", "list, false", "manifest, true", "manifest, false", "index, false"})
+  void fileThatIsCutShortStopsTheTask(String cut, boolean afterHeader) throws Exception {
+    WarehouseTable lake = withRows(Kind.DYNAMIC_KEY);
+
+    stops(lake, cutShort(lake, cut, afterHeader) + " is cut short");
+  }
+
+  /** Merged manifests would be whole again, and the lost entries' files orphans. */
+  @ParameterizedTest
+  @ValueSource(strings = {"list", "manifest"})
+  void fileThatIsCutShortIsNotMergedAway(String cut) throws Exception {
+    WarehouseTable lake = withRows(Kind.UNAWARE);
+    lake.table().append("a", 2);
+    String name = cutShort(lake, cut, false);
+    Set<String> before = lake.files();
+
+    InlineUpkeep.Done done = InlineUpkeep.of(lake.upkeep().withRewriteManifests(true));
+
+    assertThat(done.task(REWRITE_MANIFESTS).error()).contains(name + " is cut short");
+    assertThat(lake.files()).isEqualTo(before);
+  }
+
+  @Test
+  void expiryDeletesNoManifestThatAListCutShortHasLost() throws Exception {
+    WarehouseTable lake = withRows(Kind.UNAWARE, KEEP_ONE);
+    String name = cutShort(lake, "base", false);
+    Set<String> before = lake.files();
+
+    InlineUpkeep.Done done = InlineUpkeep.of(lake.upkeep().withExpireSnapshots(true));
+
+    assertThat(lake.files()).isEqualTo(before);
+    assertThat(done.task(EXPIRE_SNAPSHOTS).error()).contains(name + " is cut short");
+  }
+
+  private static String cutShort(WarehouseTable lake, String kind, boolean afterHeader)
+      throws IOException {
+    Snapshot latest = lake.table().latest();
+    ManifestList lists = lake.load().store().manifestListFactory().create();
+    String name =
+        switch (kind) {
+          case "base" -> latest.baseManifestList();
+          case "list" -> latest.deltaManifestList();
+          case "manifest" -> lists.readDeltaManifests(latest).get(0).fileName();
+          default -> latest.indexManifest();
+        };
+    Path file = lake.at("manifest/" + name);
+    String whole = Files.readString(file, ISO_8859_1);
+    int headerEnd = whole.indexOf(whole.substring(whole.length() - 16)) + 16;
+    Files.writeString(
+        file, whole.substring(0, afterHeader ? headerEnd : whole.length() - 20), ISO_8859_1);
+    return name;
   }
 
   @Test
