@@ -79,22 +79,10 @@ class KillTest {
   /** The clock of the seeded wait is the watched table's own files, so any machine hits its run. */
   private static void kill(List<Target> targets, Target watched, SplittableRandom random)
       throws Exception {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                ProcessHandle.current().info().command().orElseThrow(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Xverify:none",
-                "-Djava.io.tmpdir=" + watched.root.getParent(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Victim.class.getName(),
-                random.nextInt(4) == 0 ? "3" : "1"));
-    targets.forEach(target -> command.add(target.root.toString()));
+    List<String> args = new ArrayList<>(List.of(random.nextInt(4) == 0 ? "3" : "1"));
+    targets.forEach(target -> args.add(target.root.toString()));
     Process victim =
-        new ProcessBuilder(command)
-            .redirectErrorStream(true)
+        Victim.process(Victim.class, watched.root.getParent(), args)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .start();
     try {

@@ -49,6 +49,11 @@ public final class SteppedDisk extends RawLocalFileSystem implements LeaseRecove
 
     /** Once an operation that changes something has taken effect. */
     default void after(String operation) throws IOException {}
+
+    /** Whether a listing leaves out this entry, which is named with its folder. */
+    default boolean hides(String entry) {
+      return false;
+    }
   }
 
   private @Nullable URI uri;
@@ -147,7 +152,9 @@ public final class SteppedDisk extends RawLocalFileSystem implements LeaseRecove
     watcher().before("list " + folder.getName());
     List<FileStatus> entries = new ArrayList<>();
     for (String name : requireNonNullElse(pathToFile(folder).list(), new String[0])) {
-      entries.add(status(new Path(folder, name)));
+      if (!watcher().hides(folder.getName() + "/" + name)) {
+        entries.add(status(new Path(folder, name)));
+      }
     }
     return entries.toArray(FileStatus[]::new);
   }

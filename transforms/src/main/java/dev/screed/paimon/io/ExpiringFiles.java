@@ -12,12 +12,14 @@ import java.util.function.Predicate;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.FileStatus;
 import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.SeekableInputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The file access of an expiry. It counts what is deleted, and spares what is needed elsewhere. */
 public final class ExpiringFiles extends ForwardingFiles {
   private static final Logger LOG = LoggerFactory.getLogger(ExpiringFiles.class);
+  private static final Set<String> HOLDS = Set.of("tag", "consumer");
 
   private final transient DeletedFiles tally;
   private final transient Predicate<String> sparesName;
@@ -29,6 +31,39 @@ public final class ExpiringFiles extends ForwardingFiles {
     this.tally = tally;
     this.sparesName = sparesName;
     this.settings = settings;
+  }
+
+  @Override
+  public boolean exists(Path path) throws IOException {
+    return io.exists(path) || (isHold(path) && io.exists(path));
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    return isHold(path)
+        ? PaimonStoreFiles.entriesListedTwice(io, path).toArray(FileStatus[]::new)
+        : io.listStatus(path);
+  }
+
+  @Override
+  public SeekableInputStream newInputStream(Path path) throws IOException {
+    try {
+      return io.newInputStream(path);
+    } catch (FileNotFoundException e) {
+      if (isHold(path) && io.exists(path)) {
+        throw new IOException("Cannot read " + path + ": " + e.getMessage());
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * A tag, a consumer, or the folder of those. Paimon deletes what one holds if the store misses it
+   * a single time, so the store is asked again.
+   */
+  private static boolean isHold(Path path) {
+    return HOLDS.contains(path.getName())
+        || (path.getParent() != null && HOLDS.contains(path.getParent().getName()));
   }
 
   @Override

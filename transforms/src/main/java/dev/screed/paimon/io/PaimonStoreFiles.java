@@ -8,7 +8,9 @@ import dev.screed.spi.ListedFile;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.FileStatus;
@@ -27,6 +29,15 @@ public record PaimonStoreFiles(FileIO io, Path table) {
       }
       return List.of();
     }
+  }
+
+  /** What either of two listings has. Nothing else shows that one of tags has come back short. */
+  public static List<FileStatus> entriesListedTwice(FileIO io, Path folder) throws IOException {
+    Map<String, FileStatus> byName = new TreeMap<>();
+    for (int listing = 0; listing < 2; listing++) {
+      entriesOf(io, folder).forEach(entry -> byName.put(entry.getPath().getName(), entry));
+    }
+    return List.copyOf(byName.values());
   }
 
   /** As {@link FileInventory#list}. */

@@ -206,8 +206,13 @@ record BranchHistory(
       FileIO io, Path folder, Pattern names, Function<String, Snapshot> parse) throws IOException {
     Map<String, Snapshot> read = new HashMap<>();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      // Snapshots and changelogs have numbers, which show a gap.
+      List<FileStatus> entries =
+          names.equals(TAG)
+              ? PaimonStoreFiles.entriesListedTwice(io, folder)
+              : PaimonStoreFiles.entriesOf(io, folder);
       List<String> listed =
-          PaimonStoreFiles.entriesOf(io, folder).stream()
+          entries.stream()
               .filter(entry -> !entry.isDir())
               .map(entry -> entry.getPath().getName())
               .filter(names.asMatchPredicate())
