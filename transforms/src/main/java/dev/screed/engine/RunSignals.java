@@ -30,7 +30,8 @@ public final class RunSignals implements Serializable {
     STARTING,
     PLANNING,
     REWRITING,
-    COMMITTING
+    COMMITTING,
+    UPKEEP
   }
 
   private static final class State {

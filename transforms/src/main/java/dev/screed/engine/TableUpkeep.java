@@ -98,6 +98,7 @@ public final class TableUpkeep implements AutoCloseable {
 
   /** Runs the tasks before the shared one, and returns that one's shares. */
   public List<Bytes> divide() {
+    announce();
     for (Job job : pending()) {
       if (job == SHARED) {
         // If this fails, the task runs undivided later, and reports the cause.
@@ -125,10 +126,21 @@ public final class TableUpkeep implements AutoCloseable {
 
   /** Runs the remaining tasks, and begins the search for orphans if there is to be one. */
   public void finish(List<ShareResult> shares, SearchOutput search) {
+    announce();
     runTasks(shares);
     if (searchMayBegin()) {
       new OrphanRemoval(run, table, sessions).begin(search);
     }
+  }
+
+  private void announce() {
+    if (isAskedFor()) {
+      run.signals().enter(RunSignals.Stage.UPKEEP);
+    }
+  }
+
+  private boolean isAskedFor() {
+    return Stream.of(Job.values()).anyMatch(job -> job.isAsked(settings));
   }
 
   private void runTasks(List<ShareResult> shares) {
@@ -186,8 +198,7 @@ public final class TableUpkeep implements AutoCloseable {
     if (table.usable().isEmpty() || Stream.of(Job.values()).noneMatch(job -> job.runs(settings))) {
       return List.of();
     } else if (mustEnd()) {
-      log =
-          Stream.of(Job.values()).anyMatch(job -> job.isAsked(settings)) ? log.leavingWork() : log;
+      log = isAskedFor() ? log.leavingWork() : log;
       return List.of();
     }
     // Which tasks the table has is not known yet, so the blame goes to one that was asked for.

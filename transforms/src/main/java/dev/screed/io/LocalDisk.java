@@ -46,7 +46,7 @@ public final class LocalDisk extends LocalFileSystem {
     return new Path(file.getParent(), new Path(null, null, checksumName(file.getName())));
   }
 
-  private static String checksumName(String name) {
+  static String checksumName(String name) {
     return "." + name + ".crc";
   }
 

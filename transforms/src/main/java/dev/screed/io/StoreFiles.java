@@ -127,8 +127,9 @@ public record StoreFiles(FileSystem store) {
 
   private void deleteOne(Path path) throws IOException {
     if (store instanceof LocalFileSystem disk) {
-      Files.deleteIfExists(disk.pathToFile(path).toPath());
-      Files.deleteIfExists(disk.pathToFile(disk.getChecksumFile(path)).toPath());
+      java.nio.file.Path local = disk.pathToFile(path).toPath();
+      Files.deleteIfExists(local);
+      Files.deleteIfExists(local.resolveSibling(LocalDisk.checksumName(path.getName())));
     } else if (!store.delete(path, false) && store.exists(path)) {
       throw new IOException("the store refused");
     }

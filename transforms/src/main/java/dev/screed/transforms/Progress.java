@@ -15,6 +15,7 @@ public record Progress(Phase phase, List<Shard> shards) {
     PLANNING,
     REWRITING,
     COMMITTING,
+    UPKEEP,
     STOPPING
   }
 

@@ -127,6 +127,7 @@ public final class ProgressView implements AutoCloseable {
       case PLANNING -> "Planning";
       case REWRITING -> "Rewriting";
       case COMMITTING -> "Committing";
+      case UPKEEP -> "Doing the upkeep";
       case STOPPING -> "Stopping";
     };
   }

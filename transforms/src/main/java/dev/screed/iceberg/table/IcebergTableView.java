@@ -90,6 +90,11 @@ public final class IcebergTableView {
     return partition.toGroup(spec, pinned.index(), traits, state.outputFormat());
   }
 
+  /** The metadata file that was current when the run opened the table. */
+  public @Nullable String pinnedMetadata() {
+    return pinned.pin().version();
+  }
+
   public SizeRules sizes() {
     return pinned.policy().sizes();
   }

@@ -119,7 +119,8 @@ final class IcebergInventory implements FileInventory {
                         .formatted(file.location(), head.uuid()));
               }
               lineage.checkNoLaterHistory(file, head);
-              if (lineage.mayBeNext(head) && !upkeep.settings().noOtherWriters()) {
+              if (lineage.mayBeNext(head, upkeep.view().pinnedMetadata())
+                  && !upkeep.settings().noOtherWriters()) {
                 next.add(file);
               }
             });

@@ -125,8 +125,7 @@ final class ManifestOutput implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (stream;
-        bounds) {
+    try (bounds) {
       writer.close();
     }
   }

@@ -14,11 +14,13 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts the metadata files in a table's folder into its own history and the rest. The rest are dead
@@ -132,11 +134,18 @@ final class MetadataLineage {
     }
   }
 
-  /** One step past the catalog's version: a dead commit, or else another catalog's first. */
-  boolean mayBeNext(MetadataHead head) {
-    String current = MetadataHead.nameOf(requireNonNullElse(table.metadataFileLocation(), ""));
+  /**
+   * One step past the catalog's version: a dead commit, or else another catalog's first. The run's
+   * own commits do not settle that, so the version at its start counts too.
+   */
+  boolean mayBeNext(MetadataHead head, @Nullable String pinned) {
+    List<String> current =
+        Stream.of(table.metadataFileLocation(), pinned)
+            .filter(Objects::nonNull)
+            .map(MetadataHead::nameOf)
+            .toList();
     return head.parent()
-        .map(parent -> parent.name().equals(current))
+        .map(parent -> current.contains(parent.name()))
         .orElse(head.updatedMillis() > table.lastUpdatedMillis());
   }
 }

@@ -3,6 +3,7 @@ package dev.screed.paimon.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.config.InputLimits;
+import dev.screed.error.Failure;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.IOException;
@@ -68,6 +69,8 @@ public final class UnsupportedTables {
 
   public static void checkSnapshot(TableRef ref, FileStoreTable table, Snapshot snapshot)
       throws IOException {
+    checkWhole(table, snapshot.baseManifestList(), snapshot.baseManifestListSize());
+    checkWhole(table, snapshot.deltaManifestList(), snapshot.deltaManifestListSize());
     // The option manifest.format may be absent or changed; the file itself tells.
     Path list = table.store().pathFactory().toManifestListPath(snapshot.baseManifestList());
     try (InputStream in = table.fileIO().newInputStream(list)) {
@@ -75,6 +78,20 @@ public final class UnsupportedTables {
         throw new Refusal(
             "%s has ORC manifests (manifest.format=orc), which Paimon 2.1 and so Screed cannot read. Compact it with the Paimon version that wrote it, or copy it to a table with Avro manifests."
                 .formatted(ref.name()));
+      }
+    }
+  }
+
+  /**
+   * Paimon takes a list that is cut short for one that has ended, and a commit would make it so.
+   */
+  private static void checkWhole(FileStoreTable table, String list, @Nullable Long recorded)
+      throws IOException {
+    Path file = table.store().pathFactory().toManifestListPath(list);
+    if (recorded != null) {
+      long bytes = table.fileIO().getFileSize(file);
+      if (bytes < recorded) {
+        throw Failure.wrongSize(file.toString(), recorded, bytes);
       }
     }
   }

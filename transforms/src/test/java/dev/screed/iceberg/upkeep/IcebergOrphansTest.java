@@ -300,7 +300,8 @@ class IcebergOrphansTest {
     Set<Path> ofThatCommit = table.files();
     ofThatCommit.removeAll(before);
 
-    assertThat(removesOnly(table.orphanRemoval(), orphan).warnings())
+    // The rewrite of the manifests commits, and that is not yet the next commit.
+    assertThat(removesOnly(table.orphanRemoval().withRewriteManifests(true), orphan).warnings())
         .singleElement()
         .asString()
         .contains("next commit");
