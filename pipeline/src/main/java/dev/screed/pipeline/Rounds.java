@@ -84,7 +84,7 @@ final class Rounds {
       if (!repeated) {
         return exitCode;
       }
-      if (interrupts.came()) {
+      if (interrupts.stoppedARun()) {
         return Status.FAILED.exitCode();
       }
       Duration every = args.get(Flags.EVERY).orElseThrow();

@@ -9,10 +9,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One page of the manual, and the code in it. */
-record Manual(Path file) {
+public record Manual(Path file) {
   static final Path ROOT = Path.of(System.getProperty("screed.root"));
 
-  static Manual page(String name) {
+  public static Manual page(String name) {
     return new Manual(ROOT.resolve(name));
   }
 
@@ -26,7 +26,7 @@ record Manual(Path file) {
   }
 
   /** The first group of each match. */
-  List<String> find(String regex) {
+  public List<String> find(String regex) {
     try {
       return Pattern.compile(regex)
           .matcher(Files.readString(file))
@@ -38,7 +38,7 @@ record Manual(Path file) {
     }
   }
 
-  List<String> blocks(String language) {
+  public List<String> blocks(String language) {
     return find("(?ms)^```" + language + "\n(.*?)^```");
   }
 

@@ -3,6 +3,7 @@ package dev.screed.pipeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -66,6 +67,11 @@ public final class SmallWarehouse {
 
   public Path folderOf(String name) {
     return root.resolve("db").resolve(name);
+  }
+
+  /** Adds a line to the catalog file. */
+  public void configure(String line) throws IOException {
+    Files.write(file, List.of(line), StandardOpenOption.APPEND);
   }
 
   /** Until {@link #comeBack}, the catalog cannot be opened. */

@@ -17,6 +17,7 @@ public final class Interrupts {
   private final CountDownLatch signal = new CountDownLatch(1);
   private final Terminal err;
   private @Nullable RunControl running;
+  private boolean stoppedARun;
 
   public Interrupts(Terminal err) {
     this.err = err;
@@ -43,9 +44,15 @@ public final class Interrupts {
 
   public synchronized void release() {
     running = null;
+    stoppedARun = came();
   }
 
-  public boolean came() {
+  /** Whether the signal came before the last {@link #release}. */
+  public synchronized boolean stoppedARun() {
+    return stoppedARun;
+  }
+
+  private boolean came() {
     return signal.getCount() == 0;
   }
 

@@ -5,13 +5,10 @@ import static dev.screed.pipeline.console.Terminal.Style.FAINT;
 import static dev.screed.pipeline.console.Terminal.Style.STRONG;
 
 import dev.screed.pipeline.outcome.Standing;
-import dev.screed.pipeline.outcome.TableStory;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
-import dev.screed.table.Outcome;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 
 /**
  * Chooses how much of a report is printed, and in which form.
@@ -78,15 +75,5 @@ public record RunPrinter(
   private void problems(Report report) {
     (verbose ? report.warnings() : FoldedWarnings.of(report)).forEach(err::warning);
     ReportRemarks.errors(report).forEach(err::error);
-    if (quiet) {
-      for (TableStory table : TableStory.allOf(report)) {
-        List<Report.GroupRow> lost = table.groups(Outcome.CONFLICTED);
-        if (!lost.isEmpty()) {
-          err.warning(
-              "%s: %s lost to another writer. A rerun is enough."
-                  .formatted(table.row().table(), ReportRemarks.groupCount(lost)));
-        }
-      }
-    }
   }
 }

@@ -71,7 +71,7 @@ final class UpkeepRemarks {
 
   private static Optional<String> brief(Report.UpkeepRow task) {
     Verb expire = new Verb("expired", "would expire");
-    Verb merge = new Verb("replaced", "would replace");
+    Verb merge = new Verb("rewrote", "would rewrite");
     return Optional.ofNullable(
             switch (task.task()) {
               case "mark-copy", "carry-statistics" -> null;

@@ -34,7 +34,12 @@ public final class HtmlReport {
   public static byte[] render(Report report) throws IOException {
     String style = resource("report.css");
     String script =
-        resource("parts.js") + resource("charts.js") + resource("groups.js") + resource("page.js");
+        resource("parts.js")
+            + resource("charts.js")
+            + resource("listing.js")
+            + resource("groups.js")
+            + resource("tables.js")
+            + resource("page.js");
     // Only this very style and script may act, and nothing may be fetched.
     String policy =
         "default-src 'none'; img-src data:; style-src %s; script-src %s"

@@ -72,7 +72,7 @@ function timelineChart(report) {
 /** The tables' files before the run and, where it is known to differ, after it. */
 function moments(report) {
   const of = (title, colour, key) => ({ title, colour, files: report.tables.map((table) => table[key]) });
-  const changed = report.tables.some((table) => JSON.stringify(table.before) !== JSON.stringify(table.after));
+  const changed = !report.health && report.tables.some((table) => JSON.stringify(table.before) !== JSON.stringify(table.after));
   const after = of(report.status === "planned" ? "After, estimated" : "After", "accent", "after");
   return changed ? [of("Before", "baseline", "before"), after] : [of("Now", "baseline", "before")];
 }
@@ -123,6 +123,6 @@ function formatChart(report) {
     stack(moment.title, formats.map(([key, name]) => ({ name, colour: key, value: total(moment, key + "Files") })), "file"));
   return stacks.some(Boolean)
     ? section("formats", "Formats", null, stacks,
-        stack("Main rewrite path", paths.map(([name, colour]) => ({ name, colour, value: rewritesOn(name) })), "rewrite"))
+        !report.health && stack("Main rewrite path", paths.map(([name, colour]) => ({ name, colour, value: rewritesOn(name) })), "rewrite"))
     : null;
 }

@@ -5,9 +5,11 @@ function heading(report) {
   const utc = new Date(report.startedAt).toISOString().slice(0, 19).replace("T", " ") + " UTC";
   const took = report.finishedAt && "took " + time(Date.parse(report.finishedAt) - Date.parse(report.startedAt));
   const facts = ["Screed " + report.screedVersion, report.tables.length === 1 && report.tables[0].kind, utc, took, report.runId && "run " + report.runId];
-  document.title = `${name}: ${words(report.status)}`;
+  const status = report.health && !["failed", "refused"].includes(report.status) ? "health" : report.statusWords;
+  document.title = `${name}: ${status}`;
   return el("header",
-    el(".line", el("h1", name), el("span.status." + report.status, words(report.status))),
+    el(".line", el("h1", report.health && "Health of ", name), el("span.status." + report.status, status)),
+    (report.tables.length > 1 || report.skippedTables.length) && el("p.tally", report.tally),
     el("p", report.verdict),
     el("p.soft", facts.filter(Boolean).join(" · ")));
 }
@@ -15,7 +17,6 @@ function heading(report) {
 function figures(report) {
   const shown = moments(report);
   if (!total(shown[0], "files")) return null;
-  const figure = (title, value, remark) => el(".figure", el("span.soft", title), el("b", value), el("span.soft", remark));
   const change = (title, measure, show) => {
     const [before, after] = shown.map(measure);
     return figure(title, shown.map(measure).map(show).join(" → "), after !== undefined && difference(before, after));
@@ -41,33 +42,26 @@ function problems(report) {
   return all.length && section("problems", "Problems", null, el("ul", all));
 }
 
-function tables(report) {
-  const notes = (index) => el("ul", report.tables[index].notes.map((note) => el("li", el("span.soft", note.heading + " "), note.text)));
-  if (report.tables.length < 2) {
-    return report.tables[0]?.notes.length && section("tables", "Notes", null, notes(0));
-  }
-  const change = (table, field, show) => el("td.number", table.kind && report.mode !== "none" && `${show(table.before[field])} → ${show(table.after[field])}`);
-  return section("tables", "Tables", null,
-    el(".scroll", el("table",
-      el("thead", el("tr", el("th", "Table"), el("th", "Kind"), el("th", "Status"), el("th.number", "Files"), el("th.number", "Bytes"), el("th", "Notes"))),
-      el("tbody", report.tables.map((table, index) =>
-        el("tr", el("td.name", table.table), el("td", table.kind), el("td." + table.status, words(table.status)),
-          change(table, "files", number), change(table, "bytes", size), el("td.name", notes(index))))))));
-}
-
 function page(report) {
+  const several = report.tables.length > 1;
   const files = [sizeChart(report), formatChart(report)].filter(Boolean);
+  const charts = files.length && el(".halves", files);
+  if (report.health) {
+    return [heading(report), healthFigures(report), healthTable(report), problems(report), charts].filter(Boolean);
+  }
   return [
     heading(report),
     problems(report),
     figures(report),
+    healthTable(report),
     loadChart(report),
-    files.length && el(".halves", files),
+    charts,
     timelineChart(report),
-    tables(report),
+    !several && report.tables[0]?.notes.length && section("tables", "Notes", null, notesOf(report.tables[0])),
     groupTable(report),
   ].filter(Boolean);
 }
 
 const packed = JSON.parse(document.getElementById("report").textContent);
+document.body.classList.toggle("wide", packed.tables.length > 1);
 document.querySelector("main").replaceChildren(...page({ ...packed, groups: unpack(packed.groups) }));

@@ -20,6 +20,7 @@ function section(id, title, aside, ...body) {
   return Object.assign(el("section", el(".line", el("h2", title), aside), body), { id });
 }
 
+const figure = (title, value, remark) => el(".figure", el("span.soft", title), el("b", value), el("span.soft", remark));
 const legend = (entries) => el(".legend", entries.map(([colour, text]) => el("span", el("i." + colour), text)));
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);

@@ -28,6 +28,9 @@ class TemplateMetadataTest {
             Flags.ALL.stream().filter(TemplateMetadata::isOffered).map(Flag::toString).toList())
         .doesNotContain(
             "--demo",
+            "--every",
+            "--metrics",
+            "--quiet",
             "--help",
             "--runner",
             "--project",

@@ -69,7 +69,7 @@ class HtmlReportTest {
             """
             return {
               title: texts("h1"), sections: all("section").map((node) => node.id),
-              notes: texts("#tables li"),
+              notes: texts("#tables li"), health: texts("#health td"),
               figures: texts(".figure b"), panels: texts("#load h3"), formats: texts("#formats .legend"),
               columns: all("#load .column").length, lanes: all("#timeline .accent").length,
               partitions: texts("#groups td.name"), injected: all("#x, h1 i, main script").length,
@@ -78,8 +78,9 @@ class HtmlReportTest {
 
     assertThat(texts(seen, "title")).containsExactly(table);
     assertThat(texts(seen, "sections"))
-        .containsExactly("load", "sizes", "formats", "timeline", "tables", "groups");
+        .containsExactly("health", "load", "sizes", "formats", "timeline", "tables", "groups");
     assertThat(texts(seen, "notes")).contains("upkeep carry statistics: nothing to do");
+    assertThat(texts(seen, "health")).startsWith("6 → 2").contains("2 → 0", "6 → 7");
     assertThat(texts(seen, "figures")).startsWith("6 → 2");
     assertThat(texts(seen, "panels").toString())
         .containsSubsequence("cost-aware", "planned", "actual", "linear");
