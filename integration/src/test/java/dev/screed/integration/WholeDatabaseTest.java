@@ -48,10 +48,11 @@ class WholeDatabaseTest {
     assertThat(report.tables())
         .extracting(Report.TableRow::table)
         .containsExactly(db + ".one", db + ".two");
-    assertThat(report.warnings())
-        .containsExactly(
-            "%s.* skips the view %<s.recent; and a table of another format, %<s.plain."
-                .formatted(db));
+    assertThat(report.skippedTables())
+        .containsExactlyInAnyOrder(
+            new Report.SkippedTable(db + ".recent", "view"),
+            new Report.SkippedTable(db + ".plain", "other-format"));
+    assertThat(report.warnings()).isEmpty();
     for (TableFixture table : tables) {
       assertThat(table.liveFiles()).hasSize(1);
       assertThat(table.rows()).hasSize(20);
@@ -67,12 +68,12 @@ class WholeDatabaseTest {
     Report report = Runs.expect(Status.COMPACTED, Compact.tables(lake.ref("*")));
 
     assertThat(report.tables()).hasSize(1);
-    assertThat(report.warnings())
-        .anyMatch(warning -> warning.endsWith("another format, " + lake.database() + ".plain."));
+    assertThat(report.skippedTables())
+        .containsExactly(new Report.SkippedTable(lake.database() + ".plain", "other-format"));
   }
 
   @Test
-  void emptyOrMisspeltDatabaseAndOtherPatternsAreRefused() throws Exception {
+  void patternTakesWhatItMatchesAndIsRefusedIfThatIsNothing() throws Exception {
     for (Lake lake :
         List.of(
             IcebergLake.hadoop(folder, folder + "/iceberg"),
@@ -80,9 +81,16 @@ class WholeDatabaseTest {
       TableRef misspelt = TableRef.inCatalog(lake.file().toString(), lake.database() + "x.*");
 
       assertThat(Runs.refusal(Compact.tables(lake.ref("*")))).contains("matches no");
-      assertThat(Runs.refusal(Compact.tables(lake.ref("ev*")))).contains("Give db.name, or db.*");
       assertThat(Runs.refusal(Compact.tables(misspelt)))
           .contains("Did you mean " + lake.database() + "?");
+
+      lake.filled("events");
+      TableFixture orders = lake.filled("orders");
+      assertThat(Runs.refusal(Compact.tables(lake.ref("x*")))).contains("matches no");
+      assertThat(Runs.expect(Status.COMPACTED, Compact.tables(lake.ref("ev*"))).tables())
+          .extracting(Report.TableRow::table)
+          .containsExactly(lake.database() + ".events");
+      assertThat(orders.liveFiles()).hasSize(2);
     }
   }
 

@@ -42,6 +42,11 @@ public final class Programs {
     return run(List.of("java", "-Xmx" + heap, "-jar", inRoot(JAR)), flags);
   }
 
+  /** For a process that the caller starts and ends itself. */
+  public static String jar() {
+    return inRoot(JAR);
+  }
+
   static Ended baseline(String... flags) throws IOException, InterruptedException {
     return run(List.of("java", "-Xmx" + HEAP, "-jar", BASELINE.orElseThrow()), flags);
   }

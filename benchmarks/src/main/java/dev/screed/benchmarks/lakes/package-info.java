@@ -1,0 +1,2 @@
+/** Whole warehouses, in JDBC catalogs on PostgreSQL. */
+package dev.screed.benchmarks.lakes;
