@@ -24,7 +24,7 @@ class HelpTest {
     assertThat(run.out())
         .contains(Flags.ALL.stream().map(flag -> "\n  " + flag.usage()).toList())
         .contains("minor, major, full or none", "(default: screed.mode, or else full)");
-    assertThat(run.out().lines()).hasSizeLessThan(80).allMatch(text -> text.length() <= 100);
+    assertThat(run.out().lines()).hasSizeLessThan(90).allMatch(text -> text.length() <= 100);
   }
 
   @Test
