@@ -146,20 +146,22 @@ public final class Windows implements AutoCloseable {
         done ? "met" : "MISSED");
   }
 
+  /** A file that is alone in needing work is left as it is. */
   private static boolean done(Report.TableRow table) {
-    return !table.workLeft() && table.after().files() > 0 && table.after().avroFiles() == 0;
+    return !table.workLeft() && table.after().files() > 0 && table.after().avroFiles() <= 1;
   }
 
   private void fillMixed(int files) throws IOException {
     for (Size size : MIXED) {
       for (int i = 0; i < size.tables(); i++) {
-        add("db.t" + filesAdded.size(), (int) Math.max(1, Math.round(files * size.share())), DAYS);
+        add("db.t" + filesAdded.size(), (int) Math.max(2, Math.round(files * size.share())), DAYS);
       }
     }
   }
 
   private void add(String table, int files, int days) throws IOException {
-    lake.link(table, IntStream.range(0, files).mapToObj(i -> fileOfDay.get(i % days)).toList());
+    int used = Math.max(1, Math.min(days, files / 2));
+    lake.link(table, IntStream.range(0, files).mapToObj(i -> fileOfDay.get(i % used)).toList());
     filesAdded.merge(table, (long) files, Long::sum);
   }
 

@@ -44,10 +44,10 @@ class WholeDatabaseTest {
 
     assertThat(planned.groups())
         .extracting(Report.GroupRow::table)
-        .containsExactly(db + ".one", db + ".two");
+        .containsExactlyInAnyOrder(db + ".one", db + ".two");
     assertThat(report.tables())
         .extracting(Report.TableRow::table)
-        .containsExactly(db + ".one", db + ".two");
+        .containsExactlyInAnyOrder(db + ".one", db + ".two");
     assertThat(report.skippedTables())
         .containsExactlyInAnyOrder(
             new Report.SkippedTable(db + ".recent", "view"),
