@@ -96,6 +96,7 @@ public final class DirectoryKind implements TableKind {
         null,
         null,
         false,
+        false,
         policy,
         TableWishes.of(Map.of(), settings),
         List.of(),

@@ -30,6 +30,9 @@ public abstract class RunContext implements Serializable {
   /** Each lengthens the start, and lets large tables commit sooner. */
   private static final int WAVES_OF_TABLES = 5;
 
+  /** Enough to keep all slots busy, though some lanes take longer. */
+  private static final int LANES_FOR_A_SHARD = 8;
+
   /** Gives a shard its shuffle key. */
   public interface ShardKeys extends IntUnaryOperator, Serializable {}
 
@@ -101,6 +104,13 @@ public abstract class RunContext implements Serializable {
       return maxCommits();
     }
     return settings().manyTables() && !settings().dryRun() ? WAVES_OF_TABLES : 1;
+  }
+
+  /** A table's shuffle key, which it shares with others, since runners charge by the key. */
+  public int laneOf(int table) {
+    // It differs from run to run, so that a time limit does not always leave out the same tables.
+    return Math.floorMod(
+        (long) table + settings().runId().hashCode(), shards() * LANES_FOR_A_SHARD);
   }
 
   TimeLimit limit() {

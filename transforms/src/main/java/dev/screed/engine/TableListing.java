@@ -84,18 +84,16 @@ public final class TableListing {
   }
 
   private void flush() {
-    // So few can only be the whole listing.
+    // So few can only be the whole listing, which shares its key with those of other tables.
     boolean oneKey = count < FEW_FILES;
     Problem.handToRunner(
         () ->
             buffered.forEach(
                 (key, batch) ->
-                    out.accept(oneKey ? key - key % KEYS_PER_TABLE : key, batch.build())));
+                    out.accept(
+                        oneKey ? -1 - run.laneOf(key / KEYS_PER_TABLE) : key,
+                        batch.build(key / KEYS_PER_TABLE))));
     buffered.clear();
-  }
-
-  public static int tableOf(int key) {
-    return key / KEYS_PER_TABLE;
   }
 
   private static int keyOf(Group group) {

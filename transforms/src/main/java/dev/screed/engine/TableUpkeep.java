@@ -71,7 +71,7 @@ public final class TableUpkeep implements AutoCloseable {
     if (!settings.maintain()
         || !settings.rewritesData()
         || settings.dryRun()
-        || table.usable().isEmpty()) {
+        || table.usable().filter(pinned -> pinned.pin().expiresPartitions()).isEmpty()) {
       return table;
     }
     pending().stream()

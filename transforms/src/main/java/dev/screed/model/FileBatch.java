@@ -12,7 +12,7 @@ import java.util.function.Function;
  * Files of several groups of one table, encoded as they are listed. Runners charge by the element,
  * and a listing that kept its objects would spend a third of its time in the garbage collector.
  */
-public record FileBatch(Bytes entries) {
+public record FileBatch(int table, Bytes entries) {
   private record Owner(Group group) implements RecordCodec.Shared {}
 
   private record Entry(Owner owner, LiveFile file) {}
@@ -24,8 +24,8 @@ public record FileBatch(Bytes entries) {
       entries.add(new Entry(new Owner(group), file));
     }
 
-    public FileBatch build() {
-      return new FileBatch(entries.toBytes());
+    public FileBatch build(int table) {
+      return new FileBatch(table, entries.toBytes());
     }
   }
 

@@ -89,6 +89,7 @@ final class PaimonAdmission {
           snapshotId,
           version,
           goesByClock,
+          table.coreOptions().partitionExpireTime() != null,
           run.policy(),
           wishes,
           warnings,

@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotId null for a table with no snapshot
  * @param version differs after any change to the table. It is null if the kind cannot tell.
  * @param goesByClock whether the table's own options can make a rewrite due as time passes
+ * @param expiresPartitions whether it has upkeep that must precede a compaction
  * @param state the kind's own record of the snapshot, the schema and the properties
  */
 public record TablePin(
     @Nullable String snapshotId,
     @Nullable String version,
     boolean goesByClock,
+    boolean expiresPartitions,
     CompactionPolicy policy,
     TableWishes wishes,
     List<String> warnings,

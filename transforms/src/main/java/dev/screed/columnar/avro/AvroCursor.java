@@ -95,6 +95,37 @@ public final class AvroCursor {
     return Math.abs(count);
   }
 
+  /** Counts the bytes that end a number, eight at a time. */
+  void skipNumbers(long count) {
+    int at = position;
+    long left = count;
+    while (true) {
+      FileDamage.check(at < limit, "a value is longer than its block");
+      long ends = ~ByteArrays.getLong(bytes, at) & CONTINUATION_BITS;
+      if (Long.bitCount(ends) >= left) {
+        for (; left > 1; left--) {
+          ends &= ends - 1;
+        }
+        moveTo(at + ((Long.numberOfTrailingZeros(ends) + 1) >>> 3));
+        return;
+      }
+      left -= Long.bitCount(ends);
+      at += Long.BYTES;
+    }
+  }
+
+  /** Each is a number, and then bytes with their length. */
+  void skipSizedPairs(long count) {
+    for (long left = count; left > 0; left--) {
+      if ((bytes[position] | bytes[position + 1]) >= 0 && (bytes[position + 1] & 1) == 0) {
+        take(2 + (bytes[position + 1] >> 1));
+      } else {
+        readLong();
+        take(readLong());
+      }
+    }
+  }
+
   private long readLongest() {
     long zigzag = 0;
     for (int shift = 0, part = -1; part < 0; shift += 7) {

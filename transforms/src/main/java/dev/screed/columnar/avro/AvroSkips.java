@@ -49,13 +49,34 @@ final class AvroSkips {
       case FIXED -> fixed(schema.getFixedSize());
       case INT, LONG, ENUM -> (in, repetition) -> in.readLong();
       case STRING, BYTES -> SIZED;
-      case ARRAY -> AvroNode.repeated(0, level -> {}, of(schema.getElementType()));
+      case ARRAY -> arrayOf(schema.getElementType());
       case MAP ->
           AvroNode.repeated(
               0, level -> {}, AvroNode.sequence(List.of(SIZED, of(schema.getValueType()))));
       case RECORD ->
           AvroNode.sequence(schema.getFields().stream().map(one -> of(one.schema())).toList());
       case UNION -> union(schema.getTypes().stream().map(AvroSkips::of).toList());
+    };
+  }
+
+  /** Pairs are how Iceberg stores a map with numbers for keys, and most of a manifest is those. */
+  private static AvroNode arrayOf(Schema element) {
+    List<Schema.Type> pair =
+        element.getType() == Schema.Type.RECORD
+            ? element.getFields().stream().map(field -> field.schema().getType()).toList()
+            : List.of();
+    boolean sized = pair.equals(List.of(Schema.Type.INT, Schema.Type.BYTES));
+    if (!sized && !pair.equals(List.of(Schema.Type.INT, Schema.Type.LONG))) {
+      return AvroNode.repeated(0, level -> {}, of(element));
+    }
+    return (in, repetition) -> {
+      for (long count = in.readItemCount(); count > 0; count = in.readItemCount()) {
+        if (sized) {
+          in.skipSizedPairs(count);
+        } else {
+          in.skipNumbers(2 * count);
+        }
+      }
     };
   }
 

@@ -97,7 +97,7 @@ public final class IcebergAdmission {
               order == null ? null : order.pin());
       String version = ((HasTableOperations) table).operations().current().metadataFileLocation();
       return new TablePin(
-          snapshotId, version, false, policy, wishes, warnings, RecordCodec.encode(state));
+          snapshotId, version, false, false, policy, wishes, warnings, RecordCodec.encode(state));
     }
   }
 

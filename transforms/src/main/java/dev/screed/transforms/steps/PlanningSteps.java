@@ -16,6 +16,8 @@ import dev.screed.plan.GroupWeight;
 import dev.screed.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderRegistry;
@@ -48,7 +50,7 @@ public final class PlanningSteps {
     StepFn.Body<byte[], KV<Integer, RunTable>> list =
         context ->
             TableFinding.list(run)
-                .forEach(one -> context.output(KV.of(TableNews.laneOf(run, one.index()), one)));
+                .forEach(one -> context.output(KV.of(run.laneOf(one.index()), one)));
     StepFn.Body<KV<Integer, Iterable<RunTable>>, RunTable> pin =
         context ->
             TableNews.shuffled(run, context.element().getValue())
@@ -85,7 +87,10 @@ public final class PlanningSteps {
     return listed;
   }
 
-  /** Turns each group's files into tasks, keyed by table, or into a reason for leaving it alone. */
+  /**
+   * Turns each group's files into tasks, keyed by its table's lane, or into a reason for leaving it
+   * alone.
+   */
   public static PCollectionTuple selectFiles(
       RunContext run,
       PCollection<KV<Integer, FileBatch>> files,
@@ -169,11 +174,23 @@ public final class PlanningSteps {
       if (sessions == null) {
         sessions = new TableSessions(run.settings());
       }
-      int index = TableListing.tableOf(context.element().getKey());
-      new GroupChoice(run, RunTable.find(context.sideInput(tables), index), sessions)
-          .choose(context.element().getValue(), work -> context.output(KV.of(index, work)))
-          .ifPresent(
-              survey -> context.output(NEWS, new TableNews(index, null, null, survey).keyed(run)));
+      Map<Integer, List<FileBatch>> byTable = new TreeMap<>();
+      context
+          .element()
+          .getValue()
+          .forEach(
+              batch ->
+                  byTable.computeIfAbsent(batch.table(), table -> new ArrayList<>()).add(batch));
+      for (RunTable table : context.sideInput(tables)) {
+        int index = table.index();
+        if (byTable.containsKey(index)) {
+          new GroupChoice(run, table, sessions)
+              .choose(byTable.remove(index), work -> context.output(KV.of(run.laneOf(index), work)))
+              .ifPresent(
+                  survey ->
+                      context.output(NEWS, new TableNews(index, null, null, survey).keyed(run)));
+        }
+      }
     }
 
     @Teardown

@@ -23,15 +23,6 @@ public record TableNews(
     @Nullable RunTable state,
     @Nullable TableResult result,
     @Nullable SelectionSurvey survey) {
-  /** Runners charge by the key, so tables share a few. Enough remain to keep all slots busy. */
-  private static final int LANES_FOR_A_SHARD = 8;
-
-  /** It differs from run to run, so that a time limit does not always leave out the same tables. */
-  static int laneOf(RunContext run, int table) {
-    int lanes = run.shards() * LANES_FOR_A_SHARD;
-    return Math.floorMod(table + run.settings().runId().hashCode() % lanes, lanes);
-  }
-
   /** In the order in which a lane takes its tables. */
   static <T> List<T> shuffled(RunContext run, Iterable<T> tables) {
     List<T> order = new ArrayList<>();
@@ -45,7 +36,7 @@ public record TableNews(
   }
 
   KV<Integer, PackedRecord<TableNews>> keyed(RunContext run) {
-    return KV.of(laneOf(run, table), PackedRecord.of(TableNews.class, this));
+    return KV.of(run.laneOf(table), PackedRecord.of(TableNews.class, this));
   }
 
   static FinishedTable sum(List<TableNews> news, boolean dryRun) {

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The small form of the benchmark {@code Warehouse}. */
 @Tag("external")
-class ManyTablesTest {
+class PostgresWarehouseTest {
   private static final String DATABASE = "lake";
 
   @TempDir Path folder;
