@@ -63,6 +63,7 @@ class UpkeepOnStoresTest {
     // The table's writers and readers have a default file system, and the run has none.
     Configuration site = new Configuration(Stores.configuration());
     site.set("fs.defaultFS", nameNode);
+    site.setBoolean("fs.hdfs.impl.disable.cache", true);
     IcebergLake lake =
         new IcebergLake(
             made.file(),
