@@ -25,6 +25,18 @@ public record CatalogFile(String location, String format, Map<String, String> pr
   private static final Pattern SPARK_KEY =
       Pattern.compile("spark\\.sql\\.catalog\\.([^.]+)(?:\\.(.+))?");
 
+  /** The JDK looks for drivers once, and on a cluster that may have been for another job. */
+  private static final class Drivers {
+    private static boolean registered;
+
+    static synchronized void register() {
+      if (!registered) {
+        ServiceLoader.load(Driver.class, CatalogFile.class.getClassLoader()).forEach(driver -> {});
+        registered = true;
+      }
+    }
+  }
+
   /** Reads the file and its secrets as they are now. */
   public static CatalogFile read(String location) {
     Map<String, String> properties = new HashMap<>();
@@ -59,8 +71,7 @@ public record CatalogFile(String location, String format, Map<String, String> pr
   public <T> T ask(Callable<T> question) {
     try {
       if (properties.getOrDefault("uri", "").startsWith("jdbc:")) {
-        // The JDK looks for drivers once, and on a cluster that may have been for another job.
-        ServiceLoader.load(Driver.class, CatalogFile.class.getClassLoader()).forEach(driver -> {});
+        Drivers.register();
       }
       return question.call();
     } catch (Refusal | Failure e) {

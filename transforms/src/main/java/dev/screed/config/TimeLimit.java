@@ -10,7 +10,7 @@ public record TimeLimit(Instant start, @Nullable Duration length) {
   private static final double SHARE_FOR_WRITING = 0.95;
 
   /** A warehouse that takes longer to open should still get some work done. */
-  private static final double SHARE_FOR_OPENING = 0.5;
+  private static final double SHARE_FOR_OPENING = 0.7;
 
   public static TimeLimit of(Settings settings) {
     return new TimeLimit(settings.startedAt(), settings.dryRun() ? null : settings.maxDuration());

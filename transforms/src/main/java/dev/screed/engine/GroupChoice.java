@@ -11,6 +11,7 @@ import dev.screed.model.SelectionSurvey;
 import dev.screed.model.Task;
 import dev.screed.plan.FileSelector;
 import dev.screed.plan.GroupWeight;
+import dev.screed.plan.ShortTasks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -51,7 +52,7 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
   }
 
   private Chosen choose(Group group, List<LiveFile> files) throws Exception {
-    Selection selection = select(group, files);
+    Selection selection = ShortTasks.within(run.limit().micros(), group, select(group, files));
     if (selection.tasks().isEmpty()) {
       Map<String, Long> skipped = Map.of(selection.reason().label(), 1L);
       return new Chosen(

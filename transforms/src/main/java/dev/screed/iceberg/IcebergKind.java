@@ -7,6 +7,7 @@ import dev.screed.config.TablePattern;
 import dev.screed.iceberg.table.ForeignMetadata;
 import dev.screed.iceberg.table.IcebergAdmission;
 import dev.screed.iceberg.table.IcebergCatalogs;
+import dev.screed.io.StoreFiles;
 import dev.screed.io.Stores;
 import dev.screed.spi.DatabaseMembers;
 import dev.screed.spi.PinnedTable;
@@ -16,6 +17,7 @@ import dev.screed.spi.TableSession;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -96,8 +98,14 @@ public final class IcebergKind extends CatalogTableKind {
   }
 
   private static List<String> metadataFiles(String location) throws IOException {
-    return Stores.list(new Path(location, "metadata")).stream()
-        .map(file -> file.getPath().getName())
+    Path folder = new Path(location, "metadata");
+    List<String> names = new ArrayList<>();
+    new StoreFiles(Stores.fileSystem(folder))
+        .list(
+            folder.toString(),
+            file -> names.add(file.location().substring(file.location().lastIndexOf('/') + 1)),
+            subfolder -> {});
+    return names.stream()
         .filter(name -> name.endsWith(".metadata.json") || name.endsWith(".metadata.json.gz"))
         .sorted()
         .toList();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.screed.spi.DeletedFiles;
 import dev.screed.spi.ListedFile;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -11,6 +12,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +47,8 @@ public record StoreFiles(FileSystem store) {
           files.accept(new ListedFile(location, entry.getLen(), entry.getModificationTime()));
         }
       }
+    } catch (NotDirectoryException e) {
+      // A file has that name, so nothing lies below it.
     } catch (FileNotFoundException | NoSuchFileException e) {
       if (store.exists(path)) {
         throw new IOException("The listing of " + folder + " broke off.", e);
@@ -127,9 +131,12 @@ public record StoreFiles(FileSystem store) {
 
   private void deleteOne(Path path) throws IOException {
     if (store instanceof LocalFileSystem disk) {
-      java.nio.file.Path local = disk.pathToFile(path).toPath();
-      Files.deleteIfExists(local);
-      Files.deleteIfExists(local.resolveSibling(LocalDisk.checksumName(path.getName())));
+      File local = disk.pathToFile(path);
+      // The old call is the quicker, and the new one says why it failed.
+      if (!local.delete()) {
+        Files.deleteIfExists(local.toPath());
+      }
+      new File(local.getParentFile(), LocalDisk.checksumName(local.getName())).delete();
     } else if (!store.delete(path, false) && store.exists(path)) {
       throw new IOException("the store refused");
     }

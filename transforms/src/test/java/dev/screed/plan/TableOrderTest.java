@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.model.Group;
 import dev.screed.model.GroupTraits;
+import dev.screed.model.LiveFile;
+import dev.screed.model.Selection;
+import dev.screed.model.Task;
 import dev.screed.serde.Bytes;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Distribution;
+import dev.screed.table.Reason;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -149,5 +153,23 @@ class TableOrderTest {
     assertThat(plan.deferred()).containsExactly(new RewriteBudget.Deferred(1, 160 * SECOND, false));
     assertThat(plan.warnings())
         .anyMatch(warning -> warning.contains("p=7") && warning.contains("withMaxDuration()"));
+  }
+
+  @Test
+  void taskThatWouldTakeMuchOfTheLimitIsCutAndKeepsItsFilesInOrder() {
+    List<LiveFile> files =
+        IntStream.range(0, 101)
+            .mapToObj(i -> Fixtures.file(i, DataFormat.AVRO, 8 << 20, 0, List.of()))
+            .toList();
+    Selection whole = new Selection(Reason.AVRO, List.of(Task.of(files)));
+    Group group = Fixtures.group(0, 0, GroupTraits.ORDERED);
+    long micros = CostModel.micros(whole.tasks().get(0));
+
+    List<Task> tasks = ShortTasks.within(micros, group, whole).tasks();
+
+    assertThat(tasks).allMatch(task -> CostModel.micros(task) < micros / 8);
+    assertThat(tasks).flatMap(Task::parts).isEqualTo(whole.tasks().get(0).parts());
+    assertThat(ShortTasks.within(1, group, whole).tasks()).hasSize(50);
+    assertThat(ShortTasks.within(20 * micros, group, whole)).isEqualTo(whole);
   }
 }

@@ -1,0 +1,47 @@
+package dev.screed.plan;
+
+import dev.screed.model.FilePart;
+import dev.screed.model.Group;
+import dev.screed.model.Selection;
+import dev.screed.model.Task;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Cuts the tasks that would take much of a time limit, at the price of files under the target. */
+public final class ShortTasks {
+  /** The estimate may be a third of what a cold JVM needs. */
+  private static final int IN_A_LIMIT = 10;
+
+  private ShortTasks() {}
+
+  public static Selection within(long limitMicros, Group group, Selection selection) {
+    if (limitMicros == Long.MAX_VALUE
+        || group.traits().isPickedByKind()
+        || group.traits().damaged()) {
+      return selection;
+    }
+    return new Selection(
+        selection.reason(),
+        selection.tasks().stream()
+            .flatMap(task -> cut(task, limitMicros / IN_A_LIMIT).stream())
+            .toList());
+  }
+
+  /** Each has two files at least, so that it gains something even where no file needs a change. */
+  private static List<Task> cut(Task task, long mostMicros) {
+    List<FilePart> parts = task.parts();
+    int count =
+        (int) Math.min(parts.size() / 2, 1 + CostModel.micros(task) / Math.max(1, mostMicros));
+    if (count < 2) {
+      return List.of(task);
+    }
+    return IntStream.range(0, count)
+        .mapToObj(
+            i ->
+                task.withParts(
+                    parts.subList(
+                        (int) ((long) parts.size() * i / count),
+                        (int) ((long) parts.size() * (i + 1) / count))))
+        .toList();
+  }
+}
