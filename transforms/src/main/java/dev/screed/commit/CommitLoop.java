@@ -1,5 +1,6 @@
 package dev.screed.commit;
 
+import dev.screed.config.Settings;
 import dev.screed.error.Failure;
 import dev.screed.error.Secrets;
 import dev.screed.model.ChangeSet;
@@ -60,9 +61,11 @@ public abstract class CommitLoop<H extends RunHistory> {
   private final List<String> warnings = new ArrayList<>();
   private final String table;
   private final String retention;
+  private final boolean hasTimeLimit;
 
   /** {@code retention} is the table's setting that says how long snapshots are kept. */
-  protected CommitLoop(String table, String retention) {
+  protected CommitLoop(String table, String retention, Settings settings) {
+    this.hasTimeLimit = settings.maxDuration() != null;
     this.table = Secrets.hide(table);
     this.retention = retention;
   }
@@ -153,7 +156,7 @@ public abstract class CommitLoop<H extends RunHistory> {
       if (snapshot.isPresent()) {
         landed(group, snapshot.get());
         // It may have landed with another attempt's outputs.
-        deleteIfUnused(newFiles(group), history);
+        deleteOutputs(group, history);
       } else if (rejection == null) {
         pending.add(group);
       } else if (!history.complete()) {
@@ -161,7 +164,7 @@ public abstract class CommitLoop<H extends RunHistory> {
       } else {
         notCommitted(group, rejection.outcome(), rejection.error());
         if (rejection.beyondCommit()) {
-          deleteIfUnused(newFiles(group), history);
+          deleteOutputs(group, history);
         }
       }
     }
@@ -185,6 +188,13 @@ public abstract class CommitLoop<H extends RunHistory> {
         Outcome.UNKNOWN,
         "Snapshots since the planned one have expired or were rolled back, so the table no longer shows whether this group committed, and its new files are kept. Keep snapshots for longer than a run takes (%s), and run again."
             .formatted(retention));
+  }
+
+  /** Under a time limit, another attempt may hold only some of the pieces, and can commit those. */
+  private void deleteOutputs(ChangeSet group, H history) {
+    if (!hasTimeLimit || group.pieces().size() == 1 || !group.group().traits().isDividedByTasks()) {
+      deleteIfUnused(newFiles(group), history);
+    }
   }
 
   private void deleteIfUnused(List<String> files, H history) {

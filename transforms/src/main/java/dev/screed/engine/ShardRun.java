@@ -37,8 +37,8 @@ public record ShardRun(RunContext run, Iterable<RunTable> tables, LongConsumer b
         byTable.forEach(
             (turn, pieces) -> {
               List<PieceResult> results = writer.write(pieces);
-              if (turn.oneWriter() && run.settings().manyTables()) {
-                RunTable table = writer.tableOf(pieces.get(0));
+              RunTable table = writer.tableOf(pieces.get(0));
+              if (turn.oneWriter() && mayCommitHere(table)) {
                 TableResult result = new TableCommit(table, sessions, run, results).commit();
                 committed.accept(
                     new TableUpkeep(run, table, List.of(result), sessions).finishIfSmall(), result);
@@ -52,6 +52,12 @@ public record ShardRun(RunContext run, Iterable<RunTable> tables, LongConsumer b
         throw e;
       }
     }
+  }
+
+  /** A table with no snapshots could not show a repeated step that it has committed already. */
+  private boolean mayCommitHere(RunTable table) {
+    return run.settings().manyTables()
+        && (!run.repeatsWork() || table.usable().orElseThrow().pin().snapshotId() != null);
   }
 
   /** Commits a table's pieces of one wave, once all shards have written theirs. */

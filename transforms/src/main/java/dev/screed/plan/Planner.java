@@ -138,7 +138,7 @@ public final class Planner {
     ToLongFunction<PiecePlacement> micros =
         at -> requireNonNull(weights.get(at.group())).micros(at.firstTask(), at.endTask());
     return placements.stream()
-        .filter(at -> micros.applyAsLong(at) > schedule.limitMicros())
+        .filter(at -> micros.applyAsLong(at) > schedule.limitMicros() / 10 * 9)
         .max(Comparator.comparingLong(micros))
         .map(
             at ->

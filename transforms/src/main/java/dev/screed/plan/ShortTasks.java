@@ -23,15 +23,15 @@ public final class ShortTasks {
     return new Selection(
         selection.reason(),
         selection.tasks().stream()
-            .flatMap(task -> cut(task, limitMicros / IN_A_LIMIT).stream())
+            .flatMap(task -> cut(task, group, limitMicros / IN_A_LIMIT).stream())
             .toList());
   }
 
   /** Each has two files at least, so that it gains something even where no file needs a change. */
-  private static List<Task> cut(Task task, long mostMicros) {
+  private static List<Task> cut(Task task, Group group, long mostMicros) {
+    long micros = TaskWeight.of(0, task, group.traits()).micros();
     List<FilePart> parts = task.parts();
-    int count =
-        (int) Math.min(parts.size() / 2, 1 + CostModel.micros(task) / Math.max(1, mostMicros));
+    int count = (int) Math.min(parts.size() / 2, 1 + micros / Math.max(1, mostMicros));
     if (count < 2) {
       return List.of(task);
     }

@@ -34,6 +34,14 @@ record TableWork(int table, List<GroupWeight> groups, long micros) {
     return tables;
   }
 
+  /** Writers skip such work at no cost, so it must not use up the turn of the tables behind it. */
+  private long microsThatNeverFit(long limit) {
+    return groups.stream()
+        .filter(group -> group.coarsestUnit() > limit)
+        .mapToLong(GroupWeight::micros)
+        .sum();
+  }
+
   private double gain() {
     return (double) groups.stream().mapToLong(GroupWeight::filesRemoved).sum() / (double) micros;
   }
@@ -54,6 +62,7 @@ record TableWork(int table, List<GroupWeight> groups, long micros) {
       return tables;
     }
     return interleave(
+        schedule.limitMicros(),
         tables.stream()
             .sorted(Comparator.comparingLong(work -> schedule.of(work.table).servedMillis()))
             .toList(),
@@ -61,7 +70,8 @@ record TableWork(int table, List<GroupWeight> groups, long micros) {
   }
 
   /** Takes from whichever order has had less time so far. */
-  private static List<TableWork> interleave(List<TableWork> first, List<TableWork> second) {
+  private static List<TableWork> interleave(
+      long limit, List<TableWork> first, List<TableWork> second) {
     Map<Integer, TableWork> taken = new LinkedHashMap<>();
     List<Iterator<TableWork>> orders = List.of(first.iterator(), second.iterator());
     long[] spent = new long[2];
@@ -69,7 +79,7 @@ record TableWork(int table, List<GroupWeight> groups, long micros) {
       int turn = spent[0] <= spent[1] ? 0 : 1;
       TableWork next = orders.get(turn).next();
       if (taken.putIfAbsent(next.table, next) == null) {
-        spent[turn] += next.micros;
+        spent[turn] += next.micros - next.microsThatNeverFit(limit);
       }
     }
     return List.copyOf(taken.values());

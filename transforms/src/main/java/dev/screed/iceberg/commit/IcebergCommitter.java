@@ -3,6 +3,9 @@ package dev.screed.iceberg.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.screed.commit.CommitLoop;
+import dev.screed.commit.CommitLoop.NextStep;
+import dev.screed.commit.CommitLoop.Rejection;
+import dev.screed.commit.CommitLoop.RetryWithout;
 import dev.screed.error.Failure;
 import dev.screed.error.FailureCauses;
 import dev.screed.iceberg.table.DataFileHandle;
@@ -44,7 +47,7 @@ public final class IcebergCommitter extends CommitLoop<IcebergRunHistory> {
   private final String runId;
 
   public IcebergCommitter(IcebergTableView view) {
-    super(view.table().name(), TableProperties.MAX_SNAPSHOT_AGE_MS);
+    super(view.table().name(), TableProperties.MAX_SNAPSHOT_AGE_MS, view.settings());
     this.table = CheckedOperations.around(view);
     this.retries = new IcebergCommitRetries(view);
     this.state = view.state();

@@ -36,7 +36,7 @@ public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
   private final CreatedFiles indexFiles;
 
   public PaimonCommitter(PaimonTableView view) {
-    super(view.ref().name(), CoreOptions.SNAPSHOT_TIME_RETAINED.key());
+    super(view.ref().name(), CoreOptions.SNAPSHOT_TIME_RETAINED.key(), view.settings());
     this.view = view;
     this.indexFiles = new CreatedFiles(view.table().fileIO());
     this.retries = new PaimonCommitRetries(view.options(), indexFiles);
