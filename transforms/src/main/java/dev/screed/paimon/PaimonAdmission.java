@@ -72,6 +72,9 @@ final class PaimonAdmission {
       }
       List<String> warnings = new ArrayList<>();
       if (settings.rewritesData()) {
+        if (snapshot != null) {
+          UnsupportedTables.checkListsAreWhole(table, snapshot);
+        }
         admitRewrite(admission, table);
         warnings.addAll(run.policy().warningsFor(run.format()));
       }

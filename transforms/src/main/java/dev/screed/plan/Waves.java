@@ -59,7 +59,7 @@ final class Waves {
         waves.add(new ArrayList<>());
         awaited = false;
         micros = 0;
-        coarsest = 0;
+        coarsest = TableWork.FIXED_MICROS;
       }
       waves.get(waves.size() - 1).addAll(table.groups());
       awaited |= !small.contains(table.table());

@@ -31,8 +31,11 @@ public final class RowChecksum {
     this.meter = meter;
   }
 
+  /** Names what was being read, unless the cause already speaks to the user. */
   public static Failure unreadable(String what, Exception cause) {
-    return new Failure("Cannot verify " + what + ": " + Failure.describe(cause), cause);
+    return cause instanceof Failure own
+        ? own
+        : new Failure("Cannot verify " + what + ": " + Failure.describe(cause), cause);
   }
 
   public void add(Object row) {

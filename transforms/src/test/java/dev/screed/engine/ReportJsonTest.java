@@ -39,9 +39,12 @@ class ReportJsonTest {
       stored = in.readAllBytes();
     }
     ObjectMapper json = new ObjectMapper();
-    ObjectNode expected =
-        ((ObjectNode) json.readTree(stored)).put("dryRun", false).putNull("output");
-    ((ObjectNode) expected.at("/tables/0")).putArray("upkeep");
+    ObjectNode expected = (ObjectNode) json.readTree(stored);
+    expected.put("dryRun", false).put("health", false).put("stopped", false);
+    expected.putNull("output").putNull("mode").putArray("skippedTables");
+    ObjectNode table = (ObjectNode) expected.at("/tables/0");
+    table.put("workLeft", false).put("busyMillis", 0).putArray("upkeep");
+    table.putNull("healthBefore").putNull("healthAfter").putNull("watch");
     ((ObjectNode) expected.at("/groups/0")).putArray("declined");
 
     assertThat(json.readTree(ReportJson.write(ReportJson.read(stored)))).isEqualTo(expected);

@@ -29,7 +29,9 @@ record RunFlags(
     return new RunFlags(
         dice.between(2, 4),
         dice.oneOf(Distribution.COST_AWARE, dice.oneOf(Distribution.values())),
-        rewriteAll ? Mode.FULL : dice.oneOf(Mode.FULL, dice.oneOf(Mode.values())),
+        rewriteAll
+            ? Mode.FULL
+            : dice.oneOf(Mode.FULL, dice.oneOf(Mode.MINOR, Mode.MAJOR, Mode.FULL)),
         rewriteAll,
         dice.oneOf(null, null, DataFormat.PARQUET, DataFormat.PARQUET, DataFormat.ORC),
         dice.oneIn(4) ? dice.oneOf("zstd", "snappy", "gzip", "none") : null,

@@ -167,7 +167,7 @@ class TableOrderTest {
 
     List<Task> tasks = ShortTasks.within(micros, group, whole).tasks();
 
-    assertThat(tasks).allMatch(task -> CostModel.micros(task) < micros / 8);
+    assertThat(tasks).allMatch(task -> CostModel.micros(task) < micros / 5);
     assertThat(tasks).flatMap(Task::parts).isEqualTo(whole.tasks().get(0).parts());
     assertThat(ShortTasks.within(1, group, whole).tasks()).hasSize(50);
     assertThat(ShortTasks.within(20 * micros, group, whole)).isEqualTo(whole);

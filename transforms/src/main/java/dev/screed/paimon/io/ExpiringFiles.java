@@ -50,7 +50,8 @@ public final class ExpiringFiles extends ForwardingFiles {
     try {
       return io.newInputStream(path);
     } catch (FileNotFoundException e) {
-      if (isHold(path) && io.exists(path)) {
+      // Paimon's callback keeps a folder among the tags, which Paimon tries to read as one.
+      if (isHold(path) && io.exists(path) && !io.isDir(path)) {
         throw new IOException("Cannot read " + path + ": " + e.getMessage());
       }
       throw e;

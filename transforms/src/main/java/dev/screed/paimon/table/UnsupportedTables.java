@@ -69,8 +69,6 @@ public final class UnsupportedTables {
 
   public static void checkSnapshot(TableRef ref, FileStoreTable table, Snapshot snapshot)
       throws IOException {
-    checkWhole(table, snapshot.baseManifestList(), snapshot.baseManifestListSize());
-    checkWhole(table, snapshot.deltaManifestList(), snapshot.deltaManifestListSize());
     // The option manifest.format may be absent or changed; the file itself tells.
     Path list = table.store().pathFactory().toManifestListPath(snapshot.baseManifestList());
     try (InputStream in = table.fileIO().newInputStream(list)) {
@@ -85,6 +83,12 @@ public final class UnsupportedTables {
   /**
    * Paimon takes a list that is cut short for one that has ended, and a commit would make it so.
    */
+  public static void checkListsAreWhole(FileStoreTable table, Snapshot snapshot)
+      throws IOException {
+    checkWhole(table, snapshot.baseManifestList(), snapshot.baseManifestListSize());
+    checkWhole(table, snapshot.deltaManifestList(), snapshot.deltaManifestListSize());
+  }
+
   private static void checkWhole(FileStoreTable table, String list, @Nullable Long recorded)
       throws IOException {
     Path file = table.store().pathFactory().toManifestListPath(list);

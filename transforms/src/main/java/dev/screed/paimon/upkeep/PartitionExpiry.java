@@ -9,6 +9,7 @@ import dev.screed.error.FailureCauses;
 import dev.screed.error.Secrets;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PartitionNames;
+import dev.screed.paimon.table.UnsupportedTables;
 import dev.screed.spi.UpkeepResult;
 import java.io.IOException;
 import java.time.Instant;
@@ -181,6 +182,7 @@ final class PartitionExpiry {
 
   /** False if another writer came first, after which the partitions must be picked again. */
   private boolean drop(List<BinaryRow> partitions, Snapshot base) throws IOException {
+    UnsupportedTables.checkListsAreWhole(table, base);
     WatchedCommits catalog =
         new WatchedCommits(table.catalogEnvironment(), id -> areStillDue(partitions, base, id));
     FileStoreTable target =

@@ -49,7 +49,7 @@ class AvroConversionTest {
   @TempDir Path folder;
 
   static Stream<Arguments> modesAndSizes() {
-    return Stream.of(Mode.values())
+    return Stream.of(Mode.MINOR, Mode.MAJOR, Mode.FULL)
         .flatMap(mode -> Stream.of(Size.values()).map(size -> Arguments.of(mode, size)));
   }
 

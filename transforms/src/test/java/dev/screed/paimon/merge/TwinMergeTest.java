@@ -60,7 +60,8 @@ class TwinMergeTest {
         "%d runs, %d with a divided bucket; pieces %s%n", runs.size(), divided, paths);
     assertThat(failed).as("seeds that failed, as printed above").isEmpty();
     if (seeds.length >= USUAL_SEEDS) {
-      assertThat(runs.stream().map(TwinScenario.Run::mode)).contains(Mode.values());
+      assertThat(runs.stream().map(TwinScenario.Run::mode))
+          .contains(Mode.MINOR, Mode.MAJOR, Mode.FULL);
       assertThat(runs).anyMatch(TwinScenario.Run::changelog).anyMatch(TwinScenario.Run::vectors);
       assertThat(paths).containsOnlyKeys("deduplicate", "fold", "promote");
       assertThat(divided).as("runs that divided a bucket").isPositive();
