@@ -10,12 +10,15 @@ import dev.screed.spi.CommitResult;
 import dev.screed.table.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,12 +36,21 @@ public abstract class CommitLoop<H extends RunHistory> {
    *
    * @param beyondCommit whether no attempt can commit its new files any more, not even one that
    *     overlaps this one. Only then may they be removed.
+   * @param touched the inputs that can never commit, if the rest of the group still may
    */
-  public record Rejection(Outcome outcome, String error, boolean beyondCommit) {}
+  public record Rejection(
+      Outcome outcome, String error, boolean beyondCommit, Set<String> touched) {
+    public Rejection(Outcome outcome, String error, boolean beyondCommit) {
+      this(outcome, error, beyondCommit, Set.of());
+    }
+  }
 
   public sealed interface Attempt<H> {}
 
   public record Landed<H>(long snapshotId) implements Attempt<H> {}
+
+  /** The table is as the groups would leave it, so it needs no commit. */
+  public record Needless<H>() implements Attempt<H> {}
 
   /** Only the history that is read after it can tell. {@code ifNotLanded} is given that history. */
   public record Unconfirmed<H>(
@@ -57,6 +69,7 @@ public abstract class CommitLoop<H extends RunHistory> {
   public record GiveUp(Outcome outcome, String error) implements NextStep {}
 
   private final List<GroupVerdict> verdicts = new ArrayList<>();
+  private final Map<Group, GroupVerdict.Loss> losses = new HashMap<>();
   private final Set<String> snapshotIds = new LinkedHashSet<>();
   private final List<String> warnings = new ArrayList<>();
   private final String table;
@@ -106,11 +119,15 @@ public abstract class CommitLoop<H extends RunHistory> {
       }
       LOG.info("{}: commit attempt {}, with {} groups", table, number, pending.size());
       Attempt<H> attempt = attempt(pending, history);
-      if (!(attempt instanceof Unconfirmed<H> unconfirmed)) {
+      if (attempt instanceof Needless<H>) {
+        pending.forEach(this::committed);
+        return result();
+      } else if (!(attempt instanceof Unconfirmed<H>)) {
         long snapshot = ((Landed<H>) attempt).snapshotId();
         pending.forEach(group -> landed(group, snapshot));
         return result();
       }
+      Unconfirmed<H> unconfirmed = (Unconfirmed<H>) attempt;
       history = readHistory();
       pending = settle(pending, history, Map.of());
       if (pending.isEmpty()) {
@@ -136,6 +153,18 @@ public abstract class CommitLoop<H extends RunHistory> {
     return result();
   }
 
+  /** Removes those of these files that the table never held, and returns warnings. */
+  protected final List<String> removeUnused(List<String> files) {
+    int known = warnings.size();
+    try {
+      deleteIfUnused(files, readHistory());
+    } catch (RuntimeException e) {
+      warnings.add(
+          "Files that the commit no longer needs were left behind: " + Failure.describe(e));
+    }
+    return List.copyOf(warnings.subList(known, warnings.size()));
+  }
+
   /** Gives a verdict only to the groups that have landed, or of which the history cannot tell. */
   public final CommitResult findEarlier(List<ChangeSet> groups) {
     H history = readHistory();
@@ -154,6 +183,7 @@ public abstract class CommitLoop<H extends RunHistory> {
       Optional<Long> snapshot = history.snapshotOf(group);
       Rejection rejection = rejected.get(group.group());
       if (snapshot.isPresent()) {
+        noteInputsLeft(group, history.inputsLeft(group));
         landed(group, snapshot.get());
         // It may have landed with another attempt's outputs.
         deleteOutputs(group, history);
@@ -162,20 +192,67 @@ public abstract class CommitLoop<H extends RunHistory> {
       } else if (!history.complete()) {
         cannotTell(group);
       } else {
-        notCommitted(group, rejection.outcome(), rejection.error());
-        if (rejection.beyondCommit()) {
-          deleteOutputs(group, history);
-        }
+        reject(group, rejection, history).ifPresent(pending::add);
       }
     }
     return pending;
+  }
+
+  /** Returns the part of the group that can still commit. */
+  private Optional<ChangeSet> reject(ChangeSet group, Rejection rejection, H history) {
+    if (!rejection.touched().isEmpty()) {
+      Set<String> lost = group.tiedTo(rejection.touched());
+      ChangeSet spared = group.only(input -> !lost.contains(input));
+      if (!spared.inputs().isEmpty() && spared.rowMismatch().isEmpty()) {
+        lose(group, lost, rejection.outcome(), rejection.error());
+        deleteIfUnused(newFiles(group.only(lost::contains)), history);
+        return Optional.of(spared);
+      }
+    }
+    notCommitted(group, rejection.outcome(), rejection.error());
+    if (rejection.beyondCommit()) {
+      deleteOutputs(group, history);
+    }
+    return Optional.empty();
+  }
+
+  /** Another attempt had less time, or met a conflict. */
+  private void noteInputsLeft(ChangeSet group, Set<String> left) {
+    if (left.isEmpty()) {
+      return;
+    }
+    if (hasTimeLimit) {
+      lose(group, left, Outcome.DEFERRED, null);
+    } else {
+      lose(
+          group,
+          left,
+          Outcome.CONFLICTED,
+          "Another writer changed some of these files during the run. Run again.");
+    }
+  }
+
+  private void lose(ChangeSet group, Set<String> inputs, Outcome outcome, @Nullable String error) {
+    losses.merge(
+        group.group(),
+        new GroupVerdict.Loss(inputs, outcome, error),
+        (first, more) -> {
+          Set<String> both = new HashSet<>(first.inputs());
+          both.addAll(more.inputs());
+          return new GroupVerdict.Loss(both, first.outcome(), first.error());
+        });
   }
 
   private void landed(ChangeSet group, long snapshot) {
     if (snapshotIds.add(Long.toString(snapshot))) {
       LOG.info("{}: this run's commit is snapshot {}", table, snapshot);
     }
-    verdicts.add(new GroupVerdict(group.group(), Outcome.COMMITTED, null));
+    committed(group);
+  }
+
+  private void committed(ChangeSet group) {
+    verdicts.add(
+        new GroupVerdict(group.group(), Outcome.COMMITTED, null, losses.get(group.group())));
   }
 
   private void notCommitted(ChangeSet group, Outcome outcome, String error) {
@@ -213,6 +290,6 @@ public abstract class CommitLoop<H extends RunHistory> {
   }
 
   private CommitResult result() {
-    return new CommitResult(verdicts, List.copyOf(snapshotIds), warnings);
+    return new CommitResult(verdicts, List.copyOf(snapshotIds), List.copyOf(warnings));
   }
 }

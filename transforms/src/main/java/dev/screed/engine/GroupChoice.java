@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +27,7 @@ import org.slf4j.LoggerFactory;
 public record GroupChoice(RunContext run, RunTable table, TableSessions sessions) {
   private static final Logger LOG = LoggerFactory.getLogger(GroupChoice.class);
 
-  private record Chosen(SelectionSurvey survey, @Nullable SelectedGroup work) {}
+  private record Chosen(SelectionSurvey survey, List<SelectedGroup> work) {}
 
   /** Gives {@code out} each group that has work. Returns what was seen, if the listing is whole. */
   public Optional<SelectionSurvey> choose(
@@ -44,7 +43,7 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
           Chosen chosen =
               Problem.guard(() -> choose(group, files), problem -> failed(group, files, problem));
           surveys.add(chosen.survey);
-          Optional.ofNullable(chosen.work).ifPresent(out);
+          chosen.work.forEach(out);
         });
     SelectionSurvey seen = SelectionSurvey.sum(surveys);
     LOG.info("{}: of {} groups, skips {}", table.logName(), groups.size(), seen.skipped());
@@ -53,22 +52,35 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
 
   private Chosen choose(Group group, List<LiveFile> files) throws Exception {
     Selection selection = ShortTasks.within(run.limit().micros(), group, select(group, files));
-    if (selection.tasks().isEmpty()) {
+    List<SelectedGroup> work = new ArrayList<>();
+    if (!selection.tasks().isEmpty()) {
+      work.add(new SelectedGroup(group, selection));
+    }
+    selector().convert(group, files, selection).ifPresent(work::add);
+    if (work.isEmpty()) {
       Map<String, Long> skipped = Map.of(selection.reason().label(), 1L);
       return new Chosen(
           new SelectionSurvey(FileCounts.of(files), skipped, SelectionSurvey.Work.NONE, null),
-          null);
+          work);
     }
     checkListedOnce(files);
-    SelectedGroup work = new SelectedGroup(group, selection);
-    List<Task> tasks = selection.tasks();
-    long inputs =
-        tasks.stream()
-            .flatMap(task -> task.parts().stream())
-            .filter(part -> part.start() == 0)
-            .count();
-    GroupWeight weight = GroupWeight.of(group, tasks);
-    SelectionSurvey.Work cost = new SelectionSurvey.Work(inputs, weight.bytes(), weight.micros());
+    long inputs = 0;
+    long bytes = 0;
+    long micros = 0;
+    for (SelectedGroup one : work) {
+      List<Task> tasks = one.selection().tasks();
+      GroupWeight weight = GroupWeight.of(one.group(), tasks);
+      micros += weight.micros();
+      if (one.group().traits().rewritesRows()) {
+        inputs +=
+            tasks.stream()
+                .flatMap(task -> task.parts().stream())
+                .filter(part -> part.start() == 0)
+                .count();
+        bytes += weight.bytes();
+      }
+    }
+    SelectionSurvey.Work cost = new SelectionSurvey.Work(inputs, bytes, micros);
     return new Chosen(new SelectionSurvey(FileCounts.of(files), Map.of(), cost, null), work);
   }
 
@@ -76,7 +88,7 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
     String error = "Cannot plan " + group.label() + ": " + problem.message();
     return new Chosen(
         new SelectionSurvey(FileCounts.of(files), Map.of(), SelectionSurvey.Work.NONE, error),
-        null);
+        List.of());
   }
 
   private Selection select(Group group, List<LiveFile> files) throws Exception {
@@ -84,8 +96,11 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
       return sessions.call(
           table, Retries.brief(run.signals()), session -> session.pick(group, files));
     }
-    return FileSelector.of(table.usable().orElseThrow().policy(), table.settings(run))
-        .select(group, files);
+    return selector().select(group, files);
+  }
+
+  private FileSelector selector() {
+    return FileSelector.of(table.usable().orElseThrow().policy(), table.settings(run));
   }
 
   /** A commit removes files by location, so it would take the entry that was not read as well. */

@@ -27,6 +27,9 @@ public final class PiecePreview {
   public void add(Piece piece) {
     GroupVerdict planned = new GroupVerdict(piece.group(), Outcome.PLANNED, null);
     rows.add(new PieceResult(piece, null, null, null).toRow(table.ref(), planned, text -> text));
+    if (!piece.group().traits().rewritesRows()) {
+      return;
+    }
     inputs.addAll(piece.files());
     DataFormat format = piece.group().outputFormat();
     piece.tasks().forEach(task -> outputs.add(new Expected(format, task.outputBytes())));

@@ -1,5 +1,7 @@
 package dev.screed.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.model.FilePart;
 import dev.screed.model.GroupVerdict;
 import dev.screed.model.NewFile;
@@ -12,6 +14,9 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A piece after its writer: rewritten, or failed, or neither if it was only planned. */
@@ -26,6 +31,21 @@ public record PieceResult(
 
   boolean isDeferred() {
     return rewritten == null && error == null;
+  }
+
+  /** The part of a rewritten piece that replaces the wanted files, if it has any. */
+  Optional<PieceResult> only(Predicate<String> wanted) {
+    RewriteResult whole = requireNonNull(rewritten);
+    List<FilePart> parts = piece.parts();
+    List<RewritePath> paths =
+        IntStream.range(0, parts.size())
+            .filter(i -> wanted.test(parts.get(i).file().location()))
+            .mapToObj(whole.paths()::get)
+            .toList();
+    RewriteResult part = whole.only(wanted).withPaths(paths, whole.declined());
+    return paths.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new PieceResult(piece.only(wanted), part, null, effort));
   }
 
   Report.GroupRow toRow(TableRef table, GroupVerdict verdict, RunContext.Wording wording) {

@@ -261,6 +261,10 @@ public final class TableCommit {
         pieces.stream().flatMap(result -> Stream.ofNullable(result.rewritten())).toList());
   }
 
+  private static List<PieceResult> only(List<PieceResult> pieces, Predicate<String> inputs) {
+    return pieces.stream().flatMap(piece -> piece.only(inputs).stream()).toList();
+  }
+
   private TableResult sumUp(CommitResult committed) {
     List<Report.GroupRow> rows = new ArrayList<>();
     List<WriterEffort> efforts = new ArrayList<>();
@@ -269,10 +273,18 @@ public final class TableCommit {
     groups.forEach(
         (group, pieces) -> {
           GroupVerdict verdict = requireNonNull(verdicts.get(group));
-          pieces.forEach(result -> rows.add(result.toRow(table.ref(), verdict, wording)));
           pieces.forEach(result -> Optional.ofNullable(result.effort()).ifPresent(efforts::add));
+          List<PieceResult> ruled = pieces;
+          GroupVerdict.Loss loss = verdict.loss();
+          if (loss != null && fault(pieces).isEmpty()) {
+            GroupVerdict lost = new GroupVerdict(group, loss.outcome(), loss.error());
+            only(pieces, loss.inputs()::contains)
+                .forEach(result -> rows.add(result.toRow(table.ref(), lost, wording)));
+            ruled = only(pieces, input -> !loss.inputs().contains(input));
+          }
+          ruled.forEach(result -> rows.add(result.toRow(table.ref(), verdict, wording)));
           if (verdict.outcome() == Outcome.COMMITTED) {
-            done.add(replacement(pieces));
+            done.add(replacement(ruled));
           } else {
             String why = Secrets.hide(String.valueOf(verdict.error()));
             LOG.info("{} [{}]: {}: {}", name, group.label(), verdict.outcome(), why);
@@ -284,6 +296,7 @@ public final class TableCommit {
       Optional.ofNullable(result.effort()).ifPresent(efforts::add);
     }
     LOG.info("{}: committed {} groups in snapshots {}", name, done.size(), committed.snapshotIds());
+    done.removeIf(group -> !group.group().traits().rewritesRows());
     RewriteResult all =
         RewriteResult.sum(done.stream().flatMap(one -> one.pieces().stream()).toList());
     Report.Files in =

@@ -3,9 +3,12 @@ package dev.screed.iceberg;
 import dev.screed.config.Settings;
 import dev.screed.error.Failure;
 import dev.screed.iceberg.commit.AssignedRowIds;
-import dev.screed.iceberg.commit.IcebergCommitter;
+import dev.screed.iceberg.commit.ConversionCommit;
+import dev.screed.iceberg.commit.IcebergCommit;
 import dev.screed.iceberg.commit.IcebergConflicts;
 import dev.screed.iceberg.commit.IcebergRunHistory;
+import dev.screed.iceberg.commit.RewriteCommit;
+import dev.screed.iceberg.rewrite.ConvertedDeletes;
 import dev.screed.iceberg.rewrite.IcebergRewriteSupport;
 import dev.screed.iceberg.rewrite.IcebergVerification;
 import dev.screed.iceberg.scan.IcebergFileListing;
@@ -35,6 +38,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableProperties;
 
@@ -90,24 +94,46 @@ final class IcebergSession implements TableSession {
   @Override
   public RewriteResult rewrite(Piece piece, WriterContext context) throws IOException {
     checkHistory();
+    if (!piece.group().traits().rewritesRows()) {
+      return ConvertedDeletes.write(view, piece, context);
+    }
     loaded.readAhead(piece, context.memory());
     return IcebergRewriteSupport.rewrite(view, rowIds.addTo(piece), context);
   }
 
   @Override
   public CommitResult commit(List<ChangeSet> groups) throws IOException {
-    return new IcebergCommitter(view).commit(groups);
+    // Rewrites go first, so that their inputs hold no equality delete back.
+    return inTurn(groups, IcebergCommit::commitAndTidy);
   }
 
   @Override
   public PieceChecksums checksums(Piece piece, RewriteResult rewritten, WriterContext context)
       throws IOException {
-    return new IcebergVerification(view, rowIds.addTo(piece), context).of(rewritten);
+    Piece read = piece.group().traits().rewritesRows() ? rowIds.addTo(piece) : piece;
+    return new IcebergVerification(view, read, context).of(rewritten);
   }
 
   @Override
   public CommitResult findEarlierCommits(List<ChangeSet> groups) {
-    return new IcebergCommitter(view).findEarlier(groups);
+    return inTurn(groups, IcebergCommit::findEarlier);
+  }
+
+  private CommitResult inTurn(
+      List<ChangeSet> groups, BiFunction<IcebergCommit, List<ChangeSet>, CommitResult> step) {
+    CommitResult all = CommitResult.NOTHING;
+    for (boolean rewrites : List.of(true, false)) {
+      List<ChangeSet> some =
+          groups.stream().filter(one -> one.group().traits().rewritesRows() == rewrites).toList();
+      if (!some.isEmpty()) {
+        all =
+            all.plus(
+                step.apply(
+                    rewrites ? new RewriteCommit(view, some) : new ConversionCommit(view, some),
+                    some));
+      }
+    }
+    return all;
   }
 
   @Override
@@ -116,7 +142,7 @@ final class IcebergSession implements TableSession {
     Snapshot head = view.table().snapshot(view.state().branch());
     return head == null
         ? Set.of()
-        : new IcebergConflicts(view.table(), view.state()).find(head, failed).keySet();
+        : new IcebergConflicts(view.table(), view.state()).overtaken(head, failed);
   }
 
   @Override

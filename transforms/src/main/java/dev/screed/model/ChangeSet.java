@@ -1,8 +1,11 @@
 package dev.screed.model;
 
 import dev.screed.serde.Bytes;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -28,6 +31,32 @@ public record ChangeSet(
 
   public List<NewFile> outputs() {
     return pieces.stream().flatMap(piece -> piece.files().stream()).toList();
+  }
+
+  /** These inputs, and all that cannot commit without them because they share an output. */
+  public Set<String> tiedTo(Set<String> locations) {
+    if (!group.traits().isDividedByTasks()) {
+      return inputs.stream().map(LiveFile::location).collect(Collectors.toSet());
+    }
+    Set<String> tied = new HashSet<>(locations);
+    List<RewriteResult> slices = pieces.stream().flatMap(piece -> piece.slices().stream()).toList();
+    for (int known = 0; known < tied.size(); ) {
+      known = tied.size();
+      slices.stream()
+          .filter(slice -> slice.inputs().anyMatch(tied::contains))
+          .flatMap(RewriteResult::inputs)
+          .forEach(tied::add);
+    }
+    return tied;
+  }
+
+  /** The part that replaces the wanted inputs, which must be tied to no others. */
+  public ChangeSet only(Predicate<String> wanted) {
+    return new ChangeSet(
+        group,
+        inputs.stream().filter(file -> wanted.test(file.location())).toList(),
+        payloads,
+        pieces.stream().map(piece -> piece.only(wanted)).toList());
   }
 
   /** Names a set of files in a commit's stamp. */
@@ -61,7 +90,7 @@ public record ChangeSet(
           "The table records %d rows in these files, but %d were read. A file or the table's metadata is damaged."
               .formatted(recorded, read));
     }
-    return written == read - deleted
+    return written == read - deleted || !group.traits().rewritesRows()
         ? Optional.empty()
         : Optional.of(
             "%d rows were read and %d deleted, but %d were written. This is a fault in Screed; withFastPaths(false) may avoid it."

@@ -7,7 +7,8 @@ import dev.screed.table.DataFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of one (partition, bucket) of one table. A group commits whole or not at all.
+ * The files of one (partition, bucket) of one table. Those whose deletes are only converted are a
+ * group of their own.
  *
  * @param table the table's position in the run
  * @param identity the kind's typed encoding of the partition; this, never the label, tells groups
@@ -31,6 +32,11 @@ public record Group(
     return bucket == null ? partition : prefix + "bucket-" + bucket;
   }
 
+  public Group forDeletesOnly() {
+    return new Group(
+        table, identity, partition, bucket, partitionHash, GroupTraits.DELETES_ONLY, outputFormat);
+  }
+
   /** Written out, since a plan compares groups millions of times. */
   @Override
   public int compareTo(Group other) {
@@ -40,6 +46,7 @@ public record Group(
       order = Integer.compare(requireNonNullElse(bucket, -1), requireNonNullElse(other.bucket, -1));
     }
     order = order != 0 ? order : identity.compareTo(other.identity);
-    return order != 0 ? order : outputFormat.compareTo(other.outputFormat);
+    order = order != 0 ? order : outputFormat.compareTo(other.outputFormat);
+    return order != 0 ? order : Boolean.compare(other.traits.rewritesRows(), traits.rewritesRows());
   }
 }

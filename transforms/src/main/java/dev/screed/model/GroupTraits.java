@@ -24,7 +24,9 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
     /** All rows are sorted, so that outputs do not overlap. */
     SORTED,
     /** Files are sorted runs of a merge tree, and the rows of one key become one. */
-    MERGED_BY_KEY
+    MERGED_BY_KEY,
+    /** The files stay as they are, and only their deletes are written anew. */
+    UNTOUCHED
   }
 
   /** Who chooses the files to rewrite. */
@@ -41,6 +43,8 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
       new GroupTraits(Division.NONE, Order.KEPT, Picker.SIZE_RULES, false);
   public static final GroupTraits SORTED_RUNS =
       new GroupTraits(Division.BY_KEYS, Order.MERGED_BY_KEY, Picker.TABLE_KIND, false);
+  public static final GroupTraits DELETES_ONLY =
+      new GroupTraits(Division.BY_TASKS, Order.UNTOUCHED, Picker.SIZE_RULES, false);
   public static final GroupTraits DAMAGED =
       new GroupTraits(Division.NONE, Order.ANY, Picker.SIZE_RULES, true);
 
@@ -66,5 +70,9 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
 
   public boolean isPickedByKind() {
     return picker == Picker.TABLE_KIND;
+  }
+
+  public boolean rewritesRows() {
+    return order != Order.UNTOUCHED;
   }
 }

@@ -57,6 +57,14 @@ public record LiveFile(
     return with(deletedRows, outputBytes, expected, deletes, handle);
   }
 
+  public LiveFile withDeletes(List<LiveDelete> applying) {
+    return with(deletedRows, outputBytes, path, applying, handle);
+  }
+
+  public List<LiveDelete> deletesByPosition() {
+    return deletes.stream().filter(delete -> !delete.byKey()).toList();
+  }
+
   public LiveFile withHandle(Bytes own) {
     return with(deletedRows, outputBytes, path, deletes, own);
   }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * A run of one group's tasks, for one writer.
@@ -42,6 +43,13 @@ public record Piece(
 
   public long bytes() {
     return tasks.stream().mapToLong(Task::bytes).sum();
+  }
+
+  /** The same, with only the wanted files. */
+  public Piece only(Predicate<String> wanted) {
+    List<FilePart> parts =
+        parts().stream().filter(part -> wanted.test(part.file().location())).toList();
+    return new Piece(group, reason, index, count, shard, weight, List.of(new Task(parts)));
   }
 
   /** Those of a group's finished pieces that can commit without the rest: they cut no file. */

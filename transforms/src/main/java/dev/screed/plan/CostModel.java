@@ -109,6 +109,12 @@ public final class CostModel {
         continue;
       }
       double rows = (double) part.shareOf(file.rows());
+      if (file.path() == RewritePath.POSITIONS) {
+        add.accept(Term.ROWS_FILE, 1);
+        add.accept(Term.KEYED_ROW, rows);
+        deletes.addAll(file.deletes());
+        continue;
+      }
       boolean merged = file.path() == RewritePath.DEDUPLICATE || file.path() == RewritePath.FOLD;
       add.accept(Term.MERGE_ROW, merged ? rows : 0);
       Terms terms = termsOf(file, file.path());
@@ -144,7 +150,8 @@ public final class CostModel {
 
   private static Terms termsOf(LiveFile file, RewritePath path) {
     return switch (path) {
-      case DEDUPLICATE, FOLD, PROMOTE -> termsOf(file, FastPath.toParquet(file.format(), true));
+      case DEDUPLICATE, FOLD, PROMOTE, POSITIONS ->
+          termsOf(file, FastPath.toParquet(file.format(), true));
       case SPLICE -> new Terms(Term.FAST_FILE, Term.SPLICE_BYTE, Term.SPLICE_ROW);
       case CONVERT -> new Terms(Term.FAST_FILE, Term.ROWS_BYTE, Term.TRANSCODE_ROW);
       case TRANSCODE -> new Terms(Term.FAST_FILE, Term.TRANSCODE_BYTE, Term.TRANSCODE_ROW);

@@ -7,6 +7,7 @@ import dev.screed.model.Group;
 import dev.screed.model.GroupTraits;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
+import dev.screed.model.SelectedGroup;
 import dev.screed.model.Selection;
 import dev.screed.model.Task;
 import dev.screed.table.DataFormat;
@@ -42,6 +43,16 @@ public record FileSelector(CompactionPolicy policy, Mode mode, int deleteFileThr
     FileSelector full = new FileSelector(policy, Mode.FULL, deleteFileThreshold);
     boolean healthy = full.choose(group, files).tasks().isEmpty();
     return Selection.skip(healthy ? Reason.HEALTHY : Reason.BELOW_TRIGGER);
+  }
+
+  /** The work on the files that {@code rewritten} leaves, if any of them has equality deletes. */
+  public Optional<SelectedGroup> convert(Group group, List<LiveFile> all, Selection rewritten) {
+    List<Task> tasks = DeleteConversion.tasks(all, rewritten, policy.sizes());
+    return tasks.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new SelectedGroup(
+                group.forDeletesOnly(), new Selection(Reason.EQUALITY_DELETES, tasks)));
   }
 
   private Selection choose(Group group, List<LiveFile> files) {
@@ -103,9 +114,10 @@ public record FileSelector(CompactionPolicy policy, Mode mode, int deleteFileThr
     return oversized ? Optional.of(Reason.OVERSIZED) : Optional.empty();
   }
 
+  /** Equality deletes do not count, since they can go without a rewrite. */
   private boolean hasManyDeletes(LiveFile file) {
     return file.deletedRows() > policy.deletedRatio() * file.rows()
-        || file.deletes().size() >= deleteFileThreshold;
+        || file.deletesByPosition().size() >= deleteFileThreshold;
   }
 
   /** What is rewritten anyway counts as the one fragment that it may become. */

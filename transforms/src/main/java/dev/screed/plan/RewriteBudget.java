@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The work that fits in a number of bytes. Groups that remove the most files per byte go first, and
  * one that does not fit whole gives its leading tasks, so that a giant group is not put off for
- * ever.
+ * ever. Converting deletes rewrites no bytes.
  *
  * @param deferred what waits for the next run, one entry for each group
  */
@@ -40,6 +40,10 @@ public record RewriteBudget(List<GroupWeight> admitted, List<Deferred> deferred)
     List<Deferred> deferred = new ArrayList<>();
     long left = requireNonNullElse(mostBytes, Long.MAX_VALUE);
     for (GroupWeight group : groups.stream().sorted(order).toList()) {
+      if (!group.group().traits().rewritesRows()) {
+        admitted.add(group);
+        continue;
+      }
       int count = Math.min(tasksWithin(group, left), tasksInTime(group, schedule));
       GroupWeight taken = new GroupWeight(group.group(), group.tasks().subList(0, count));
       left -= taken.bytes();

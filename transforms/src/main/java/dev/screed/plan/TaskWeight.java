@@ -23,7 +23,7 @@ public record TaskWeight(int index, int files, long bytes, long micros, boolean 
     Set<LiveDelete> deletes = new HashSet<>();
     task.parts().forEach(part -> deletes.addAll(part.file().deletes()));
     FilePart last = task.parts().get(task.parts().size() - 1);
-    int files = task.parts().size() + deletes.size();
+    int files = (traits.rewritesRows() ? task.parts().size() : 0) + deletes.size();
     long micros = traits.sortsRows() ? CostModel.microsToSort(task) : CostModel.micros(task);
     return new TaskWeight(index, files, task.bytes(), micros, last.end() == last.file().bytes());
   }

@@ -2,6 +2,7 @@ package dev.screed.plan;
 
 import dev.screed.table.Distribution;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
@@ -19,7 +20,8 @@ final class Waves {
         tables.stream()
             .flatMap(
                 table ->
-                    GroupWeight.heaviestFirst(table.groups(), GroupWeight::coarsestUnit).stream())
+                    GroupWeight.heaviestFirst(table.groups(), GroupWeight::coarsestUnit).stream()
+                        .sorted(Comparator.comparing(group -> !rewritesRows(group))))
             .toList();
     double total = (double) groups.stream().mapToLong(GroupWeight::bytes).sum();
     List<List<GroupWeight>> waves = new ArrayList<>();
@@ -27,8 +29,13 @@ final class Waves {
     long units = 0;
     int sharesDone = 0;
     boolean open = false;
+    GroupWeight before = null;
     for (GroupWeight group : groups) {
-      if (!open) {
+      // An equality delete can go only if one commit converts it for all the files that stay.
+      if (!open
+          && (before == null
+              || rewritesRows(before)
+              || before.group().table() != group.group().table())) {
         waves.add(new ArrayList<>());
         units = 0;
       }
@@ -38,8 +45,13 @@ final class Waves {
       int shares = Math.min(most - 1, (int) (most * (bytes / total)));
       open = shares <= sharesDone || units < shards;
       sharesDone = open ? sharesDone : shares;
+      before = group;
     }
     return waves;
+  }
+
+  private static boolean rewritesRows(GroupWeight group) {
+    return group.group().traits().rewritesRows();
   }
 
   /**

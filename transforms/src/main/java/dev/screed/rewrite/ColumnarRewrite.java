@@ -59,7 +59,7 @@ final class ColumnarRewrite<R> {
         ParquetOutput output = job.newOutput(layout, counts, workspace, files)) {
       ColumnarRewrite<R> reading = new ColumnarRewrite<>(job.inputs(), workspace, output);
       List<RewritePath> paths = new ArrayList<>();
-      job.forEachPart(part -> paths.add(reading.add(part)));
+      job.forEachPart(counts, part -> paths.add(reading.add(part)));
       return counts.resultOf(output.finish()).withPaths(paths, reading.declined);
     }
   }

@@ -86,8 +86,12 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
     RewriteResult done =
         order == null
             ? RowRewrite.run(kind, job.parts(), job, kind.libraryReader())
-            : new SortedRewrite<>(job, order.sorting(job.context().memory())).byRows(order, kind);
+            : sorted(job, order).byRows(order, kind);
     return done.withPaths(done.paths(), objection.stream().toList());
+  }
+
+  private SortedRewrite<R> sorted(RewriteJob<R> job, RowOrder<R> order) {
+    return new SortedRewrite<>(job, order.sorting(job.context().memory()), kind.sortTrace());
   }
 
   private Optional<String> objection(List<FilePart> parts, boolean sorts) {
@@ -110,8 +114,7 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
     ParquetFiles files = kind.newOutputs(job.parts());
     return order == null
         ? ColumnarRewrite.run(job, layout, files)
-        : new SortedRewrite<>(job, order.sorting(job.context().memory()))
-            .byColumns(layout, order.keyColumns(layout.schema()), files);
+        : sorted(job, order).byColumns(layout, order.keyColumns(layout.schema()), files);
   }
 
   /**

@@ -28,11 +28,13 @@ public record RewriteJob<R>(
     return new ParquetOutput(layout, sizes, context.memory(), forecast, workspace, files);
   }
 
-  /** Names the part in any failure. */
-  void forEachPart(IOConsumer<FilePart> step) {
+  /** Tells {@code counts} of each part, and names the part in any failure. */
+  void forEachPart(OutputSizeForecast counts, IOConsumer<FilePart> step) {
     for (FilePart part : parts) {
       try {
+        counts.startPart(part);
         step.accept(part);
+        counts.endPart(part);
       } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
         throw Failure.rewriting(part.file().location(), e);
       }

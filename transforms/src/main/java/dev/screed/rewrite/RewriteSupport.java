@@ -4,9 +4,12 @@ import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.parquet.write.ParquetFiles;
 import dev.screed.model.FilePart;
 import dev.screed.model.RewriteResult;
+import dev.screed.sort.TracedSorter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 
 /** All that a table kind supplies to the {@link RewriteDriver} for one piece. */
 public interface RewriteSupport<R> extends RewriteInputs<R> {
@@ -29,6 +32,11 @@ public interface RewriteSupport<R> extends RewriteInputs<R> {
 
   /** Empty where rows stay in the order in which they are read. */
   Optional<? extends RowOrder<R>> order();
+
+  /** Makes the file for a sort's {@link TracedSorter trace}, if the kind's commit may need one. */
+  default Optional<IOSupplier<OutputStream>> sortTrace() {
+    return Optional.empty();
+  }
 
   /** The outputs of one attempt at some parts. */
   Outputs<R> newOutputs(List<FilePart> parts);

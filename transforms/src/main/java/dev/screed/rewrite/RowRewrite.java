@@ -26,6 +26,9 @@ final class RowRewrite<R> implements RowSink<R> {
   /** How far the estimate from row counts may stray from the library's corrected one. */
   private static final double DRIFT = 1.5;
 
+  /** How much of the target a file may add to end with an input. */
+  private static final double LEEWAY = 0.03;
+
   /** What the last finished file showed. */
   private record Measure(double bytesPerRow, double bytesPerEstimated) {}
 
@@ -98,7 +101,7 @@ final class RowRewrite<R> implements RowSink<R> {
   }
 
   void keep(R rows, long count) throws IOException {
-    if (file != null && fileRows >= nextCheck && isFull(file)) {
+    if (file != null && (fileRows >= nextCheck || forecast.isAtStartOfPart()) && isFull(file)) {
       finishFile();
       NewFile first = finished.get(0);
       boolean farOff =
@@ -128,7 +131,9 @@ final class RowRewrite<R> implements RowSink<R> {
   private boolean readAll(List<FilePart> parts, Reading<R> source) {
     for (FilePart part : parts) {
       try {
+        forecast.startPart(part);
         paths.add(source.read(part, this));
+        forecast.endPart(part);
       } catch (Restart e) {
         return false;
       } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
@@ -151,7 +156,9 @@ final class RowRewrite<R> implements RowSink<R> {
     }
     long remaining = forecast.remainingBytes((long) bytes);
     long files = sizes.filesFor(remaining);
-    return files > 1 && bytes >= (double) remaining / files;
+    return files > 1
+        && bytes >= (double) remaining / files
+        && !forecast.inputEndsWithin(LEEWAY * (double) sizes.target(), (long) bytes);
   }
 
   private void finishFile() throws IOException {

@@ -16,23 +16,29 @@ import dev.screed.sort.BinaryKey;
 import dev.screed.sort.EntryCursor;
 import dev.screed.sort.SortSettings;
 import dev.screed.sort.Sorter;
+import dev.screed.sort.TracedSorter;
 import dev.screed.spi.ProgressMeter;
 import dev.screed.spi.WriterContext;
 import dev.screed.table.RewritePath;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Rewrites some parts through a sorter: all their rows are read, and then written in order. */
 final class SortedRewrite<R> {
   private final RewriteJob<R> job;
   private final SortSettings sorting;
   private final OutputSizeForecast read;
+  private final Optional<IOSupplier<OutputStream>> trace;
   private long halfRows;
 
-  SortedRewrite(RewriteJob<R> whole, SortSettings sorting) {
+  SortedRewrite(
+      RewriteJob<R> whole, SortSettings sorting, Optional<IOSupplier<OutputStream>> trace) {
     // Each row passes twice, and counts half each time.
     ProgressMeter halves =
         rows -> {
@@ -43,19 +49,20 @@ final class SortedRewrite<R> {
     WriterContext context = whole.context().withMeter(halves);
     this.job = new RewriteJob<>(whole.inputs(), whole.parts(), whole.sizes(), context);
     this.sorting = sorting;
+    this.trace = trace;
     this.read = job.newForecast();
   }
 
   /** From columns to columns, with no object per row. */
   RewriteResult byColumns(ParquetLayout layout, List<SortKeyColumn> key, ParquetFiles files)
       throws IOException {
-    try (Sorter sorter = sorting.newSorter()) {
+    try (Sorter sorter = newSorter()) {
       RowPacker packer = new RowPacker(layout, key, sorting.newKey(), sorter, read);
       Set<String> declined;
       // A workspace each, so that the last input's bytes are let go before the writing.
       try (ColumnWorkspace workspace = ColumnWorkspace.forReading(layout)) {
         ColumnarRewrite<R> reading = new ColumnarRewrite<>(job.inputs(), workspace, packer);
-        job.forEachPart(reading::add);
+        job.forEachPart(read, reading::add);
         declined = reading.declined;
       }
       try (ColumnWorkspace workspace = ColumnWorkspace.forWriting(layout);
@@ -68,10 +75,10 @@ final class SortedRewrite<R> {
 
   /** With a library's reader and writer. */
   RewriteResult byRows(RowOrder<R> order, RewriteSupport<R> kind) throws IOException {
-    try (Sorter sorter = sorting.newSorter()) {
+    try (Sorter sorter = newSorter()) {
       RowSink<R> sink = sinkInto(sorter, order);
       RowSource<R> source = kind.libraryReader();
-      job.forEachPart(part -> source.read(part, sink));
+      job.forEachPart(read, part -> source.read(part, sink));
       RowSource<R> sorted =
           (all, out) -> {
             for (EntryCursor row = sorter.sorted(); row.next(); ) {
@@ -81,6 +88,10 @@ final class SortedRewrite<R> {
           };
       return result(RowRewrite.run(kind, job.parts(), kept(), sorted).files(), sorter, Set.of());
     }
+  }
+
+  private Sorter newSorter() {
+    return trace.isPresent() ? new TracedSorter(sorting.newSorter()) : sorting.newSorter();
   }
 
   private RowSink<R> sinkInto(Sorter sorter, RowOrder<R> order) {
@@ -113,7 +124,11 @@ final class SortedRewrite<R> {
     return new RewriteJob<>(job.inputs(), List.of(FilePart.whole(all)), job.sizes(), job.context());
   }
 
-  private RewriteResult result(List<NewFile> files, Sorter sorter, Set<String> declined) {
+  private RewriteResult result(List<NewFile> files, Sorter sorter, Set<String> declined)
+      throws IOException {
+    if (sorter instanceof TracedSorter traced) {
+      traced.writeTrace(trace.orElseThrow().get());
+    }
     int parts = job.parts().size();
     RewritePath path = sorter.cameInRuns(parts) ? RewritePath.MERGE : RewritePath.SORT;
     return read.resultOf(files).withPaths(Collections.nCopies(parts, path), declined);

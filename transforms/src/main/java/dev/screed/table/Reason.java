@@ -10,6 +10,8 @@ public enum Reason implements Labelled {
   SORTED_RUNS,
 
   DAMAGED,
+  /** The files stay, and their equality deletes become position deletes. */
+  EQUALITY_DELETES,
   /** Nothing in the group can be improved. */
   HEALTHY,
   /** A full run would rewrite it; this mode's triggers are not reached. */

@@ -21,5 +21,7 @@ public enum RewritePath implements Labelled {
   /** As {@link #DEDUPLICATE}, but a key's rows are folded into one by the table's merge engine. */
   FOLD,
   /** The file stays as it is, and only moves to a higher level of its merge tree. */
-  PROMOTE
+  PROMOTE,
+  /** The file stays as it is, and the rows that equality deletes match are deleted by position. */
+  POSITIONS
 }

@@ -67,10 +67,10 @@ class OtherEnginesTest {
     compactIceberg();
     compactPaimon();
     compactDirectories();
-    // A promotion writes no file.
+    // These write no data file.
     assertThat(WRITTEN)
         .extracting(Outputs::path)
-        .containsAll(EnumSet.complementOf(EnumSet.of(RewritePath.PROMOTE)));
+        .containsAll(EnumSet.complementOf(EnumSet.of(RewritePath.PROMOTE, RewritePath.POSITIONS)));
   }
 
   @ParameterizedTest

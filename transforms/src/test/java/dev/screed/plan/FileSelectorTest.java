@@ -83,8 +83,9 @@ class FileSelectorTest {
         List.of(
             file(0, DataFormat.PARQUET, T, 100, deletes(1, false)),
             file(1, DataFormat.PARQUET, T, 101, deletes(1, false)),
-            file(2, DataFormat.PARQUET, T, 0, deletes(11, true)),
-            file(3, DataFormat.PARQUET, T, 0, deletes(12, true)));
+            file(2, DataFormat.PARQUET, T, 0, deletes(11, false)),
+            file(3, DataFormat.PARQUET, T, 0, deletes(12, false)),
+            file(4, DataFormat.PARQUET, T, 0, deletes(12, true)));
 
     assertThat(chosen(selector(Mode.MAJOR), files)).containsExactly(1L, 3L);
     assertThat(
@@ -92,7 +93,7 @@ class FileSelectorTest {
                 selector(Settings.builder().mode(Mode.MAJOR).deleteFileThreshold(11), Map.of()),
                 files))
         .containsExactly(1L, 2L, 3L);
-    assertThat(chosen(selector(Mode.FULL), files)).hasSize(4);
+    assertThat(chosen(selector(Mode.FULL), files)).hasSize(5);
   }
 
   @Test

@@ -66,6 +66,9 @@ public final class Steps {
             if (!selection.tasks().isEmpty()) {
               selected.put(group, selection);
             }
+            selector
+                .convert(group, live, selection)
+                .ifPresent(work -> selected.put(work.group(), work.selection()));
           });
     }
   }

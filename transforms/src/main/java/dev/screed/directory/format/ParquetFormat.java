@@ -1,9 +1,10 @@
 package dev.screed.directory.format;
 
 import dev.screed.columnar.FileInspection;
-import dev.screed.columnar.orc.OrcSources;
+import dev.screed.columnar.ParquetSource;
 import dev.screed.columnar.schema.StoredSchemas;
 import dev.screed.config.OutputCodec;
+import dev.screed.directory.format.FormatReader.FileContents;
 import dev.screed.directory.metadata.CalendarMarks;
 import dev.screed.directory.metadata.FileExtras;
 import dev.screed.directory.metadata.FileHeader;
@@ -20,8 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.hadoop.fs.BufferedFSInputStream;
-import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
@@ -29,12 +28,9 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopStreams;
 import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.io.RecordReader;
-import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 
 /** Reads Parquet files with parquet-java. */
@@ -73,7 +69,8 @@ final class ParquetFormat implements FormatReader {
     if (!part.isWhole()) {
       options.withRange(part.start(), part.end());
     }
-    try (ParquetFileReader reader = ParquetFileReader.open(inputFile(source), options.build())) {
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(new ParquetSource(source), options.build())) {
       MessageColumnIO columns =
           new ColumnIOFactory(reader.getFileMetaData().getCreatedBy()).getColumnIO(declared);
       PageReadStore pages;
@@ -111,20 +108,5 @@ final class ParquetFormat implements FormatReader {
     Set<List<String>> bare = ParquetFooters.bareTimes(footer, schema);
     return new FileHeader(
         DataFormat.PARQUET, schema, declared, known, false, bare, FileExtras.NONE);
-  }
-
-  private static InputFile inputFile(SeekableSource source) {
-    return new InputFile() {
-      @Override
-      public long getLength() {
-        return source.length();
-      }
-
-      @Override
-      public SeekableInputStream newStream() {
-        return HadoopStreams.wrap(
-            new FSDataInputStream(new BufferedFSInputStream(OrcSources.stream(source), 8 << 10)));
-      }
-    };
   }
 }

@@ -19,7 +19,6 @@ import dev.screed.model.Group;
 import dev.screed.table.Outcome;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,7 +43,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class IcebergCommitRetries {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergCommitRetries.class);
-  private static final int MOST_FRESH_STARTS = 5;
+  private static final int MOST_FRESH_STARTS = 100;
 
   private final IcebergTableView view;
   private final Instant deadline;
@@ -58,9 +57,18 @@ public final class IcebergCommitRetries {
     this.deadline = Instant.now().plusMillis(patience);
   }
 
-  /** Rejects at least one group, unless a fresh start is allowed and may succeed. */
+  /**
+   * Rejects at least one group, unless a fresh start is allowed and may succeed.
+   *
+   * @param base what the attempt was prepared on
+   * @param conflicts looks at the whole table, and so is asked last
+   */
   Map<Group, Rejection> blame(
-      BaseTable table, List<ChangeSet> groups, TableMetadata base, RuntimeException failure) {
+      BaseTable table,
+      List<ChangeSet> groups,
+      TableMetadata base,
+      RuntimeException failure,
+      Function<Snapshot, Map<Group, Rejection>> conflicts) {
     String cause = Failure.describe(failure);
     if (failure instanceof CommitStateUnknownException) {
       String error = "The commit may still land, so its new files are kept: " + cause;
@@ -68,19 +76,18 @@ public final class IcebergCommitRetries {
     }
     boolean overtaken = overtaken(base, table.operations().refresh());
     Snapshot head = table.snapshot(view.state().branch());
-    if (failure instanceof ValidationException) {
-      Map<Group, String> conflicts =
-          head == null ? Map.of() : new IcebergConflicts(table, view.state()).find(head, groups);
-      if (!conflicts.isEmpty()) {
-        Map<Group, Rejection> rejected = new HashMap<>();
-        conflicts.forEach(
-            (group, why) -> rejected.put(group, new Rejection(Outcome.CONFLICTED, why, true)));
-        return rejected;
-      }
-      // When Iceberg retries a lost race, it insists on removing the old delete files that it
-      // found the first time, which the winner may have removed.
-      if (overtaken && freshStarts++ < MOST_FRESH_STARTS) {
+    if (failure instanceof ValidationException && head != null) {
+      if (overtaken
+          && IcebergRunHistory.reachesPin(table, view.state())
+          && freshStarts++ < MOST_FRESH_STARTS) {
         return Map.of();
+      }
+      Map<Group, Rejection> found = conflicts.apply(head);
+      if (!found.isEmpty()) {
+        freshStarts = 0;
+        return found;
+      } else if (overtaken) {
+        return all(groups, Outcome.CONFLICTED, new RivalCommit(head).outpaces());
       }
     }
     if (!overtaken || !isLostRace(failure)) {

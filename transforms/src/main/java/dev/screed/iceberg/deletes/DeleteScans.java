@@ -6,6 +6,7 @@ import dev.screed.columnar.ColumnScan;
 import dev.screed.columnar.bind.FileBinding;
 import dev.screed.iceberg.read.ColumnIdentities;
 import dev.screed.iceberg.read.IcebergBindings;
+import dev.screed.iceberg.table.DataFileHandle;
 import dev.screed.iceberg.table.DeleteFileHandle;
 import dev.screed.iceberg.table.IcebergFileSource;
 import dev.screed.iceberg.table.IcebergTableView;
@@ -18,10 +19,12 @@ import dev.screed.table.DataFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.apache.iceberg.Schema;
@@ -56,11 +59,15 @@ public final class DeleteScans implements AutoCloseable {
     return read(delete, Positions.SCHEMA, Positions.BINDING, new Positions(out));
   }
 
-  /** Gives each deleted key. */
-  boolean keys(LiveDelete delete, List<Integer> ids, Consumer<DeleteKey> out) {
+  /** Gives each deleted key, and its columns to {@code values}. */
+  boolean keys(LiveDelete delete, List<Integer> ids, KeyValues values, Consumer<DeleteKey> out) {
     KeyColumns columns = columns(ids).orElse(null);
     return columns != null
-        && read(delete, columns.schema, columns.inDeletes, new Keys(columns.types, out));
+        && read(
+            delete,
+            columns.schema,
+            columns.inDeletes,
+            new Both(values, new Keys(columns.types, out)));
   }
 
   /** Gives the key of each of a data file's rows, in their order. */
@@ -71,6 +78,36 @@ public final class DeleteScans implements AutoCloseable {
         && columns != null
         && binding != null
         && read(part.file(), columns.schema, binding, new Keys(columns.types, out));
+  }
+
+  /** Marks the rows of a Parquet file whose keys are deleted, and reads only where they may be. */
+  boolean markInPages(LiveFile file, EqualityDeletes deletes, BitSet deleted) throws IOException {
+    KeyColumns columns = columns(deletes.ids()).orElse(null);
+    if (columns == null
+        || bindings.of(file).ifTaken().isEmpty()
+        || file.format() != DataFormat.PARQUET
+        || DataFileHandle.of(file).keyMetadata() != null) {
+      return false;
+    }
+    long[] position = {0};
+    Keys keys =
+        new Keys(
+            columns.types,
+            key -> {
+              if (deletes.deletes(key, file.sequence())) {
+                deleted.set(Math.toIntExact(position[0]));
+              }
+            });
+    try (SeekableSource source = new IcebergFileSource(view.table().io(), file)) {
+      return KeyPages.read(
+          source,
+          file,
+          columns.schema,
+          bindings.partitionValues(),
+          deletes.values(),
+          at -> position[0] = at,
+          keys);
+    }
   }
 
   @Override
@@ -165,6 +202,33 @@ public final class DeleteScans implements AutoCloseable {
 
     @Override
     public void endRow() {}
+  }
+
+  private record Both(ColumnScan.Visitor one, ColumnScan.Visitor other)
+      implements ColumnScan.Visitor {
+    @Override
+    public void addNull() {
+      one.addNull();
+      other.addNull();
+    }
+
+    @Override
+    public void addNumber(int column, long value) {
+      one.addNumber(column, value);
+      other.addNumber(column, value);
+    }
+
+    @Override
+    public void addBytes(int column, byte[] bytes, int offset, int length) {
+      one.addBytes(column, bytes, offset, length);
+      other.addBytes(column, bytes, offset, length);
+    }
+
+    @Override
+    public void endRow() {
+      one.endRow();
+      other.endRow();
+    }
   }
 
   /** Builds the keys that {@link DeleteKey#add} makes of the same values. */

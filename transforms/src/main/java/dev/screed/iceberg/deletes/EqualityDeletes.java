@@ -23,16 +23,22 @@ final class EqualityDeletes {
   private final DeleteKey key = new DeleteKey();
   private final Set<String> loaded = new HashSet<>();
   private final List<Integer> ids;
+  private final KeyValues values;
   private final Schema keySchema;
 
   EqualityDeletes(Schema withKeys, List<Integer> ids, SpillingBuffers pages) {
     this.newestByKey = new DeleteKeyTable(pages);
     this.ids = ids;
+    this.values = new KeyValues(withKeys, ids);
     this.keySchema = TypeUtil.select(withKeys, Set.copyOf(ids));
   }
 
   List<Integer> ids() {
     return ids;
+  }
+
+  KeyValues values() {
+    return values;
   }
 
   /** Whether a delete file has yet to be loaded. It counts as loaded from now on. */
@@ -45,6 +51,7 @@ final class EqualityDeletes {
   }
 
   void load(FileIO io, DeleteFile file, long sequence) {
+    values.forget();
     Function<Record, DeleteKey> keyOf = keyReader(keySchema);
     DeleteRows.forEach(io, file, keySchema, row -> add(keyOf.apply(row), sequence));
   }

@@ -7,6 +7,7 @@ import dev.screed.memory.SpillFolder;
 import dev.screed.model.FilePart;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
+import dev.screed.table.RewritePath;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -74,7 +75,7 @@ public final class PieceDeletes {
       if (live.byKey()) {
         continue;
       }
-      if (DeleteFileHandle.of(live).vector() != null) {
+      if (DeleteFileHandle.isVector(live)) {
         new BaseDeleteLoader(io::newInputFile)
             .loadPositionDeletes(List.of(files.apply(live)), file.location())
             .forEach(delete);
@@ -114,11 +115,18 @@ public final class PieceDeletes {
             }
             position[0]++;
           };
-      if (scans == null || !scans.keys(part, keys.ids(), mark)) {
+      if (scans == null
+          || !((staysAsItIs(part.file()) && scans.markInPages(part.file(), keys, deleted))
+              || scans.keys(part, keys.ids(), mark))) {
         return false;
       }
     }
     return true;
+  }
+
+  /** A file that is rewritten is read whole anyway, so nothing is gained by skipping its pages. */
+  private static boolean staysAsItIs(LiveFile file) {
+    return file.path() == RewritePath.POSITIONS;
   }
 
   private Set<EqualityDeletes> applying(LiveFile file, Schema schema) {
@@ -129,9 +137,13 @@ public final class PieceDeletes {
         EqualityDeletes keys =
             byKeyColumns.computeIfAbsent(
                 handle.equalityIds(), ids -> new EqualityDeletes(schema, ids, pages));
+        if (!staysAsItIs(file)) {
+          keys.values().forget();
+        }
         if (keys.lacks(live)
             && (scans == null
-                || !scans.keys(live, keys.ids(), key -> keys.add(key, handle.sequence())))) {
+                || !scans.keys(
+                    live, keys.ids(), keys.values(), key -> keys.add(key, handle.sequence())))) {
           keys.load(view.table().io(), files.apply(live), handle.sequence());
         }
         applying.add(keys);

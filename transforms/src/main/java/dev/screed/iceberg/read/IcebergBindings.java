@@ -10,6 +10,7 @@ import dev.screed.model.FastPath;
 import dev.screed.model.LiveFile;
 import dev.screed.serde.Bytes;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ import org.apache.parquet.schema.PrimitiveType;
 /** Says, for each file, which of its columns feed which output column, and what a reader adds. */
 public final class IcebergBindings {
   private final Map<String, SuppliedValues> fills = new HashMap<>();
+  private final Map<Integer, Optional<ByteBuffer>> partitionValues = new HashMap<>();
   private final MessageType output;
   private final ColumnIdentities match;
   private final boolean needsIds;
@@ -61,8 +63,16 @@ public final class IcebergBindings {
           (column, value) -> {
             PlainValue plain = value.map(present -> scalar(column, present)).orElse(null);
             fills.put(nameOf(column), new SuppliedValues.Always(plain));
+            partitionValues.put(
+                column.fieldId(),
+                value.map(present -> Conversions.toByteBuffer(column.type(), present)));
           });
     }
+  }
+
+  /** What readers take from the partition, by field id and in the single-value encoding. */
+  public Map<Integer, Optional<ByteBuffer>> partitionValues() {
+    return partitionValues;
   }
 
   /** Declines where only Iceberg's own reader knows what the file means. */

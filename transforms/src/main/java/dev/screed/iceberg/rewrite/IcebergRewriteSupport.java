@@ -6,6 +6,7 @@ import dev.screed.iceberg.deletes.DeleteScans;
 import dev.screed.iceberg.read.IcebergBindings;
 import dev.screed.iceberg.table.IcebergFileSource;
 import dev.screed.iceberg.table.IcebergPartition;
+import dev.screed.iceberg.table.IcebergSnapshots;
 import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.io.SeekableSource;
 import dev.screed.memory.MemoryBudget;
@@ -22,9 +23,12 @@ import dev.screed.rewrite.RowSink;
 import dev.screed.rewrite.RowSource;
 import dev.screed.spi.WriterContext;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
@@ -34,6 +38,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Iceberg's readers, writers and sort order for one piece. */
 public final class IcebergRewriteSupport implements RewriteSupport<Record>, AutoCloseable {
+  private static final String SORT_TRACE = ".sort-trace";
+
   private final IcebergTableView view;
   private final IcebergPartition partition;
   private final List<FilePart> parts;
@@ -83,6 +89,26 @@ public final class IcebergRewriteSupport implements RewriteSupport<Record>, Auto
   public Optional<IcebergSorting> order() {
     return Optional.ofNullable(view.order())
         .map(order -> new IcebergSorting(view, order, this::plainReader));
+  }
+
+  /** Only a delete that comes during the run needs it, so a table that gets none is spared it. */
+  @Override
+  public Optional<IOSupplier<OutputStream>> sortTrace() {
+    return IcebergSnapshots.showDeleteFiles(view.table())
+        ? Optional.of(this::newSortTrace)
+        : Optional.empty();
+  }
+
+  private OutputStream newSortTrace() {
+    String location =
+        view.placingFiles().locationProvider().newDataLocation(UUID.randomUUID() + SORT_TRACE);
+    created.add(location);
+    return view.table().io().newOutputFile(location).create();
+  }
+
+  /** The file in which a piece's sort has noted where it put each row. The commit removes it. */
+  public static Optional<String> sortTraceOf(RewriteResult piece) {
+    return piece.created().stream().filter(location -> location.endsWith(SORT_TRACE)).findFirst();
   }
 
   @Override

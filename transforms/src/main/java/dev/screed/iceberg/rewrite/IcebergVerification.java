@@ -31,6 +31,10 @@ public record IcebergVerification(IcebergTableView view, Piece piece, WriterCont
   private static final long NO_IDS_YET = Long.MIN_VALUE;
 
   public PieceChecksums of(RewriteResult rewritten) {
+    if (!piece.group().traits().rewritesRows()) {
+      return new PieceChecksums(
+          read(piece.parts()), read(ConvertedDeletes.afterwards(piece, rewritten)));
+    }
     PartitionSpec spec = IcebergPartition.of(piece.group()).spec(view.table());
     List<FilePart> outputs = new ArrayList<>();
     for (NewFile file : rewritten.files()) {

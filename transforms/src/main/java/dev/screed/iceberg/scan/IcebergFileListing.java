@@ -10,6 +10,7 @@ import dev.screed.iceberg.rewrite.IcebergRewriteSupport;
 import dev.screed.iceberg.table.DataFileHandle;
 import dev.screed.iceberg.table.DeleteFileHandle;
 import dev.screed.iceberg.table.IcebergPartition;
+import dev.screed.iceberg.table.IcebergSnapshots;
 import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.model.Group;
 import dev.screed.model.LiveDelete;
@@ -33,7 +34,6 @@ import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
@@ -149,9 +149,8 @@ public final class IcebergFileListing {
         break;
       }
       oldest = snapshot;
-      if (!DataOperations.REPLACE.equals(snapshot.operation())) {
-        SnapshotChanges changes =
-            SnapshotChanges.builderFor(view.table()).snapshot(snapshot).build();
+      if (!IcebergSnapshots.keepsRows(snapshot)) {
+        SnapshotChanges changes = IcebergSnapshots.changesOf(view.table(), snapshot);
         changes.addedDataFiles().forEach(this::markBusy);
         changes.removedDataFiles().forEach(this::markBusy);
         changes.addedDeleteFiles().forEach(this::markBusy);

@@ -1,5 +1,7 @@
 package dev.screed.iceberg.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.screed.model.LiveDelete;
 import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
@@ -41,7 +43,7 @@ public record DeleteFileHandle(
         new DeleteFileHandle(
             file.format(),
             file.fileSizeInBytes(),
-            file.dataSequenceNumber(),
+            requireNonNullElse(file.dataSequenceNumber(), 0L),
             byKey ? file.equalityFieldIds().stream().sorted().toList() : List.of(),
             namedFiles,
             vector,
@@ -53,6 +55,19 @@ public record DeleteFileHandle(
 
   public static DeleteFileHandle of(LiveDelete delete) {
     return RecordCodec.decode(DeleteFileHandle.class, delete.handle());
+  }
+
+  /** Whether both are one entry. Vectors may share a file. */
+  public static boolean isEntry(LiveDelete delete, DeleteFile entry) {
+    if (!delete.location().equals(entry.location())) {
+      return false;
+    }
+    Vector vector = of(delete).vector;
+    return vector == null || vector.dataFile.equals(entry.referencedDataFile());
+  }
+
+  public static boolean isVector(LiveDelete delete) {
+    return of(delete).vector != null;
   }
 
   public static DeleteFile rebuild(LiveDelete delete, PartitionSpec spec, StructLike tuple) {

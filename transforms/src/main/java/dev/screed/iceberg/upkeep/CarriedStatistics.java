@@ -6,6 +6,7 @@ import dev.screed.error.Failure;
 import dev.screed.error.FailureCauses;
 import dev.screed.iceberg.commit.AssignedRowIds;
 import dev.screed.iceberg.commit.IcebergRunHistory;
+import dev.screed.iceberg.table.IcebergSnapshots;
 import dev.screed.spi.UpkeepResult;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,7 +20,6 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.BlobMetadata;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.GenericStatisticsFile;
 import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.PartitionStatsHandler;
@@ -86,8 +86,7 @@ final class CarriedStatistics {
         found.filter(file -> !snapshot.equals(own)).ifPresent(file -> share(file, own));
         return;
       }
-      if (!DataOperations.REPLACE.equals(snapshot.operation())
-          && stampsOf(snapshot).findAny().isEmpty()) {
+      if (!IcebergSnapshots.keepsRows(snapshot) && stampsOf(snapshot).findAny().isEmpty()) {
         return;
       }
     }

@@ -246,8 +246,8 @@ class IcebergCommitRetriesTest extends IcebergCommitFixture {
                     getClass().getClassLoader(), new Class<?>[] {TableOperations.class}, handler),
             "watched");
     IcebergPin state = RecordCodec.decode(IcebergPin.class, steps.table().pin().state());
-    return new IcebergCommitter(
-            new IcebergTableView(through, steps.table(), state, steps.settings()))
-        .commit(groups);
+    return new RewriteCommit(
+            new IcebergTableView(through, steps.table(), state, steps.settings()), groups)
+        .commitAndTidy(groups);
   }
 }

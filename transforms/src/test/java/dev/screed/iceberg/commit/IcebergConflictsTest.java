@@ -36,16 +36,17 @@ class IcebergConflictsTest extends IcebergCommitFixture {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
-  void positionDeleteDuringTheRunDropsOnlyItsGroup(int version) throws IOException {
+  void positionDeleteDuringTheRunMovesToTheOutput(int version) throws IOException {
     Steps steps = plan(version);
     List<ChangeSet> groups = steps.rewrite();
-    table.deletePositions(Map.of(first, List.of(0L)));
+    table.deletePositions(Map.of(first, List.of(1L)));
+    List<String> rows = table.rows();
 
-    assertThat(outcomes(steps.commit(groups)))
-        .containsExactly(Outcome.CONFLICTED, Outcome.COMMITTED);
+    assertThat(outcomes(steps.commit(groups))).containsOnly(Outcome.COMMITTED);
 
-    assertThat(exist(groups)).containsExactly(false, true);
-    assertThat(table.rows()).hasSize(7);
+    assertThat(table.rows()).hasSize(7).isEqualTo(rows);
+    assertThat(table.dataFiles()).hasSize(2);
+    assertThat(table.deleteFiles()).isOne();
   }
 
   @ParameterizedTest
@@ -71,10 +72,9 @@ class IcebergConflictsTest extends IcebergCommitFixture {
     DeleteFile byPosition = table.writePositions(Map.of(first, List.of(1L))).get(0);
     table.table().newRewrite().deleteFile(byKey).addFile(byPosition, 1).commit();
 
-    assertThat(outcomes(steps.commit(groups)))
-        .containsExactly(Outcome.CONFLICTED, Outcome.COMMITTED);
+    assertThat(outcomes(steps.commit(groups))).containsOnly(Outcome.COMMITTED);
 
-    assertThat(table.rows()).hasSize(7);
+    assertThat(table.rows()).hasSize(7).noneMatch(row -> row.startsWith("1|"));
   }
 
   @Test

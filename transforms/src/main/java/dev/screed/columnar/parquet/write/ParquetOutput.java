@@ -21,7 +21,10 @@ public final class ParquetOutput implements ColumnOutput, Closeable {
   /** How far from its goal, as a share of a row group, one may end. */
   private static final double TOLERANCE = 0.03;
 
-  /** Where the open row group should end. The last one of a piece ends with its rows. */
+  /**
+   * Where the open row group should end. The {@code last} one of a piece, or of a small input that
+   * fills the file, ends with its rows.
+   */
   private record Goal(long room, boolean endsFile, boolean last) {}
 
   private final List<NewFile> finished = new ArrayList<>();
@@ -150,7 +153,9 @@ public final class ParquetOutput implements ColumnOutput, Closeable {
     // A row group may be a quarter over its size, rather than leave a small one after it.
     long rowGroups = Math.max(1, (long) Math.ceil((double) leftInFile / largestRowGroup - 0.25));
     long room = leftInFile / rowGroups - buffered;
-    boolean last = files == 1 && rowGroups == 1;
+    double leeway = Math.min(TOLERANCE * (double) sizes.target(), (double) rowGroupBytes() / 8);
+    boolean last =
+        rowGroups == 1 && (files == 1 || projection.inputEndsWithin(leeway, flushed + buffered));
     return new Goal(last ? Math.max(room, rowGroupBytes() / 8) : room, rowGroups == 1, last);
   }
 
