@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CustomCoder;
@@ -27,6 +28,7 @@ import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.runners.TransformHierarchy;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PValue;
@@ -87,6 +89,15 @@ class FlinkRetryTest {
         new Pipeline.PipelineVisitor.Defaults() {
           @Override
           public void visitPrimitiveTransform(TransformHierarchy.Node node) {
+            // Flink unites only collections whose coders are equal.
+            if (node.getTransform() instanceof Flatten.PCollections<?>) {
+              Stream.concat(node.getInputs().values().stream(), node.getOutputs().values().stream())
+                  .filter(
+                      one ->
+                          !(((KvCoder<?, ?>) one.getCoder()).getValueCoder()
+                              instanceof FailsOnce<?>))
+                  .forEach(one -> failOnce(one, "no step"));
+            }
             // Beam checks that a shuffle's coders agree.
             if (node.getTransform() instanceof GroupByKey<?, ?>
                 && node.getInputs().values().iterator().next().getCoder()
@@ -137,7 +148,7 @@ class FlinkRetryTest {
 
     @Override
     public void encode(T value, OutputStream out) throws IOException {
-      if (FAILED.add(step)) {
+      if (STEPS.contains(step) && FAILED.add(step)) {
         throw new IOException("The worker fails in " + step);
       }
       coder.encode(value, out);
@@ -146,6 +157,16 @@ class FlinkRetryTest {
     @Override
     public T decode(InputStream in) throws IOException {
       return coder.decode(in);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof FailsOnce<?> failing && coder.equals(failing.coder);
+    }
+
+    @Override
+    public int hashCode() {
+      return coder.hashCode();
     }
   }
 

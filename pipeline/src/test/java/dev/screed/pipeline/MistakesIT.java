@@ -47,7 +47,7 @@ class MistakesIT {
           --table=events --inPlace=                  | --inPlace= has an empty value
           --table=events --demo                      | cannot go with --table
           --demo=piamon                              | Did you mean paimon?
-          --table=events --mode=ful                  | minor, major or full. Did you mean full?
+          --table=events --mode=ful                  | major, full or none. Did you mean full?
           --table=events --mode=minor --mode=full    | given twice, as 'minor' and 'full'
           --table=events --distribution=size-aware   | Did you mean size-aware-batch?
           --table=events --outputFormat=avro         | must be parquet or orc

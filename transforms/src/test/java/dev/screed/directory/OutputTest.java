@@ -196,7 +196,7 @@ class OutputTest {
     input.write("p=b/late", "p=c/new");
 
     try (TableSession session = steps.connect()) {
-      assertThatThrownBy(() -> session.upkeep(UpkeepTask.Job.MARK_COPY))
+      assertThatThrownBy(() -> session.upkeep(UpkeepTask.Job.MARK_COPY).run())
           .isInstanceOf(UnfinishedCopy.class)
           .hasMessageContainingAll("lacks 2 of", "p=b");
     }
