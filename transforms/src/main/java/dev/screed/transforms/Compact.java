@@ -129,7 +129,9 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     return with(settings -> settings.rewriteAllAvro(rewriteAllAvro));
   }
 
-  /** In major mode, rewrites a file to which this many delete files apply. Defaults to 12. */
+  /**
+   * In major mode, rewrites a file to which this many position delete files apply. Defaults to 12.
+   */
   public Compact withDeleteFileThreshold(int deleteFiles) {
     requirePositive(deleteFiles, "The delete file threshold");
     return with(settings -> settings.deleteFileThreshold(deleteFiles));

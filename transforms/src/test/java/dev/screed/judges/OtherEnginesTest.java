@@ -31,8 +31,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
 import org.junit.jupiter.api.BeforeAll;
@@ -48,12 +46,6 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 @Tag("external")
 class OtherEnginesTest {
-  private static final Path READERS =
-      Path.of(
-          Objects.requireNonNullElse(
-              System.getenv("SCREED_READERS"),
-              System.getProperty("user.home") + "/.cache/screed/readers"));
-
   /** What a rewrite wrote, as judge.py takes it. */
   record Outputs(String name, RewritePath path, String model, List<String> files) {}
 
@@ -63,7 +55,7 @@ class OtherEnginesTest {
 
   @BeforeAll
   static void compactEveryWay() throws Exception {
-    python("current", "write_models.py", folder.toString());
+    Judges.python(folder, "current", "write_models.py", folder.toString());
     compactIceberg();
     compactPaimon();
     compactDirectories();
@@ -237,27 +229,6 @@ class OtherEnginesTest {
       throws Exception {
     Path listing = Files.createTempFile(folder, "tables", ".json");
     new ObjectMapper().writeValue(listing.toFile(), tables);
-    return python(readers, "judge.py", engine, listing.toString());
-  }
-
-  private static List<String> python(String readers, String... script) throws Exception {
-    Path python = READERS.resolve(readers + "/bin/python");
-    assertThat(python).as("what .ci/install-readers installs").exists();
-    Path out = Files.createTempFile(folder, "out", ".txt");
-    Path errors = Files.createTempFile(folder, "errors", ".txt");
-    Process process =
-        new ProcessBuilder(
-                Stream.concat(Stream.of(python.toString(), "-B"), Stream.of(script)).toList())
-            .directory(Path.of("src/test/python").toFile())
-            .redirectOutput(out.toFile())
-            .redirectError(errors.toFile())
-            .start();
-    try {
-      assertThat(process.waitFor(15, TimeUnit.MINUTES)).as("Python ends").isTrue();
-    } finally {
-      process.destroyForcibly();
-    }
-    assertThat(process.exitValue()).as(Files.readString(errors)).isZero();
-    return Files.readAllLines(out);
+    return Judges.python(folder, readers, "judge.py", engine, listing.toString());
   }
 }

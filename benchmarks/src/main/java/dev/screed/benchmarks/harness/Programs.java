@@ -42,6 +42,11 @@ public final class Programs {
     return run(List.of("java", "-Xmx" + heap, "-jar", inRoot(JAR)), flags);
   }
 
+  /** The script of Iceberg's sink, which the caller starts and ends itself. */
+  public static String sink() {
+    return inRoot("benchmarks/peers/sink/upsert");
+  }
+
   /** For a process that the caller starts and ends itself. */
   public static String jar() {
     return inRoot(JAR);

@@ -194,7 +194,7 @@ public final class IcebergSqlLake implements SqlLake {
     catalog.close();
   }
 
-  private Table load(String table) {
+  public Table load(String table) {
     return catalog.loadTable(TableIdentifier.parse(table));
   }
 

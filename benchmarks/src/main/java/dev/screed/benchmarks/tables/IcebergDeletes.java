@@ -2,6 +2,7 @@ package dev.screed.benchmarks.tables;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -39,6 +40,10 @@ public final class IcebergDeletes {
 
   /** Deletes every {@code step}th id of a range, in the partition of a file. */
   public static DeleteFile ids(Table table, DataFile beside, long first, long end, int step) {
+    return ids(table, beside, LongStream.iterate(first, id -> id < end, id -> id + step));
+  }
+
+  static DeleteFile ids(Table table, DataFile beside, LongStream ids) {
     Schema key = table.schema().select("id");
     EqualityDeleteWriter<Record> writer =
         new GenericFileWriterFactory.Builder(table)
@@ -50,9 +55,7 @@ public final class IcebergDeletes {
                 table.spec(),
                 beside.partition());
     try (writer) {
-      for (long id = first; id < end; id += step) {
-        writer.write(GenericRecord.create(key).copy("id", id));
-      }
+      ids.forEach(id -> writer.write(GenericRecord.create(key).copy("id", id)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -178,7 +178,7 @@ public final class IcebergEvents {
     return writer.toDataFile();
   }
 
-  private static Record fill(Record row, Event event) {
+  static Record fill(Record row, Event event) {
     row.set(0, event.id());
     row.set(1, event.userId());
     row.set(2, event.day());

@@ -106,7 +106,7 @@ public final class Flags {
                   .otherwise("self-optimizing.rewrite-all-avro, or else false"),
               flag("rewriteAll", SWITCH, Compact::withRewriteAll).help("Rewrite healthy files too"),
               flag("deleteFileThreshold", NUMBER, Compact::withDeleteFileThreshold)
-                  .help("In major mode, rewrite a file that has N delete files")
+                  .help("In major mode, rewrite a file that has N position delete files")
                   .otherwise("12"),
               PARTITION,
               flag("buckets", list("RANGE"), Compact::withBuckets)

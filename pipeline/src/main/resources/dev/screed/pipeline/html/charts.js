@@ -117,7 +117,7 @@ function formatChart(report) {
   const formats = Object.entries({ avro: "Avro", parquet: "Parquet", orc: "ORC" });
   const paths = Object.entries(
     { splice: "parquet", recode: "pale", transcode: "avro", convert: "brown", sort: "orc", merge: "teal", deduplicate: "rose",
-      fold: "olive", promote: "slate", rows: "baseline" });
+      fold: "olive", promote: "slate", positions: "slate", rows: "baseline" });
   const rewritesOn = (path) => report.groups.filter((group) => group.rewritePath === path).length;
   const stacks = moments(report).map((moment) =>
     stack(moment.title, formats.map(([key, name]) => ({ name, colour: key, value: total(moment, key + "Files") })), "file"));

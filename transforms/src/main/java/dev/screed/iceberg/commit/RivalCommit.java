@@ -31,7 +31,7 @@ record RivalCommit(Snapshot snapshot) {
             file,
             compactor
                 ? "That is another compaction, and a rerun loses again whenever both take the same"
-                      + " files. Let one of them look after this partition."
+                    + " files. Let one of them look after this partition."
                 : RERUN_WITHOUT_IT);
   }
 
