@@ -6,11 +6,14 @@ import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
@@ -49,5 +52,29 @@ public final class IcebergRows {
       rows.forEach(writer::write);
     }
     table.newAppend().appendFile(writer.toDataFile()).commit();
+  }
+
+  /** Commits an equality delete for the first column of some row. */
+  public static void deleteFirstKey(Table table) throws IOException {
+    Record row;
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).build()) {
+      row = rows.iterator().next();
+    }
+    PartitionKey partition = new PartitionKey(table.spec(), table.schema());
+    partition.partition(new InternalRecordWrapper(table.schema().asStruct()).wrap(row));
+    Schema key = new Schema(table.schema().columns().get(0));
+    EqualityDeleteWriter<Record> writer =
+        new GenericFileWriterFactory.Builder(table)
+            .equalityDeleteRowSchema(key)
+            .equalityFieldIds(new int[] {key.columns().get(0).fieldId()})
+            .build()
+            .newEqualityDeleteWriter(
+                OutputFileFactory.builderFor(table, 0, 0).build().newOutputFile(),
+                table.spec(),
+                partition);
+    try (writer) {
+      writer.write(GenericRecord.create(key).copy(key.columns().get(0).name(), row.get(0)));
+    }
+    table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
   }
 }

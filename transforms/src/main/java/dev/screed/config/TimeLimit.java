@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** When a run with {@code withMaxDuration} must be done with what. Without it, there is no end. */
 public record TimeLimit(Instant start, @Nullable Duration length) {
   /** The rest is for the last commits, and for what upkeep fits. */
-  private static final double SHARE_FOR_WRITING = 0.95;
+  private static final double SHARE_FOR_WRITING = 0.98;
 
   /** A warehouse that takes longer to open should still get some work done. */
   private static final double SHARE_FOR_OPENING = 0.7;

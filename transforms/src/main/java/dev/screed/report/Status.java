@@ -14,7 +14,7 @@ public enum Status implements Labelled {
   FAILED(1),
   /** Nothing was written. */
   REFUSED(2),
-  /** Some or all groups lost to another writer, and nothing failed. A rerun is enough. */
+  /** Some or all groups lost to another writer, and nothing failed. Their errors say more. */
   CONFLICTED(3);
 
   private final int exitCode;

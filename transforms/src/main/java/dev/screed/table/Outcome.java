@@ -4,7 +4,7 @@ package dev.screed.table;
 public enum Outcome implements Labelled {
   PLANNED,
   COMMITTED,
-  /** Another writer changed the group's files first. A rerun is enough. */
+  /** Another writer changed the group's files first. The error says whether a rerun can win. */
   CONFLICTED,
   FAILED,
   /** The commit may or may not have landed, so nothing was deleted. */

@@ -63,7 +63,9 @@ public final class ReportRemarks {
     boolean unsure = report.groups().stream().anyMatch(piece -> piece.outcome() == Outcome.UNKNOWN);
     return switch (report.status()) {
       case COMPACTED ->
-          totals.filesRemoved() == 0 ? "There was only housekeeping to do. " + done : done;
+          totals.filesRemoved() == 0 && converted(report) == 0
+              ? "There was only housekeeping to do. " + done
+              : done;
       case NOTHING_TO_DO ->
           report.mode() == Mode.NONE
                   && report.tables().stream().allMatch(table -> table.upkeep().isEmpty())
@@ -73,7 +75,7 @@ public final class ReportRemarks {
       case PLANNED -> "This was a dry run. Nothing was changed.";
       case DEFERRED -> "The time was up before anything could be finished.";
       case REFUSED -> "Refused. Nothing was changed.";
-      case CONFLICTED -> "Some groups lost to another writer, and a rerun is enough. " + done;
+      case CONFLICTED -> "Some work lost to another writer, and is left for a later run. " + done;
       case RUNNING -> "The run is still going, or was killed before it could report.";
       case FAILED ->
           report.dryRun()
@@ -92,12 +94,25 @@ public final class ReportRemarks {
     Report.Totals totals = report.totals();
     String read = count(totals.filesRemoved(), "file");
     String written = count(totals.filesAdded(), "file");
-    if (totals.filesRemoved() == 0) {
+    if (converted(report) > 0) {
+      return (totals.filesRemoved() == 0
+              ? "Converted"
+              : "Replaced %s with %s, and converted".formatted(read, written))
+          + " the equality deletes of "
+          + count(converted(report), "file")
+          + ".";
+    } else if (totals.filesRemoved() == 0) {
       return report.output() == null ? "No data file was replaced." : "No data file was copied.";
     }
     return report.output() == null
         ? "Replaced %s with %s.".formatted(read, written)
         : "Copied the rows of %s into %s in %s.".formatted(read, written, report.output());
+  }
+
+  private static long converted(Report report) {
+    return TableStory.allOf(report).stream()
+        .mapToLong(table -> table.converted(Outcome.COMMITTED))
+        .sum();
   }
 
   /** What was left of a table, why, and which flag would change that; and its upkeep. */
@@ -108,7 +123,8 @@ public final class ReportRemarks {
     Map<String, Long> leftAlone = table.skipped();
     leftAlone.forEach((why, n) -> note.accept("left alone", count(n, "group") + ": " + why(why)));
     table.ignoredFiles().forEach((why, n) -> note.accept("ignored", count(n, "file") + ": " + why));
-    long deferred = story.sum(Outcome.DEFERRED, Report.GroupRow::inputBytes);
+    long deferred =
+        story.groups(Outcome.DEFERRED).stream().mapToLong(Report.GroupRow::inputBytes).sum();
     boolean overBudget = table.remainingBytes() > deferred;
     boolean finished = table.status() == Status.COMPACTED || table.status() == Status.NOTHING_TO_DO;
     if (table.workLeft() && !overBudget) {

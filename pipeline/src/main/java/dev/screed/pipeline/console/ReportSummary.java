@@ -65,9 +65,14 @@ public record ReportSummary(Report report, Terminal out, Terminal err, boolean v
       if (!table.after().equals(table.before())) {
         row("after", (table.status() == Status.PLANNED ? "about " : "") + files(table.after()));
       }
-      pieces.stream()
-          .collect(groupingBy(Report.GroupRow::outcome, TreeMap::new, toList()))
-          .forEach((outcome, same) -> row(outcome.label(), work(same)));
+      for (boolean converts : List.of(false, true)) {
+        pieces.stream()
+            .filter(piece -> TableStory.converts(piece) == converts)
+            .collect(groupingBy(Report.GroupRow::outcome, TreeMap::new, toList()))
+            .forEach(
+                (outcome, same) ->
+                    row(outcome.label(), (converts ? "the deletes of " : "") + work(same)));
+      }
       if (!pieces.isEmpty()) {
         row("because", reasons(pieces));
       }

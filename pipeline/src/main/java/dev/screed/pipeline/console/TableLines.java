@@ -45,12 +45,18 @@ record TableLines(Report report, Terminal out) {
   private static List<String> parts(TableStory table) {
     Report.TableRow row = table.row();
     List<String> parts = new ArrayList<>();
-    if (!table.groups(Outcome.COMMITTED).isEmpty()) {
+    if (table.sum(Outcome.COMMITTED, Report.GroupRow::inputFiles) > 0) {
       long written = table.sum(Outcome.COMMITTED, Report.GroupRow::outputFiles);
       parts.add(read(table, Outcome.COMMITTED) + " into " + count(written, "file"));
     }
-    if (!table.groups(Outcome.PLANNED).isEmpty()) {
+    if (table.converted(Outcome.COMMITTED) > 0) {
+      parts.add("converted the deletes of " + count(table.converted(Outcome.COMMITTED), "file"));
+    }
+    if (table.sum(Outcome.PLANNED, Report.GroupRow::inputFiles) > 0) {
       parts.add("would rewrite " + read(table, Outcome.PLANNED));
+    }
+    if (table.converted(Outcome.PLANNED) > 0) {
+      parts.add("would convert the deletes of " + count(table.converted(Outcome.PLANNED), "file"));
     }
     BiConsumer<Outcome, String> trouble =
         (outcome, words) -> {

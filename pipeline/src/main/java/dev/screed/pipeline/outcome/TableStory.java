@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.screed.report.Report;
 import dev.screed.table.Outcome;
+import dev.screed.table.RewritePath;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,8 +28,21 @@ public record TableStory(Report.TableRow row, List<Report.GroupRow> groups) {
     return groups.stream().filter(group -> group.outcome() == outcome).toList();
   }
 
+  /** Over the files that are rewritten. */
   public long sum(Outcome outcome, ToLongFunction<Report.GroupRow> figure) {
-    return groups(outcome).stream().mapToLong(figure).sum();
+    return groups(outcome).stream().filter(group -> !converts(group)).mapToLong(figure).sum();
+  }
+
+  /** The files that stay, while their equality deletes become positions. */
+  public long converted(Outcome outcome) {
+    return groups(outcome).stream()
+        .filter(TableStory::converts)
+        .mapToLong(Report.GroupRow::inputFiles)
+        .sum();
+  }
+
+  public static boolean converts(Report.GroupRow group) {
+    return group.rewritePath() == RewritePath.POSITIONS;
   }
 
   /** The last figures that the run saw. It has none of a table that it did not get to list. */

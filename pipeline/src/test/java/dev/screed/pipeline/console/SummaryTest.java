@@ -53,6 +53,19 @@ class SummaryTest {
   }
 
   @Test
+  void conversionOfDeletesIsNotCalledAReplacement() throws IOException {
+    summary();
+    IcebergRows.deleteFirstKey(IcebergRows.load(table));
+
+    assertThat(summary("--mode=minor"))
+        .containsSubsequence(
+            "committed  the deletes of 1 file",
+            "(positions)",
+            "Converted the equality deletes of 1 file.")
+        .doesNotContain("Replaced", "housekeeping");
+  }
+
+  @Test
   void wavesAndExpiryAreCounted() {
     IcebergRows.load(table)
         .updateProperties()

@@ -52,7 +52,7 @@ final class LateDeletes {
   /** Reads what is new. Returns the inputs that cannot commit, each with the cause. */
   NavigableMap<String, String> catchUp(ChangeSet group, InputChanges changes) {
     NavigableMap<String, String> causes = new TreeMap<>();
-    Map<LiveFile, InputChanges.Change> unread = new IdentityHashMap<>();
+    IdentityHashMap<LiveFile, InputChanges.Change> unread = new IdentityHashMap<>();
     for (LiveFile file : group.inputs()) {
       InputChanges.Change change = changes.of(file).orElse(null);
       Late known = byInput.get(file.location());
