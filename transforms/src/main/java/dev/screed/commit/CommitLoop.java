@@ -36,7 +36,7 @@ public abstract class CommitLoop<H extends RunHistory> {
    *
    * @param beyondCommit whether no attempt can commit its new files any more, not even one that
    *     overlaps this one. Only then may they be removed.
-   * @param touched the inputs that can never commit, if the rest of the group still may
+   * @param touched the inputs that cannot commit, if the rest of the group still may
    */
   public record Rejection(
       Outcome outcome, String error, boolean beyondCommit, Set<String> touched) {
@@ -205,7 +205,9 @@ public abstract class CommitLoop<H extends RunHistory> {
       ChangeSet spared = group.only(input -> !lost.contains(input));
       if (!spared.inputs().isEmpty() && spared.rowMismatch().isEmpty()) {
         lose(group, lost, rejection.outcome(), rejection.error());
-        deleteIfUnused(newFiles(group.only(lost::contains)), history);
+        if (rejection.beyondCommit()) {
+          deleteIfUnused(newFiles(group.only(lost::contains)), history);
+        }
         return Optional.of(spared);
       }
     }

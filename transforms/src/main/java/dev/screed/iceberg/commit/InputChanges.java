@@ -28,6 +28,7 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -157,17 +158,22 @@ final class InputChanges {
             deletes -> deletes.removeIf(delete -> DeleteFileHandle.isEntry(delete, entry)));
       }
     }
+    // A partition's column may have been widened since the pin.
+    Set<IcebergPartition> watched =
+        partitions.stream().map(partition -> partition.inTypesOf(table)).collect(toSet());
     for (DeleteFile entry : changed.addedDeleteFiles()) {
       if (entry.content() == FileContent.POSITION_DELETES) {
-        add(entry, rival);
+        add(entry, watched, rival);
       }
     }
   }
 
-  private void add(DeleteFile entry, RivalCommit rival) {
+  private void add(DeleteFile entry, Set<IcebergPartition> watched, RivalCommit rival) {
     IcebergPartition partition =
         IcebergPartition.of(requireNonNull(table.specs().get(entry.specId())), entry.partition());
-    if (!partitions.contains(partition)) {
+    // Readers find a delete that names one file by its path, whatever its partition.
+    boolean byPath = ContentFileUtil.referencedDataFileLocation(entry) != null;
+    if (!byPath && !watched.contains(partition)) {
       return;
     }
     Set<String> files = targets.of(entry).keySet();
@@ -175,7 +181,7 @@ final class InputChanges {
     for (String location : files) {
       Input input = inputs.get(location);
       if (input != null
-          && input.partition.equals(partition)
+          && (byPath || input.partition.inTypesOf(table).equals(partition))
           && entry.dataSequenceNumber() >= input.file.sequence()) {
         namedBy(entry.location()).add(location);
         addedEntries.put(entry.location(), entry);

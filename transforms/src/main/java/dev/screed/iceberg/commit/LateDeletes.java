@@ -32,6 +32,9 @@ final class LateDeletes {
   /** {@code rows} are counted among those that the rewrite kept of the file. */
   private record Late(InputChanges.Change change, RoaringBitmap dropped, RoaringBitmap rows) {}
 
+  /** Why an input cannot commit. It is {@code lasting} unless another attempt may fare better. */
+  record Cause(String why, boolean lasting) {}
+
   private record Moved(BitSet positions, PositionFiles.Written file) {}
 
   private final Map<String, Late> byInput = new HashMap<>();
@@ -50,8 +53,8 @@ final class LateDeletes {
   }
 
   /** Reads what is new. Returns the inputs that cannot commit, each with the cause. */
-  NavigableMap<String, String> catchUp(ChangeSet group, InputChanges changes) {
-    NavigableMap<String, String> causes = new TreeMap<>();
+  NavigableMap<String, Cause> catchUp(ChangeSet group, InputChanges changes) {
+    NavigableMap<String, Cause> causes = new TreeMap<>();
     Map<LiveFile, InputChanges.Change> unread = new IdentityHashMap<>();
     for (LiveFile file : group.inputs()) {
       InputChanges.Change change = changes.of(file).orElse(null);
@@ -59,7 +62,7 @@ final class LateDeletes {
       if (change == null) {
         places = byInput.remove(file.location()) == null ? places : null;
       } else if (change.deletes() == null) {
-        causes.put(file.location(), change.by().removed(file.location()));
+        causes.put(file.location(), new Cause(change.by().removed(file.location()), true));
       } else if (known == null || !known.change.equals(change)) {
         unread.put(file, change);
       }
@@ -104,13 +107,13 @@ final class LateDeletes {
   }
 
   /** Returns why the file cannot commit, if that is so. */
-  private Optional<String> read(
+  private Optional<Cause> read(
       LiveFile file, InputChanges.Change change, DeletedRows deleted, RowPlaces trail) {
     String location = file.location();
     try {
       BitSet now = deleted.of(file.withDeletes(change.applying()));
       if (change.hasTakenBack(file, now, deleted)) {
-        return Optional.of(change.by().tookBackDeletesOf(location));
+        return Optional.of(new Cause(change.by().tookBackDeletesOf(location), true));
       }
       Late known = byInput.get(location);
       RoaringBitmap dropped = known == null ? BitSetUtil.bitmapOf(deleted.of(file)) : known.dropped;
@@ -120,7 +123,7 @@ final class LateDeletes {
           .filter(position -> !dropped.contains(position))
           .forEach(position -> rows.add(position - dropped.rank(position)));
       if (!rows.isEmpty() && !trail.isKnown()) {
-        return Optional.of(change.by().deletedFromUntraced(location));
+        return Optional.of(new Cause(change.by().deletedFromUntraced(location), true));
       }
       byInput.put(location, new Late(change, dropped, rows));
       return Optional.empty();
@@ -128,7 +131,7 @@ final class LateDeletes {
       if (FailureCauses.areTransient(e) || FailureCauses.areInterrupt(e)) {
         throw Failure.rewriting(location, e);
       }
-      return Optional.of(change.by().deletedFromUnreadable(location, e));
+      return Optional.of(new Cause(change.by().deletedFromUnreadable(location, e), false));
     }
   }
 }

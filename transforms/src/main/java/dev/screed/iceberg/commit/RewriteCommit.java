@@ -60,12 +60,15 @@ public final class RewriteCommit extends IcebergCommit {
         rejected.put(group.group(), new Rejection(Outcome.CONFLICTED, why, true));
         continue;
       }
-      NavigableMap<String, String> causes = lateDeletesOf(group).catchUp(group, changes);
+      NavigableMap<String, LateDeletes.Cause> causes = lateDeletesOf(group).catchUp(group, changes);
       if (!causes.isEmpty()) {
         rejected.put(
             group.group(),
             new Rejection(
-                Outcome.CONFLICTED, causes.firstEntry().getValue(), true, causes.keySet()));
+                Outcome.CONFLICTED,
+                causes.firstEntry().getValue().why(),
+                causes.values().stream().allMatch(LateDeletes.Cause::lasting),
+                causes.keySet()));
       }
     }
     return rejected;

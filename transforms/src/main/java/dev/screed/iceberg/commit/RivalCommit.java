@@ -46,7 +46,7 @@ record RivalCommit(Snapshot snapshot) {
   }
 
   String deletedFromUnreadable(String file, Exception cause) {
-    return "%s deleted rows of %s, and they cannot be found in the new files: %s. A rerun starts from those deletes."
+    return "%s deleted rows of %s, and they cannot be found in the new files: %s. The new files are kept, since another attempt may still commit them. A rerun starts from those deletes."
         .formatted(name(), file, StringUtils.stripEnd(Failure.describe(cause), "."));
   }
 

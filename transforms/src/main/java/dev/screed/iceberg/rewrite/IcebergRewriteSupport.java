@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Iceberg's readers, writers and sort order for one piece. */
 public final class IcebergRewriteSupport implements RewriteSupport<Record>, AutoCloseable {
-  private static final String SORT_TRACE = ".sort-trace";
+  public static final String SORT_TRACE = ".sort-trace";
 
   private final IcebergTableView view;
   private final IcebergPartition partition;

@@ -29,6 +29,11 @@ import org.jspecify.annotations.Nullable;
 public record IcebergPartition(int specId, List<Value> values) {
   /** One field's value in Iceberg's single-value encoding. */
   record Value(@Nullable Bytes bytes) {
+    static Value of(@Nullable Object value, Type type) {
+      boolean absent = value == null || type.typeId() == Type.TypeID.UNKNOWN;
+      return new Value(absent ? null : Bytes.copyOf(Conversions.toByteBuffer(type, value)));
+    }
+
     @Nullable Object as(Type type) {
       Object value = bytes == null ? null : Conversions.fromByteBuffer(type, bytes.toBuffer());
       return value instanceof CharSequence text ? text.toString() : value;
@@ -43,11 +48,19 @@ public record IcebergPartition(int specId, List<Value> values) {
     List<Value> values = new ArrayList<>();
     for (Types.NestedField field : spec.partitionType().fields()) {
       Object value = widened(tuple.get(values.size(), Object.class), field.type());
-      boolean absent = value == null || field.type().typeId() == Type.TypeID.UNKNOWN;
-      values.add(
-          new Value(absent ? null : Bytes.copyOf(Conversions.toByteBuffer(field.type(), value))));
+      values.add(Value.of(value, field.type()));
     }
     return new IcebergPartition(spec.specId(), values);
+  }
+
+  /** The same partition, encoded in the types that its columns have now. */
+  public IcebergPartition inTypesOf(Table table) {
+    List<Types.NestedField> fields = spec(table).partitionType().fields();
+    List<Value> now = new ArrayList<>();
+    for (Types.NestedField field : fields) {
+      now.add(Value.of(values.get(now.size()).as(field.type()), field.type()));
+    }
+    return new IcebergPartition(specId, now);
   }
 
   /** A scan of an older snapshot gives values in the types of that time. */

@@ -1,5 +1,6 @@
 package dev.screed.iceberg.upkeep;
 
+import dev.screed.iceberg.rewrite.IcebergRewriteSupport;
 import dev.screed.io.OtherTables;
 import dev.screed.spi.FileInventory.Role;
 import java.util.Map;
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Where under its folder an Iceberg table writes which kinds of file. */
 final class IcebergFileRoles {
-  private static final Pattern DATA = Pattern.compile("\\.(parquet|orc|avro|puffin)");
+  private static final Pattern DATA =
+      Pattern.compile(
+          "\\.(parquet|orc|avro|puffin)|" + Pattern.quote(IcebergRewriteSupport.SORT_TRACE));
   private static final Pattern METADATA =
       Pattern.compile(".*(\\.(avro|stats|puffin)|-version-hint\\.temp)|partition-stats-.*");
 

@@ -2,29 +2,43 @@ package dev.screed.iceberg.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.screed.config.Settings;
 import dev.screed.engine.InlineRun;
+import dev.screed.engine.InlineUpkeep;
 import dev.screed.iceberg.TestTable;
+import dev.screed.model.ChangeSet;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
+import dev.screed.spi.CommitResult;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Mode;
 import dev.screed.table.Outcome;
 import dev.screed.testing.Folders;
 import dev.screed.testing.SavedFolder;
+import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
+import dev.screed.transforms.CompactInternals;
 import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +117,106 @@ class LateDeletesTest {
 
     assertThat(table.rows()).hasSize(FILES * ROWS).isEqualTo(rows);
     assertThat(table.dataFiles()).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, FULL, 1", "2, FULL, 2", "3, FULL, 1", "3, MINOR, 1"})
+  void lateDeletesAreSeenAfterThePartitionColumnIsWidened(int version, Mode mode, int named)
+      throws IOException {
+    Schema schema =
+        new Schema(
+            Types.NestedField.required(1, "id", Types.LongType.get()),
+            Types.NestedField.optional(2, "part", Types.IntegerType.get()));
+    PartitionSpec spec = PartitionSpec.builderFor(schema).identity("part").build();
+    table =
+        TestTable.create(folder, schema, spec, Map.of("format-version", Integer.toString(version)));
+    for (long id : List.of(0L, 10L)) {
+      table.add(
+          DataFormat.PARQUET, LongStream.range(id, id + 3).mapToObj(n -> table.row(n, 7)).toList());
+    }
+    table.deleteIds(table.dataFiles().get(0), 0, 10);
+    List<String> rows = new ArrayList<>();
+
+    InlineRun.Rows done =
+        compactBeside(
+            table.compact().withMode(mode),
+            1,
+            () -> {
+              table.table().updateSchema().updateColumn("part", Types.LongType.get()).commit();
+              table.add(DataFormat.PARQUET, List.of(table.row(20L, 8L)));
+              table.deletePositions(
+                  table.dataFiles().stream()
+                      .filter(file -> file.recordCount() == 3)
+                      .limit(named)
+                      .collect(Collectors.toMap(file -> file, file -> List.of(1L))));
+              rows.addAll(table.rows());
+            });
+
+    assertThat(done.table().status()).isEqualTo(Status.COMPACTED);
+    assertThat(table.rows()).hasSize(5 - named).isEqualTo(rows);
+  }
+
+  /** Iceberg now refuses to plan such a table, but its older readers apply the vector. */
+  @Test
+  void lateVectorThatIsFiledUnderAnotherPartitionIsNotDropped() throws IOException {
+    table = TestTable.partitioned(folder, 3);
+    DataFile first = table.add("a", DataFormat.PARQUET, 2);
+    table.add("a", DataFormat.PARQUET, 2);
+    DataFile other = table.add("b", DataFormat.PARQUET, 2);
+    DeleteFile misfiled =
+        FileMetadata.deleteFileBuilder(TestTable.BY_PART)
+            .copy(table.writePositions(Map.of(first, List.of(0L))).get(0))
+            .withPartition(other.partition())
+            .build();
+
+    compactBeside(
+        table.compact(), 1, () -> table.table().newRowDelta().addDeletes(misfiled).commit());
+
+    assertThat(table.table().currentSnapshot().summary())
+        .containsEntry("total-records", "6")
+        .containsEntry("total-position-deletes", "1");
+    assertThat(table.snapshots()).isEqualTo(4);
+  }
+
+  @Test
+  void lateDeleteThatOneAttemptCannotReadLeavesTheOutputsToAnother() throws IOException {
+    table = TestTable.partitioned(folder, 3);
+    DataFile first = table.add("a", DataFormat.PARQUET, 2);
+    table.add("a", DataFormat.PARQUET, 2);
+    Steps steps = new Steps(table.ref(), Settings.builder());
+    List<ChangeSet> groups = steps.rewrite();
+    DeleteFile late = table.writePositions(Map.of(first, List.of(0L))).get(0);
+    table.table().newRowDelta().addDeletes(late).commit();
+    List<String> rows = table.rows();
+
+    Path hidden = Files.move(Path.of(late.location()), folder.resolve("hidden"));
+    CommitResult refused = steps.commit(groups);
+    Files.move(hidden, Path.of(late.location()));
+    CommitResult committed = steps.commit(groups);
+
+    assertThat(IcebergCommitFixture.outcomes(refused)).containsExactly(Outcome.CONFLICTED);
+    assertThat(IcebergCommitFixture.outcomes(committed)).containsExactly(Outcome.COMMITTED);
+    assertThat(table.rows()).hasSize(3).isEqualTo(rows);
+  }
+
+  @Test
+  void traceOfARunThatWasKilledGoesAsAnOrphan() throws IOException {
+    table = TestTable.partitioned(folder, 2);
+    table.deleteIds(table.add("a", DataFormat.PARQUET, 2), 0);
+    table.add("a", DataFormat.PARQUET, 2);
+    Compact sorted = table.compact().withMode(Mode.FULL).withSortBy(List.of("data"));
+    SavedFolder saved = new SavedFolder(folder);
+    new Steps(table.ref(), CompactInternals.runOf(sorted).build().started().settings()).rewrite();
+    List<Path> left = saved.added();
+    for (Path file : left) {
+      Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
+    }
+
+    InlineUpkeep.of(table.compact().withMode(Mode.MINOR).withRemoveOrphans(true));
+
+    assertThat(left)
+        .anyMatch(file -> file.toString().endsWith(".sort-trace"))
+        .noneMatch(Files::exists);
   }
 
   @Test
