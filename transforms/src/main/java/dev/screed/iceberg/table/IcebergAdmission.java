@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.MetricsConfig;
@@ -34,6 +35,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
+import org.apache.iceberg.hadoop.HadoopTableOperations;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -112,7 +114,9 @@ public final class IcebergAdmission {
           "%s has Iceberg format version %d, and Screed compacts versions 1 to %d. Use a newer Screed."
               .formatted(ref.name(), version, NEWEST_FORMAT_VERSION));
     }
-    if (ref.catalog() == null && !Stores.samePlace(ref.name(), table.location())) {
+    if (ref.catalog() == null
+        ? !Stores.samePlace(ref.name(), table.location())
+        : isOutOfPlace(table)) {
       throw new Refusal(
           "%s records its location as %s, so it was copied or moved, and its metadata still names the files there. Compact it at that location, or rewrite its paths first."
               .formatted(ref.name(), table.location()));
@@ -123,6 +127,16 @@ public final class IcebergAdmission {
           "%s is encrypted, and was opened without its keys, so new files would be written in the clear. Open it through a catalog that has its key service."
               .formatted(ref.name()));
     }
+  }
+
+  /** A table of a Hadoop catalog is whatever lies in a folder, and so may be a copy. */
+  private static boolean isOutOfPlace(Table table) throws IOException {
+    if (!(((HasTableOperations) table).operations() instanceof HadoopTableOperations operations)) {
+      return false;
+    }
+    Path folder = new Path(operations.current().metadataFileLocation()).getParent().getParent();
+    return !folder.equals(new Path(table.location()))
+        && !Stores.samePlace(folder.toString(), table.location());
   }
 
   private static List<Type> children(Type type) {
