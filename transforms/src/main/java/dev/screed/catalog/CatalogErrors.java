@@ -1,6 +1,7 @@
 package dev.screed.catalog;
 
 import dev.screed.error.Failure;
+import dev.screed.error.FailureCauses;
 import dev.screed.error.Secrets;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -37,6 +38,10 @@ final class CatalogErrors {
       line =
           "%s needs a class that is missing (%s). Check its name in %s, or add its jar to the class"
               + " path.";
+    } else if (FailureCauses.areTransient(thrown)) {
+      line =
+          "%s or its store is not available now (%s). Try again, and if it lasts, check the servers"
+              + " that %s names.";
     } else {
       line = "%s cannot be used (%s). Check the keys in %s.";
     }

@@ -1,6 +1,7 @@
 package dev.screed.error;
 
 import java.nio.channels.ClosedByInterruptException;
+import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -44,6 +45,9 @@ public final class FailureCauses {
   private static final Pattern PASSING_ANSWER =
       Pattern.compile("(Status Code|\\(code): (429|50[0234])\\b|\\[SQLITE_BUSY");
 
+  /** PostgreSQL's SQL states for a server that stops, has crashed, starts or is full. */
+  private static final Pattern PASSING_STATE = Pattern.compile("57P0[123]|53300");
+
   private static final Pattern DENIED = Pattern.compile("AccessDenied|Status Code: 403");
 
   private FailureCauses() {}
@@ -55,6 +59,8 @@ public final class FailureCauses {
 
   private static boolean isPassing(Throwable cause) {
     return isOneOf(PASSING, cause)
+        || (cause instanceof SQLException sql
+            && PASSING_STATE.matcher(String.valueOf(sql.getSQLState())).matches())
         || PASSING_ANSWER.matcher(String.valueOf(cause.getMessage())).find();
   }
 

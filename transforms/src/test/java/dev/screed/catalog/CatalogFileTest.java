@@ -14,6 +14,7 @@ import java.net.ConnectException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -245,5 +246,27 @@ class CatalogFileTest {
     return CatalogFile.read(
         Files.writeString(folder.resolve("catalog"), "format=iceberg\n" + String.join("\n", lines))
             .toString());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "57P03, the database system is shutting down, true",
+    "57P03, das Datenbanksystem startet, true",
+    "57P01, terminating connection due to administrator command, true",
+    "53300, too many clients already, true",
+    "3D000, database lake does not exist, false"
+  })
+  void databaseThatRestartsOrIsFullIsAPassingFailure(String state, String text, boolean passing)
+      throws IOException {
+    CatalogFile file = read("uri=jdbc:postgresql://db.invalid/lake");
+
+    assertThatThrownBy(
+            () ->
+                file.ask(
+                    () -> {
+                      throw new IllegalStateException(new SQLException("FATAL: " + text, state));
+                    }))
+        .hasMessageContaining(passing ? "Try again" : "Check the keys")
+        .matches(thrown -> FailureCauses.areTransient(thrown) == passing);
   }
 }
