@@ -12,7 +12,7 @@ public enum Standing implements Labelled {
   /** It had upkeep, and no data was rewritten. */
   MAINTAINED,
   PLANNED,
-  /** It has work, and none of that was done. */
+  /** It has work left, and no data was rewritten. */
   DEFERRED,
   CONFLICTED,
   FAILED,
@@ -20,18 +20,21 @@ public enum Standing implements Labelled {
   HEALTHY;
 
   public static Standing of(Report report) {
-    boolean workLeft = report.tables().stream().anyMatch(Report.TableRow::workLeft);
-    return of(report.status(), report.groups(), workLeft);
+    return of(report.status(), report.tables(), report.groups());
   }
 
-  public static Standing of(Status status, List<Report.GroupRow> groups, boolean workLeft) {
+  static Standing of(Status status, List<Report.TableRow> tables, List<Report.GroupRow> groups) {
     return switch (status) {
-      case COMPACTED ->
-          groups.stream().anyMatch(group -> group.outcome() == Outcome.COMMITTED)
-              ? COMPACTED
-              : MAINTAINED;
+      case COMPACTED -> {
+        if (groups.stream().anyMatch(group -> group.outcome() == Outcome.COMMITTED)) {
+          yield COMPACTED;
+        }
+        // Upkeep must not hide from the alert a table whose rewriting never gets its turn.
+        yield tables.stream().anyMatch(table -> table.remainingBytes() > 0) ? DEFERRED : MAINTAINED;
+      }
       // A budget that reaches none of a table's groups leaves it with nothing to do.
-      case NOTHING_TO_DO -> workLeft ? DEFERRED : HEALTHY;
+      case NOTHING_TO_DO ->
+          tables.stream().anyMatch(Report.TableRow::workLeft) ? DEFERRED : HEALTHY;
       case PLANNED -> PLANNED;
       case DEFERRED -> DEFERRED;
       case CONFLICTED -> CONFLICTED;
@@ -42,7 +45,7 @@ public enum Standing implements Labelled {
 
   /** The status in words, where upkeep alone is not called a compaction. */
   public String wordsFor(Status status) {
-    return this == MAINTAINED ? label() : status.label().replace('-', ' ');
+    return status == Status.COMPACTED ? label() : status.label().replace('-', ' ');
   }
 
   public boolean isSuccess() {

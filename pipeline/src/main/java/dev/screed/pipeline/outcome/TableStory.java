@@ -20,7 +20,7 @@ public record TableStory(Report.TableRow row, List<Report.GroupRow> groups) {
   }
 
   public Standing standing() {
-    return Standing.of(row.status(), groups, row.workLeft());
+    return Standing.of(row.status(), List.of(row), groups);
   }
 
   public List<Report.GroupRow> groups(Outcome outcome) {

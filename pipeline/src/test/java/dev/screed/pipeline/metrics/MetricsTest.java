@@ -89,6 +89,17 @@ class MetricsTest {
   }
 
   @Test
+  void upkeepIsNoSuccessWhileAllOfTheRewritingWaits() throws IOException {
+    lake.create("a", 2, Map.of("history.expire.max-snapshot-age-ms", "0"));
+    succeededLongAgo("db.a");
+
+    Invocation run = lake.run(flag, "--maintain", "--maxRewriteBytes=1B");
+
+    assertThat(run.out()).contains("expired", "1 deferred\n");
+    assertThat(successes()).isEqualTo(new LastSuccesses(7, Map.of("db.a", 7L)));
+  }
+
+  @Test
   void timesOutlastARunThatCannotListItsTablesOrCannotStart() throws IOException {
     succeededLongAgo("db.a");
     LastSuccesses before = successes();
