@@ -9,15 +9,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** How a run is asked to order the rows that it rewrites. */
-public record RequestedOrder(Kind kind, List<Column> columns) implements Serializable {
+/**
+ * How a run is asked to order the rows that it rewrites.
+ *
+ * @param property the table property that asks, or null if the run does
+ */
+public record RequestedOrder(Kind kind, List<Column> columns, @Nullable String property)
+    implements Serializable {
   public static final RequestedOrder DECLARED = new RequestedOrder(Kind.DECLARED, List.of());
 
   private static final Pattern ENTRY =
       Pattern.compile(
           "(?:`(?<quoted>.+)`|(?<name>.+?))(?:\\s+(?<direction>asc|desc))?(?:\\s+nulls\\s+(?<nulls>first|last))?",
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+  public RequestedOrder(Kind kind, List<Column> columns) {
+    this(kind, columns, null);
+  }
+
+  public RequestedOrder askedBy(String property) {
+    return new RequestedOrder(kind, columns, property);
+  }
 
   /** Where the order comes from. */
   public enum Kind {
@@ -59,7 +73,7 @@ public record RequestedOrder(Kind kind, List<Column> columns) implements Seriali
 
   /** The setting that asks for this, for messages. */
   public String setting() {
-    return kind == Kind.Z_ORDER ? "withZOrderBy()" : "withSortBy()";
+    return requireNonNullElse(property, kind == Kind.Z_ORDER ? "withZOrderBy()" : "withSortBy()");
   }
 
   private static List<Column> parse(List<String> entries, String setting) {

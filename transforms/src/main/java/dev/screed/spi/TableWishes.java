@@ -120,8 +120,8 @@ public record TableWishes(
     }
     try {
       return sortBy != null
-          ? RequestedOrder.sortBy(items(sortBy))
-          : RequestedOrder.zOrderBy(items(requireNonNull(zOrderBy)));
+          ? RequestedOrder.sortBy(items(sortBy)).askedBy(SORT_BY)
+          : RequestedOrder.zOrderBy(items(requireNonNull(zOrderBy))).askedBy(Z_ORDER_BY);
     } catch (Refusal e) {
       throw new Refusal(
           "The table property %s takes what this setting takes: %s"

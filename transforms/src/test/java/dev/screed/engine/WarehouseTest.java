@@ -147,7 +147,8 @@ class WarehouseTest {
     "screed.enabled, off, true or false",
     "screed.priority, high, a whole number",
     "screed.maintain.skip, remove-orphan, Did you mean remove-orphans?",
-    "screed.z-order-by, id desc, screed.z-order-by takes"
+    "screed.z-order-by, id desc, screed.z-order-by takes",
+    "screed.sort-by, di, screed.sort-by names 'di'"
   })
   void mistypedPropertyRefusesThatTableAlone(String key, String value, String advice)
       throws IOException {
