@@ -7,6 +7,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
@@ -63,6 +64,11 @@ public final class SmallWarehouse {
 
   public List<String> rows(String name) throws IOException {
     return IcebergRows.of(folderOf(name).toString());
+  }
+
+  /** Copies a table's folder, as someone who wants a backup might. */
+  public void copy(String name, String to) throws IOException {
+    FileUtils.copyDirectory(folderOf(name).toFile(), folderOf(to).toFile());
   }
 
   public Path folderOf(String name) {

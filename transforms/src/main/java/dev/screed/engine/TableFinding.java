@@ -24,6 +24,7 @@ public final class TableFinding {
   private final Map<TableRef, RunTable> found = new LinkedHashMap<>();
   private final Set<TablePattern> unusedExclusions = new LinkedHashSet<>();
   private final List<TablePattern> exclusions;
+  private final Map<TableRef, String> unlisted = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   private TableFinding(RunContext run) {
@@ -42,6 +43,8 @@ public final class TableFinding {
         .filter(ref -> !TablePattern.isGivenBy(ref))
         .forEach(ref -> finding.add(ref, table -> table));
     run.tables().stream().filter(TablePattern::isGivenBy).forEach(finding::expand);
+    // These come last, so that none takes the place of an equal pattern that failed.
+    finding.unlisted.forEach(finding::leaveOut);
     finding.unusedExclusions.forEach(
         unused ->
             finding.notes.add(
@@ -61,16 +64,43 @@ public final class TableFinding {
           addAll(given, members.tables(), this::matched);
           addAll(given, members.views(), table -> table.passedOverAs(PassedOver.Why.VIEW));
           addAll(given, members.others(), table -> table.passedOverAs(PassedOver.Why.OTHER_FORMAT));
-          return notes.addAll(members.warnings());
+          addAll(given, members.misread(), this::misread);
+          members
+              .unlisted()
+              .forEach(
+                  (namespace, cause) ->
+                      unlisted.put(new TableRef(namespace + ".*", given.catalog()), cause));
+          return true;
         },
         problem -> add(given, table -> table.stoppedBy(problem, "list")));
   }
 
   private RunTable matched(RunTable table) {
-    boolean excluded = exclusions.stream().anyMatch(pattern -> pattern.matches(table.ref().name()));
-    return excluded
+    return isExcluded(table.ref())
         ? table.passedOverAs(PassedOver.Why.EXCLUDED)
         : table.at(RunTable.Stage.MATCHED);
+  }
+
+  private RunTable misread(RunTable table) {
+    String why =
+        "%s cannot be opened by that name, since its own name or its namespace's has a dot in it."
+            + " Rename it, or leave it out with withExclude().";
+    return isExcluded(table.ref())
+        ? table.passedOverAs(PassedOver.Why.EXCLUDED)
+        : table.stoppedBy(new Problem(true, why.formatted(table.ref().name())));
+  }
+
+  /** An exclusion that matches the star of {@code namespace.*} matches every name in its place. */
+  private void leaveOut(TableRef namespace, String cause) {
+    unusedExclusions.removeIf(exclusion -> exclusion.matches(namespace.name()));
+    if (!isExcluded(namespace)) {
+      add(namespace, all -> all.passedOverAs(PassedOver.Why.UNLISTED));
+      notes.add("%s is left out, since it cannot be listed: %s".formatted(namespace.name(), cause));
+    }
+  }
+
+  private boolean isExcluded(TableRef table) {
+    return exclusions.stream().anyMatch(pattern -> pattern.matches(table.name()));
   }
 
   private void addAll(TableRef pattern, List<String> names, UnaryOperator<RunTable> how) {

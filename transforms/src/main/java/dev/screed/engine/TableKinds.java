@@ -50,8 +50,9 @@ public final class TableKinds {
             matching.apply(all.tables()),
             matching.apply(all.views()),
             matching.apply(all.others()),
-            all.warnings());
-    if (members.tables().isEmpty()) {
+            matching.apply(all.misread()),
+            all.unlisted());
+    if (members.tables().isEmpty() && members.misread().isEmpty()) {
       String why =
           members.views().isEmpty() && members.others().isEmpty()
               ? "Check the pattern, which must match full names such as db.events."

@@ -89,7 +89,8 @@ public record Report(
   /**
    * What a pattern matched, and the run left out.
    *
-   * @param reason {@code view}, {@code other-format}, {@code disabled} or {@code excluded}
+   * @param reason {@code view}, {@code other-format}, {@code disabled} or {@code excluded}; or
+   *     {@code unlisted}, where {@code table} is a pattern for a namespace that could not be listed
    */
   public record SkippedTable(String table, String reason) {}
 

@@ -9,7 +9,9 @@ public final class PassedOver extends RuntimeException {
     VIEW,
     OTHER_FORMAT,
     DISABLED,
-    EXCLUDED
+    EXCLUDED,
+    /** It stands for all tables of a namespace that could not be listed. */
+    UNLISTED
   }
 
   private final Why why;

@@ -40,6 +40,7 @@ public final class TableTally {
     return switch (reason) {
       case "view" -> HumanText.count(number, "view");
       case "other-format" -> part(number, "of another format");
+      case "unlisted" -> HumanText.count(number, "unlisted namespace");
       default -> part(number, reason);
     };
   }

@@ -2,11 +2,10 @@ package dev.screed.pipeline.outcome;
 
 import dev.screed.config.TablePattern;
 import dev.screed.report.Report;
+import dev.screed.spi.PassedOver;
 import dev.screed.table.TableRef;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -14,10 +13,6 @@ import java.util.stream.Stream;
  * The patterns that a run could not list. Its report has a row for each, in place of the tables.
  */
 public final class UnlistedPatterns {
-  /** Of a pattern that was listed but for one namespace, the report has only this warning. */
-  private static final Pattern LEFT_OUT =
-      Pattern.compile(" leaves out the (?:namespace|database) (.+?), which cannot be listed");
-
   private final Set<String> texts;
   private final List<TablePattern> patterns;
 
@@ -31,10 +26,9 @@ public final class UnlistedPatterns {
             .filter(name -> rows.contains(name) || isWithoutTables(report))
             .collect(Collectors.toSet());
     Stream<String> namespaces =
-        report.warnings().stream()
-            .map(LEFT_OUT::matcher)
-            .filter(Matcher::find)
-            .map(found -> found.group(1) + ".*");
+        report.skippedTables().stream()
+            .filter(one -> one.reason().equals(PassedOver.Why.UNLISTED.label()))
+            .map(Report.SkippedTable::table);
     patterns = Stream.concat(texts.stream(), namespaces).map(TablePattern::new).toList();
   }
 

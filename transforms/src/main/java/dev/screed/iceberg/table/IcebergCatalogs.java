@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
@@ -61,7 +62,8 @@ public final class IcebergCatalogs {
     try {
       List<String> tables = new ArrayList<>();
       List<String> views = new ArrayList<>();
-      List<String> warnings = new ArrayList<>();
+      List<String> misread = new ArrayList<>();
+      Map<String, String> unlisted = new TreeMap<>();
       Namespace top =
           pattern.namespace().isEmpty() ? Namespace.empty() : namespace(pattern.namespace());
       List<Namespace> reached = new ArrayList<>(List.of(top));
@@ -69,7 +71,10 @@ public final class IcebergCatalogs {
         Namespace namespace = reached.get(next);
         try {
           if (!namespace.isEmpty()) {
-            tables.addAll(names(catalog.listTables(namespace)));
+            for (TableIdentifier table : catalog.listTables(namespace)) {
+              String name = table.toString();
+              (TableIdentifier.parse(name).equals(table) ? tables : misread).add(name);
+            }
             views.addAll(views(catalog, namespace));
           }
           reached.addAll(below(catalog, namespace, pattern));
@@ -77,9 +82,7 @@ public final class IcebergCatalogs {
           if (namespace.equals(top)) {
             throw e;
           }
-          warnings.add(
-              "%s leaves out the namespace %s, which cannot be listed: %s"
-                  .formatted(pattern, namespace, Failure.describe(e)));
+          unlisted.put(namespace.toString(), Failure.describe(e));
         }
       }
       reached.remove(Namespace.empty());
@@ -88,7 +91,7 @@ public final class IcebergCatalogs {
               typeOf(file).equals("hive") ? everythingInHive(file, reached) : List.of());
       others.removeAll(Set.copyOf(tables));
       others.removeAll(Set.copyOf(views));
-      return new DatabaseMembers(tables, views, others, warnings);
+      return new DatabaseMembers(tables, views, others, misread, unlisted);
     } catch (NoSuchNamespaceException e) {
       throw namesIn(file, catalog).noDatabase(pattern.namespace());
     } finally {

@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.paimon.catalog.Catalog;
@@ -85,18 +87,18 @@ public final class PaimonCatalogs {
       }
       List<String> tables = new ArrayList<>();
       List<String> views = new ArrayList<>();
-      List<String> warnings = new ArrayList<>();
+      List<String> misread = new ArrayList<>();
+      Map<String, String> unlisted = new TreeMap<>();
       for (String database : databases.stream().filter(pattern::mayReach).toList()) {
         try {
-          catalog.listTables(database).forEach(name -> tables.add(database + "." + name));
+          List<String> into = database.contains(".") ? misread : tables;
+          catalog.listTables(database).forEach(name -> into.add(database + "." + name));
           catalog.listViews(database).forEach(name -> views.add(database + "." + name));
         } catch (Catalog.DatabaseNotExistException | Catalog.DatabaseNoPermissionException e) {
-          warnings.add(
-              "%s leaves out the database %s, which cannot be listed: %s"
-                  .formatted(pattern, database, Failure.describe(e)));
+          unlisted.put(database, Failure.describe(e));
         }
       }
-      return new DatabaseMembers(tables, views, List.of(), warnings);
+      return new DatabaseMembers(tables, views, List.of(), misread, unlisted);
     }
   }
 
