@@ -32,7 +32,7 @@ import org.apache.iceberg.TableProperties;
  */
 public final class LiveSink {
   private static final int KEYS = 5000;
-  private static final Duration RETENTION = Duration.ofMinutes(2);
+  private static final Duration RETENTION = Duration.ofMinutes(1);
 
   private final IcebergSqlLake lake;
   private final String name;

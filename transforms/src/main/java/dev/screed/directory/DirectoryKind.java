@@ -95,6 +95,7 @@ public final class DirectoryKind implements TableKind {
     return new TablePin(
         null,
         null,
+        null,
         false,
         false,
         policy,

@@ -8,7 +8,12 @@ import dev.screed.spi.PassedOver;
 import dev.screed.spi.PinnedTable;
 import dev.screed.table.Refusal;
 import dev.screed.upkeep.TableVisit;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +33,43 @@ public final class TableOpening {
     try (TableUpkeep upkeep = new TableUpkeep(run, pin(run, table), List.of())) {
       return upkeep.beforeCompaction();
     }
+  }
+
+  /** Tables that may be one table under two names have the same number. */
+  public static int twinKeyOf(RunTable table) {
+    return identityOf(table).map(String::hashCode).orElse(table.index());
+  }
+
+  /** Each name keeps a history of its own, so what is deleted through one is lost to the other. */
+  public static List<RunTable> refuseTwins(List<RunTable> tables) {
+    Map<String, List<String>> names = new HashMap<>();
+    tables.forEach(
+        table ->
+            identityOf(table)
+                .ifPresent(
+                    identity ->
+                        names
+                            .computeIfAbsent(identity, key -> new ArrayList<>())
+                            .add(table.ref().name())));
+    return tables.stream()
+        .map(
+            table -> {
+              List<String> same = identityOf(table).map(names::get).orElse(List.of());
+              return same.size() < 2 || !table.isActive()
+                  ? table
+                  : table.stoppedBy(
+                      new Problem(
+                          true,
+                          "%s are one table, registered under several names, so deleting files through one would break the others. Drop all names but one from the catalog, without purging them. If they are only links to one entry, leave out all but one with withExclude()."
+                              .formatted(String.join(" and ", new TreeSet<>(same)))));
+            })
+        .toList();
+  }
+
+  private static Optional<String> identityOf(RunTable table) {
+    return Optional.ofNullable(table.pinned())
+        .filter(pinned -> table.passedOver() == null)
+        .map(pinned -> pinned.pin().identity());
   }
 
   static RunTable pin(RunContext run, RunTable table) {

@@ -91,6 +91,7 @@ final class PaimonAdmission {
       return new TablePin(
           snapshotId,
           version,
+          null,
           goesByClock,
           table.coreOptions().partitionExpireTime() != null,
           run.policy(),

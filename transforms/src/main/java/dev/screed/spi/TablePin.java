@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param snapshotId null for a table with no snapshot
  * @param version differs after any change to the table. It is null if the kind cannot tell.
+ * @param identity the same for tables that share their files though each has a history of its own
  * @param goesByClock whether the table's own options can make a rewrite due as time passes
  * @param expiresPartitions whether it has upkeep that must precede a compaction
  * @param state the kind's own record of the snapshot, the schema and the properties
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record TablePin(
     @Nullable String snapshotId,
     @Nullable String version,
+    @Nullable String identity,
     boolean goesByClock,
     boolean expiresPartitions,
     CompactionPolicy policy,

@@ -34,6 +34,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -111,6 +112,24 @@ class WarehouseTest {
     assertThat(Runs.refusal(matching("db.nothing*"))).contains("matches no iceberg table");
     assertThatThrownBy(() -> Runs.run(matching("db.named").withExclude(List.of("db.*"))))
         .isInstanceOf(Refusal.class);
+  }
+
+  @Test
+  void tableUnderTwoNamesIsRefusedByARunThatDeletesFiles() throws IOException {
+    TestTable first = fragmented("db.first", 3, "history.expire.max-snapshot-age-ms", "1");
+    String metadata =
+        ((HasTableOperations) first.table()).operations().current().metadataFileLocation();
+    TestTable second = catalog.register(Path.of(metadata));
+    fragmented("db.other", 3);
+
+    Report report = Runs.run(matching("db.*").withMaintain(true));
+
+    assertThat(statuses(report))
+        .isEqualTo(
+            Map.of(
+                "db.first", Status.REFUSED, "db.t", Status.REFUSED, "db.other", Status.COMPACTED));
+    assertThat(rowOf(report, "db.t").error()).contains("db.first and db.t are one table");
+    assertThat(second.rows()).hasSize(6).isEqualTo(first.rows());
   }
 
   @Test

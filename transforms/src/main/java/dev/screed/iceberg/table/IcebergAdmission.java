@@ -98,8 +98,17 @@ public final class IcebergAdmission {
               properties,
               order == null ? null : order.pin());
       String version = ((HasTableOperations) table).operations().current().metadataFileLocation();
+      String identity = state.uuid() == null ? null : state.uuid() + " " + state.location();
       return new TablePin(
-          snapshotId, version, false, false, policy, wishes, warnings, RecordCodec.encode(state));
+          snapshotId,
+          version,
+          identity,
+          false,
+          false,
+          policy,
+          wishes,
+          warnings,
+          RecordCodec.encode(state));
     }
   }
 

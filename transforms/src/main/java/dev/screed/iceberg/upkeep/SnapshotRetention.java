@@ -30,6 +30,11 @@ record SnapshotRetention(Set<Long> expired, List<String> warnings) {
     table.expireSnapshots().apply().forEach(snapshot -> expired.add(snapshot.snapshotId()));
     Set<String> warnings = new TreeSet<>();
     for (SnapshotRef ref : metadata.refs().values()) {
+      if (ref.isBranch() && metadata.formatVersion() >= 3) {
+        List<Snapshot> history = new ArrayList<>();
+        SnapshotUtil.ancestorsOf(ref.snapshotId(), metadata::snapshot).forEach(history::add);
+        keepWholeForUpserts(history, settings, expired, warnings);
+      }
       if (ref.isBranch()) {
         keepForWriters(
             SnapshotUtil.ancestorsOf(ref.snapshotId(), metadata::snapshot),
@@ -52,6 +57,27 @@ record SnapshotRetention(Set<Long> expired, List<String> warnings) {
       }
     }
     return lasting.build();
+  }
+
+  /** A history that is cut already cannot be mended, so nothing is gained by keeping it. */
+  private static void keepWholeForUpserts(
+      List<Snapshot> newestFirst, Settings settings, Set<Long> expired, Set<String> warnings) {
+    List<Long> ids = newestFirst.stream().map(Snapshot::snapshotId).toList();
+    if (newestFirst.get(ids.size() - 1).parentId() != null
+        || ids.stream().noneMatch(expired::contains)) {
+      return;
+    }
+    newestFirst.stream()
+        .flatMap(snapshot -> IcebergWriters.needingWholeHistory(snapshot).stream())
+        .filter(writer -> writer.mayReturn(settings))
+        .findFirst()
+        .ifPresent(
+            writer -> {
+              ids.forEach(expired::remove);
+              warnings.add(
+                  "No snapshot of the branch was expired, because %s upserts into it. On format version 3, the sink of Iceberg 1.12 fails for good once any snapshot has expired. If that job is gone, or has a sink without this fault, set withWriterIdleTime() to less than the time since its last commit with the old sink."
+                      .formatted(writer.name()));
+            });
   }
 
   /** A writer walks back from the branch's head to its own last commit, so none between may go. */

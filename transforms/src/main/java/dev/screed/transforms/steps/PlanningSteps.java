@@ -1,5 +1,6 @@
 package dev.screed.transforms.steps;
 
+import dev.screed.config.Settings;
 import dev.screed.engine.GroupChoice;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunPlanning;
@@ -55,12 +56,33 @@ public final class PlanningSteps {
         context ->
             TableNews.shuffled(run, context.element().getValue())
                 .forEach(table -> context.output(TableOpening.open(run, table)));
-    return start
-        .apply("Open/List", StepFn.of("List", list))
+    PCollection<RunTable> opened =
+        start
+            .apply("Open/List", StepFn.of("List", list))
+            .setCoder(RecordCoder.byNumber(RunTable.class))
+            // Spreads the tables, so that they open and expand in parallel.
+            .apply("Open/Spread", GroupByKey.create())
+            .apply("Open/Pin", StepFn.of("Pin", pin))
+            .setCoder(RecordCoder.of(RunTable.class));
+    Settings settings = run.settings();
+    boolean deletes = settings.maintain() || settings.expireSnapshots() || settings.removeOrphans();
+    return deletes && settings.manyTables() ? withoutTwins(run, opened) : opened;
+  }
+
+  private static PCollection<RunTable> withoutTwins(RunContext run, PCollection<RunTable> tables) {
+    StepFn.Body<RunTable, KV<Integer, RunTable>> key =
+        context ->
+            context.output(
+                KV.of(run.laneOf(TableOpening.twinKeyOf(context.element())), context.element()));
+    StepFn.Body<KV<Integer, Iterable<RunTable>>, RunTable> compare =
+        context ->
+            TableOpening.refuseTwins(TableNews.shuffled(run, context.element().getValue()))
+                .forEach(context::output);
+    return tables
+        .apply("Open/Identify", StepFn.of("Identify", key))
         .setCoder(RecordCoder.byNumber(RunTable.class))
-        // Spreads the tables, so that they open and expand in parallel.
-        .apply("Open/Spread", GroupByKey.create())
-        .apply("Open/Pin", StepFn.of("Pin", pin))
+        .apply("Open/ByIdentity", GroupByKey.create())
+        .apply("Open/Compare", StepFn.of("Compare", compare))
         .setCoder(RecordCoder.of(RunTable.class));
   }
 

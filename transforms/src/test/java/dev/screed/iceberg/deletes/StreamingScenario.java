@@ -113,10 +113,17 @@ final class StreamingScenario implements SteppedDisk.Watcher {
     if (Thread.currentThread().equals(screed)
         && !acting
         && commitsLeft > 0
-        && random.nextDouble() < chance) {
+        && random.nextDouble() < chance
+        && !holdsCommitLock()) {
       commitsLeft--;
       act();
     }
+  }
+
+  /** Writers in one JVM share it. */
+  private static boolean holdsCommitLock() {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("renameToFinal")));
   }
 
   private void act() throws IOException {

@@ -1,6 +1,7 @@
 package dev.screed.iceberg.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.screed.config.Settings;
 import dev.screed.iceberg.TestTable;
@@ -23,6 +24,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +37,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
@@ -158,6 +161,41 @@ class IcebergExpiryTest {
         .singleElement()
         .asString()
         .contains("Snapshot " + before.get(3), "restarts");
+  }
+
+  @Test
+  void flinkUpsertsOnVersionThreeCanStillCommitTheirVectors() throws IOException {
+    TestTable table = create(Map.of("format-version", "3"));
+    for (int checkpoint = 0; checkpoint < 6; checkpoint++) {
+      commitAsTheSinkDoes(table, checkpoint);
+    }
+
+    UpkeepResult held = expire(table, table.settings());
+    commitAsTheSinkDoes(table, 6);
+    UpkeepResult retired = expire(table, table.settings().writerIdleTime(Duration.ZERO));
+
+    assertThat(held.count()).isZero();
+    assertThat(held.warnings())
+        .singleElement()
+        .asString()
+        .contains("the Flink job upserts", "version 3");
+    assertThat(retired.count()).isPositive();
+    // Once Iceberg mends this, the hold can end at its release.
+    assertThatThrownBy(() -> commitAsTheSinkDoes(table, 7))
+        .hasMessageContaining("Cannot determine history");
+  }
+
+  private static void commitAsTheSinkDoes(TestTable table, int checkpoint) throws IOException {
+    DataFile rows = file(table, checkpoint);
+    RowDelta delta =
+        table
+            .table()
+            .newRowDelta()
+            .addRows(rows)
+            .set("flink.job-id", "upserts")
+            .set("flink.max-committed-checkpoint-id", Integer.toString(checkpoint));
+    table.writePositions(Map.of(rows, List.of(0L))).forEach(delta::addDeletes);
+    delta.commit();
   }
 
   @Test
