@@ -50,6 +50,10 @@ public final class LiveSink {
     table
         .updateProperties()
         .set(TableProperties.FORMAT_VERSION, Integer.toString(version))
+
+        // The two writers race each other too, and on version 3 each try of the sink is slow.
+        .set(TableProperties.COMMIT_NUM_RETRIES, "30")
+        .set(TableProperties.COMMIT_MAX_RETRY_WAIT_MS, "500")
         .set(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, Integer.toString(1 << 19))
         .commit();
   }

@@ -28,6 +28,7 @@ import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
@@ -46,6 +47,7 @@ import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -210,13 +212,14 @@ final class StreamedRows {
     }
   }
 
+  /**
+   * By id, since Iceberg's expiry by age deletes a file of vectors as soon as one of them has gone.
+   */
   void expire() {
-    table
-        .table()
-        .expireSnapshots()
-        .expireOlderThan(Long.MAX_VALUE)
-        .retainLast(1 + random.nextInt(8))
-        .commit();
+    List<Long> newestFirst = SnapshotUtil.currentAncestorIds(table.table());
+    ExpireSnapshots expiry = table.table().expireSnapshots();
+    newestFirst.stream().skip(1 + random.nextInt(8)).forEach(expiry::expireSnapshotId);
+    expiry.commit();
   }
 
   List<FileScanTask> tasks() throws IOException {

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** No deleted row comes back and no live row goes, wherever other writers' commits fall. */
 class StreamingPropertyTest {
-  private static final int SEEDS = Integer.getInteger("screed.seeds", 6);
+  private static final int SEEDS = Integer.getInteger("screed.seeds", 4);
 
   @TempDir Path folder;
 

@@ -15,6 +15,7 @@ import dev.screed.spi.TableSession;
 import dev.screed.spi.UpkeepResult;
 import dev.screed.spi.UpkeepTask;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Mode;
 import dev.screed.testing.Runs;
 import dev.screed.testing.Steps;
 import dev.screed.transforms.Compact;
@@ -161,6 +162,22 @@ class IcebergExpiryTest {
         .singleElement()
         .asString()
         .contains("Snapshot " + before.get(3), "restarts");
+  }
+
+  @Test
+  void fileOfVectorsStaysWhileOneOfThemIsLive() throws IOException {
+    TestTable table = create(Map.of("format-version", "3"));
+    DataFile one = table.add("a", DataFormat.PARQUET, 3);
+    DataFile other = table.add("b", DataFormat.PARQUET, 3);
+    table.deletePositions(Map.of(one, List.of(0L), other, List.of(0L)));
+    table.deleteIds(one, 1);
+    Steps.compact(table.ref(), Settings.builder().mode(Mode.MINOR));
+    backlog(table, 6, 0);
+    List<String> rows = table.rows();
+
+    assertThat(expire(table, table.settings()).count()).isGreaterThanOrEqualTo(5);
+
+    assertThat(table.rows()).isEqualTo(rows);
   }
 
   @Test
