@@ -31,6 +31,8 @@ class StreamingEnginesTest {
     for (long seed = 0; seed < SEEDS; seed++) {
       StreamingScenario scenario = new StreamingScenario(folder, seed, true);
       scenario.play(3);
+      scenario.rows.upsert();
+      scenario.rows.deletePositions();
       scenario.runAlone();
       assertThat(scenario.rows.table.deleteFiles()).isPositive();
       MODELS.put("t" + seed, scenario.rows.expected());
