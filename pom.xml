@@ -393,6 +393,7 @@
                 <mainClass>dev.screed.pipeline.Main</mainClass>
                 <manifestEntries>
                   <Multi-Release>true</Multi-Release>
+                  <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                 </manifestEntries>
               </transformer>
               <!-- Every library's licence and notice is kept, under the name that it had. -->

@@ -115,7 +115,7 @@ public final class Race {
       }
       Path kept = TableFolder.emptyFolder(outputsOf(course.name(), contender));
       for (Path file : run.outputs().all()) {
-        Files.createLink(kept.resolve(UUID.randomUUID() + ".parquet"), file);
+        Files.createLink(kept.resolve(UUID.randomUUID() + "-" + file.getFileName()), file);
       }
       Programs.Ended used = run.process();
       System.err.printf(

@@ -2,30 +2,26 @@ package dev.screed.columnar;
 
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.parquet.write.OutputSizeForecast;
-import dev.screed.columnar.parquet.write.ParquetOutput;
-import dev.screed.columnar.vector.ColumnBatch;
 import dev.screed.memory.ByteArrays;
 import dev.screed.memory.ByteSink;
 import dev.screed.sort.BinaryKey;
-import dev.screed.sort.EntryCursor;
-import dev.screed.sort.Sorter;
+import dev.screed.sort.RowIntake;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.io.function.IOConsumer;
 
-/** Turns decoded columns into rows of bytes with keys, for a sorter, and such rows back again. */
+/** Turns decoded columns into rows of bytes with keys, for a sorter. */
 public final class RowPacker extends PackedOutput {
   /** This many bytes of rows stay in the processor's cache while their columns are moved. */
-  private static final int BATCH_BYTES = 128 << 10;
+  static final int BATCH_BYTES = 128 << 10;
 
-  private static final int MOST_ROWS = 1024;
+  static final int MOST_ROWS = 1024;
 
   private final ByteSink rows = new ByteSink();
 
   private final List<SortKeyColumn> keyColumns;
   private final BinaryKey key;
-  private final Sorter sorter;
+  private final RowIntake sorter;
   private final OutputSizeForecast read;
   private int[] positions = new int[MOST_ROWS];
   private int[] starts = new int[MOST_ROWS];
@@ -37,7 +33,7 @@ public final class RowPacker extends PackedOutput {
       ParquetLayout layout,
       List<SortKeyColumn> keyColumns,
       BinaryKey key,
-      Sorter sorter,
+      RowIntake sorter,
       OutputSizeForecast read) {
     super(layout, BATCH_BYTES);
     this.keyColumns = keyColumns;
@@ -57,25 +53,6 @@ public final class RowPacker extends PackedOutput {
     read.dropped(rowsDropped);
     if (rowsKept > 0) {
       pack(Math.toIntExact(rowsKept));
-    }
-  }
-
-  /** {@code after} hears how many rows the output's columns were given, and must advance it. */
-  public void unpack(EntryCursor sorted, ParquetOutput output, IOConsumer<Integer> after)
-      throws IOException {
-    for (boolean more = sorted.next(); more; ) {
-      // Rows are seldom smaller here than in Parquet, so this many bytes will about fit.
-      long room = Math.min(BATCH_BYTES, output.room());
-      int count = 0;
-      for (rows.clear(); more && rows.size() < room && count < MOST_ROWS; more = sorted.next()) {
-        positions[count++] = rows.size();
-        rows.write(sorted.bytes(), sorted.rowStart(), sorted.rowLength());
-      }
-      for (int leaf = 0; leaf < columns().size(); leaf++) {
-        ColumnBatch batch = columns().get(leaf).unpack(rows.bytes(), positions, count);
-        output.columns().get(leaf).write(batch, count);
-      }
-      after.accept(count);
     }
   }
 

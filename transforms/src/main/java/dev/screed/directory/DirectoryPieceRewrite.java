@@ -151,7 +151,7 @@ final class DirectoryPieceRewrite
     }
     RowSource<Object> written = (part, sink) -> read(() -> stored(output, part.file()), part, sink);
     return new PieceChecksums(
-        sum(piece.parts(), new RowChecksum(value -> value, context.meter()), row -> row),
+        sum(piece.partsToVerify(), new RowChecksum(value -> value, context.meter()), row -> row),
         written.sum(outputs, new RowChecksum(value -> value, context.meter()), row -> row));
   }
 

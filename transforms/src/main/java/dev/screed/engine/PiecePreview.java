@@ -32,7 +32,14 @@ public final class PiecePreview {
     }
     inputs.addAll(piece.files());
     DataFormat format = piece.group().outputFormat();
-    piece.tasks().forEach(task -> outputs.add(new Expected(format, task.outputBytes())));
+    if (!piece.sharesASort()) {
+      piece
+          .tasks()
+          .forEach(
+              task -> outputs.add(new Expected(format, task.keys().partOf(task.outputBytes()))));
+    } else if (piece.index() == 0) {
+      piece.tasks().forEach(task -> outputs.add(new Expected(format, task.outputBytes())));
+    }
   }
 
   public TableResult result() {

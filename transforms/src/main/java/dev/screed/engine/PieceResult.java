@@ -8,6 +8,7 @@ import dev.screed.model.NewFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.report.Report;
+import dev.screed.spi.PieceChecksums;
 import dev.screed.table.RewritePath;
 import dev.screed.table.TableRef;
 import java.util.Collections;
@@ -19,12 +20,25 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A piece after its writer: rewritten, or failed, or neither if it was only planned. */
+/**
+ * A piece after its writer: rewritten, or failed, or neither if it was only planned.
+ *
+ * @param checksums of a verified piece of a divided sort, which only add up over all its pieces
+ */
 public record PieceResult(
     Piece piece,
     @Nullable RewriteResult rewritten,
     @Nullable String error,
-    @Nullable WriterEffort effort) {
+    @Nullable WriterEffort effort,
+    @Nullable PieceChecksums checksums) {
+  public PieceResult(
+      Piece piece,
+      @Nullable RewriteResult rewritten,
+      @Nullable String error,
+      @Nullable WriterEffort effort) {
+    this(piece, rewritten, error, effort, null);
+  }
+
   static PieceResult deferred(Piece piece, @Nullable WriterEffort effort) {
     return new PieceResult(piece, null, null, effort);
   }

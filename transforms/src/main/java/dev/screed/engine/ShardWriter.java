@@ -8,6 +8,7 @@ import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.plan.CostModel;
 import dev.screed.spi.LeftoverOutputs;
+import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.WriterContext;
 import dev.screed.table.RewritePath;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -117,11 +119,12 @@ public final class ShardWriter {
     try {
       return Problem.guard(
           () -> {
-            RewriteResult done =
+            Written written =
                 retries.call(() -> rewrite(piece, context, unwanted), sessions::reset);
+            RewriteResult done = written.result;
             Set<RewritePath> paths = Set.copyOf(done.paths());
             LOG.info("{}: done by {}; fast paths declined: {}", name, paths, done.declined());
-            return new PieceResult(piece, done, null, effort.get());
+            return new PieceResult(piece, done, null, effort.get(), written.toAddUp);
           },
           problem ->
               problem.isCutShort()
@@ -134,7 +137,9 @@ public final class ShardWriter {
     }
   }
 
-  private RewriteResult rewrite(Piece piece, WriterContext context, List<RewriteResult> unwanted)
+  private record Written(RewriteResult result, @Nullable PieceChecksums toAddUp) {}
+
+  private Written rewrite(Piece piece, WriterContext context, List<RewriteResult> unwanted)
       throws IOException {
     run.signals().checkRunning();
     TableSession session = sessions.of(tableOf(piece));
@@ -143,9 +148,13 @@ public final class ShardWriter {
       rewritten = session.rewrite(piece, context);
       if (run.settings().verify()) {
         WriterContext stoppable = context.withMeter(rows -> run.checkRunning());
-        session.checksums(piece, rewritten, stoppable).checkEqual();
+        PieceChecksums checksums = session.checksums(piece, rewritten, stoppable);
+        if (piece.sharesASort()) {
+          return new Written(rewritten, checksums);
+        }
+        checksums.checkEqual();
       }
-      return rewritten;
+      return new Written(rewritten, null);
     } catch (IOException | RuntimeException | Error e) {
       unwanted.addAll(rewritten == null ? LeftoverOutputs.of(e) : List.of(rewritten));
       throw e;

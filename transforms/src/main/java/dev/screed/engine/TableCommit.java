@@ -12,6 +12,7 @@ import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.report.Report;
 import dev.screed.spi.CommitResult;
+import dev.screed.spi.PieceChecksums;
 import dev.screed.table.Outcome;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -252,7 +253,12 @@ public final class TableCommit {
       return Optional.of("The runner lost or repeated a part of this group. Run again.");
     }
     Stream<String> errors = pieces.stream().flatMap(result -> Stream.ofNullable(result.error()));
-    return errors.findFirst().or(() -> replacement(pieces).rowMismatch());
+    Stream<PieceChecksums> checksums =
+        pieces.stream().flatMap(result -> Stream.ofNullable(result.checksums()));
+    return errors
+        .findFirst()
+        .or(() -> replacement(pieces).rowMismatch())
+        .or(() -> checksums.reduce(PieceChecksums::plus).flatMap(PieceChecksums::mismatch));
   }
 
   private static ChangeSet replacement(List<PieceResult> pieces) {

@@ -20,8 +20,11 @@ public record ChangeSet(
   /** All the pieces of one group, and the results of those that were written. */
   public static ChangeSet of(List<Piece> planned, List<RewriteResult> written) {
     Group group = planned.get(0).group();
-    // Each piece of a merge names all its files and carries its payload.
-    List<Piece> distinct = group.traits().mergesByKey() ? planned.subList(0, 1) : planned;
+    // Each piece of a merge or a sort names all its files and carries its payload.
+    List<Piece> distinct =
+        group.traits().mergesByKey() || group.traits().isDividedBySortOrder()
+            ? planned.subList(0, 1)
+            : planned;
     return new ChangeSet(
         group,
         distinct.stream().flatMap(piece -> piece.filesOfAllKeys().stream()).toList(),
@@ -70,14 +73,22 @@ public record ChangeSet(
   }
 
   private Optional<String> flawInRanges() {
-    if (!group.traits().mergesByKey()) {
-      return Optional.empty();
+    List<KeyRange> ranges = pieces.stream().flatMap(one -> one.ranges().stream()).toList();
+    String wayOut = "Run again, or with withDistribution(linear), which keeps buckets whole.";
+    if (group.traits().mergesByKey()) {
+      return KeyRange.flawIn(ranges, inputs)
+          .map(
+              flaw ->
+                  "The ranges of keys that were merged do not make up the bucket: %s. %s"
+                      .formatted(flaw, wayOut));
+    } else if (group.traits().isDividedBySortOrder() && pieces.size() > 1) {
+      return KeyRange.flawIn(ranges, pieces.stream().mapToLong(RewriteResult::rowsWritten).sum())
+          .map(
+              flaw ->
+                  "The ranges of rows that were sorted do not make up the group: %s. %s"
+                      .formatted(flaw, wayOut));
     }
-    return KeyRange.flawIn(pieces.stream().flatMap(one -> one.ranges().stream()).toList(), inputs)
-        .map(
-            flaw ->
-                "The ranges of keys that were merged do not make up the bucket: %s. Run again, or with withDistribution(linear), which keeps buckets whole."
-                    .formatted(flaw));
+    return Optional.empty();
   }
 
   private Optional<String> flawInCounts() {

@@ -12,6 +12,8 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
     BY_TASKS,
     /** By ranges of keys, as far as its one task has slices. */
     BY_KEYS,
+    /** By ranges of the sorted rows. Each writer reads all the files, and keeps its own range. */
+    BY_SORT_ORDER,
     NONE
   }
 
@@ -38,7 +40,7 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
   public static final GroupTraits UNORDERED =
       new GroupTraits(Division.BY_TASKS, Order.ANY, Picker.SIZE_RULES, false);
   public static final GroupTraits CLUSTERED =
-      new GroupTraits(Division.NONE, Order.SORTED, Picker.SIZE_RULES, false);
+      new GroupTraits(Division.BY_SORT_ORDER, Order.SORTED, Picker.SIZE_RULES, false);
   public static final GroupTraits ORDERED =
       new GroupTraits(Division.NONE, Order.KEPT, Picker.SIZE_RULES, false);
   public static final GroupTraits SORTED_RUNS =
@@ -54,6 +56,10 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
 
   public boolean isDividedByKeys() {
     return division == Division.BY_KEYS;
+  }
+
+  public boolean isDividedBySortOrder() {
+    return division == Division.BY_SORT_ORDER;
   }
 
   public boolean keepsOrder() {

@@ -6,10 +6,11 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * What one writer took of a merge: the keys from one up to, and without, another.
+ * What one writer took of a merge or a sort: the keys from one up to, and without, another.
  *
  * @param from as the kind encodes it. Like {@code until}, it is empty where the range is open.
- * @param spans the rows that this came to in each input, in the inputs' order
+ * @param spans the rows that this came to in each input of a merge, in the inputs' order. A sort
+ *     has one span, among all its sorted rows.
  */
 public record KeyRange(Bytes from, Bytes until, List<Span> spans) {
   /** The rows of a file from one position up to, and without, another. */
@@ -19,8 +20,39 @@ public record KeyRange(Bytes from, Bytes until, List<Span> spans) {
     }
   }
 
-  /** Says where these ranges, in their order, fail to hold each key and each input's row once. */
+  /** The one range of a sort that has one writer. */
+  public static KeyRange allOf(long rows) {
+    return new KeyRange(Bytes.EMPTY, Bytes.EMPTY, List.of(new Span(0, rows)));
+  }
+
+  /**
+   * Says where a merge's ranges, in their order, fail to hold each key and each input's row once.
+   */
   static Optional<String> flawIn(List<KeyRange> ranges, List<LiveFile> inputs) {
+    return gapIn(ranges)
+        .or(
+            () ->
+                IntStream.range(0, inputs.size())
+                    .filter(input -> !takeEachRowOnce(ranges, input, inputs.get(input).rows()))
+                    .mapToObj(
+                        input ->
+                            "they do not take each row of "
+                                + inputs.get(input).location()
+                                + " once")
+                    .findFirst());
+  }
+
+  /** The same for the ranges of a sort of so many rows. */
+  static Optional<String> flawIn(List<KeyRange> ranges, long rows) {
+    return gapIn(ranges)
+        .or(
+            () ->
+                takeEachRowOnce(ranges, 0, rows)
+                    ? Optional.empty()
+                    : Optional.of("they do not take each row once"));
+  }
+
+  private static Optional<String> gapIn(List<KeyRange> ranges) {
     Bytes key = Bytes.EMPTY;
     for (int i = 0; i < ranges.size(); i++) {
       if (!ranges.get(i).from.equals(key) || (i > 0 && key.equals(Bytes.EMPTY))) {
@@ -28,13 +60,7 @@ public record KeyRange(Bytes from, Bytes until, List<Span> spans) {
       }
       key = ranges.get(i).until;
     }
-    if (!key.equals(Bytes.EMPTY)) {
-      return Optional.of("the last range is missing");
-    }
-    return IntStream.range(0, inputs.size())
-        .filter(input -> !takeEachRowOnce(ranges, input, inputs.get(input).rows()))
-        .mapToObj(input -> "they do not take each row of " + inputs.get(input).location() + " once")
-        .findFirst();
+    return key.equals(Bytes.EMPTY) ? Optional.empty() : Optional.of("the last range is missing");
   }
 
   private static boolean takeEachRowOnce(List<KeyRange> ranges, int input, long rows) {

@@ -1,8 +1,8 @@
 package dev.screed.model;
 
 /**
- * Some of the equal slices of a merge's keys. A plan deals out slices, and so reads no data. The
- * writers find the keys at which the slices meet, and each finds the same ones.
+ * Some of the equal slices of a merge's or a sort's keys. A plan deals out slices, and so reads no
+ * data. The writers find the keys at which the slices meet, and each finds the same ones.
  *
  * @param until the slice after the last
  * @param of how many slices there are

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * A run of one group's tasks, for one writer.
@@ -29,7 +30,9 @@ public record Piece(
     return keys().from() == 0 ? filesOfAllKeys() : List.of();
   }
 
-  /** The files whose first byte is in its parts. The pieces of one merge all have the same. */
+  /**
+   * The files whose first byte is in its parts. The pieces of one merge or sort all have the same.
+   */
   public List<LiveFile> filesOfAllKeys() {
     List<FilePart> parts = parts();
     List<LiveFile> files = new ArrayList<>(parts.size());
@@ -39,6 +42,20 @@ public record Piece(
       }
     }
     return files;
+  }
+
+  /** Whether other writers read the same files, and keep other ranges of the sorted rows. */
+  public boolean sharesASort() {
+    return group.traits().isDividedBySortOrder() && !keys().isAll();
+  }
+
+  /** The parts whose rows it is to check. The writers of one sort take turns. */
+  public List<FilePart> partsToVerify() {
+    List<FilePart> parts = parts();
+    return IntStream.range(0, parts.size())
+        .filter(i -> !sharesASort() || i % keys().of() == keys().from())
+        .mapToObj(parts::get)
+        .toList();
   }
 
   public long bytes() {

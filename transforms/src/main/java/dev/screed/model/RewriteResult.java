@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  * @param declined why fast paths left parts to the table's library, each reason once
  * @param created every file that the piece wrote, of any sort. Only these may ever be discarded:
  *     {@code files} can also name a live file that merely changes its level.
- * @param ranges the keys that a merge took: one range, and none for any other rewrite
+ * @param ranges the keys that a merge or a divided sort took: one range at most, and none for any
+ *     other rewrite
  * @param trail the parts in the order in which they were read. A merge has none.
  * @param handle what else the table kind needs for the commit
  */
@@ -36,16 +37,18 @@ public record RewriteResult(
         rowsRead, rowsDeleted, files, List.of(), none, none, List.of(), List.of(), Bytes.EMPTY);
   }
 
-  /** The rows, files and paths of several results, in their order. */
+  /** The rows, files, paths and ranges of several results, in their order. */
   public static RewriteResult sum(List<RewriteResult> all) {
-    return of(
-            all.stream().mapToLong(RewriteResult::rowsRead).sum(),
-            all.stream().mapToLong(RewriteResult::rowsDeleted).sum(),
-            all.stream().flatMap(one -> one.files.stream()).toList())
-        .withPaths(
-            all.stream().flatMap(one -> one.paths.stream()).toList(),
-            all.stream().flatMap(one -> one.declined.stream()).distinct().toList())
-        .withTrail(all.stream().flatMap(one -> one.trail.stream()).toList());
+    return new RewriteResult(
+        all.stream().mapToLong(RewriteResult::rowsRead).sum(),
+        all.stream().mapToLong(RewriteResult::rowsDeleted).sum(),
+        all.stream().flatMap(one -> one.files.stream()).toList(),
+        all.stream().flatMap(one -> one.paths.stream()).toList(),
+        all.stream().flatMap(one -> one.declined.stream()).distinct().toList(),
+        List.of(),
+        all.stream().flatMap(one -> one.ranges.stream()).toList(),
+        all.stream().flatMap(one -> one.trail.stream()).toList(),
+        Bytes.EMPTY);
   }
 
   public RewriteResult withPaths(List<RewritePath> taken, Collection<String> reasons) {

@@ -4,8 +4,8 @@ import dev.screed.serde.Bytes;
 import java.util.List;
 
 /**
- * About one target file's worth of work, or all that must be rewritten together. Only a merge's
- * task is ever divided, by its keys.
+ * About one target file's worth of work, or all that must be rewritten together. Only a merge's or
+ * a sort's task is ever divided, by its keys.
  *
  * @param keys which of the parts' rows to take
  * @param payload what the table kind is to do with them, if it has picked them itself

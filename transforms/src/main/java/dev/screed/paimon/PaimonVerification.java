@@ -3,6 +3,7 @@ package dev.screed.paimon;
 import static java.util.stream.Collectors.toMap;
 
 import dev.screed.memory.SpillFolder;
+import dev.screed.model.FilePart;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
@@ -61,8 +62,13 @@ record PaimonVerification(
   PieceChecksums run() {
     List<DataFileMeta> outputs = rewritten.files().stream().map(PaimonFileHandle::metaOf).toList();
     if (!piece.group().traits().mergesByKey()) {
+      List<LiveFile> inputs =
+          piece.partsToVerify().stream()
+              .filter(part -> part.start() == 0)
+              .map(FilePart::file)
+              .toList();
       return new PieceChecksums(
-          appended(metasOf(piece.files()), vectorsOf(piece.files())), appended(outputs, Map.of()));
+          appended(metasOf(inputs), vectorsOf(inputs)), appended(outputs, Map.of()));
     }
     MergePlan merge = MergePlan.of(piece.tasks().get(0).payload());
     List<LiveFile> before = merge.with(piece.filesOfAllKeys());

@@ -55,7 +55,15 @@ public final class CostModel {
 
   private static final double SORT_BYTE_MICROS = 0.004;
 
+  /** The part of a sort's time that goes to reading, which each of its writers does in full. */
+  private static final double SORT_READING = 0.3;
+
   private CostModel() {}
+
+  /** What each of so many writers takes of a sort that would take one writer this long. */
+  static long microsOfEach(long sortMicros, int writers) {
+    return Math.round((double) sortMicros * (SORT_READING + (1 - SORT_READING) / writers));
+  }
 
   /** A sort decodes every page that a plain rewrite would copy, and then has its own work. */
   public static long microsToSort(Task task) {
@@ -74,15 +82,12 @@ public final class CostModel {
     return Math.round(micros);
   }
 
-  /** Of a merge's share of the keys, and of all of any other piece. */
+  /** Of its share of the keys, where it has only some. */
   public static long micros(Piece piece) {
-    boolean sorts = piece.group().traits().sortsRows();
-    return piece
-        .keys()
-        .partOf(
-            piece.tasks().stream()
-                .mapToLong(task -> sorts ? microsToSort(task) : micros(task))
-                .sum());
+    return piece.group().traits().sortsRows()
+        ? microsOfEach(
+            piece.tasks().stream().mapToLong(CostModel::microsToSort).sum(), piece.keys().of())
+        : piece.keys().partOf(piece.tasks().stream().mapToLong(CostModel::micros).sum());
   }
 
   static long micros(Task task) {

@@ -10,6 +10,9 @@ import java.util.stream.IntStream;
 
 /** The weights of a group's tasks, in their order. */
 public record GroupWeight(Group group, List<TaskWeight> tasks) {
+  /** Each writer of a sort reads all its files, so more would gain next to nothing. */
+  private static final int MOST_SORTERS = 16;
+
   public static GroupWeight of(Group group, List<Task> tasks) {
     IntFunction<TaskWeight> weigh = index -> TaskWeight.of(index, tasks.get(index), group.traits());
     if (group.traits().isDividedByKeys()) {
@@ -50,6 +53,9 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
 
   /** Among how many writers it can be divided, with about a target file for each. */
   int fullSizedShares() {
+    if (group.traits().isDividedBySortOrder()) {
+      return Math.min(MOST_SORTERS, tasks.size());
+    }
     int shares = isDividedByKeys() ? tasks.size() / KeyShare.SLICES_PER_FILE : tasks.size();
     return isDivisible() ? Math.max(1, shares) : 1;
   }

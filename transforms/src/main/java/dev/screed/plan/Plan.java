@@ -54,15 +54,19 @@ public record Plan(
     int count = end - first;
     for (int index = 0; index < count; index++) {
       PiecePlacement at = placements.get(first + index);
-      List<Task> tasks = tasksAt(at, selection.tasks());
+      List<Task> tasks = tasksAt(at, selection.tasks(), new KeyShare(index, index + 1, count));
       pieces.add(
           new Piece(group, selection.reason(), index, count, at.shard(), at.weight(), tasks));
     }
     return pieces;
   }
 
-  private static List<Task> tasksAt(PiecePlacement at, List<Task> all) {
-    if (!at.group().traits().isDividedByKeys()) {
+  private static List<Task> tasksAt(PiecePlacement at, List<Task> all, KeyShare ofASort) {
+    if (at.group().traits().isDividedBySortOrder()) {
+      return all.subList(at.firstTask(), at.endTask()).stream()
+          .map(task -> task.withKeys(ofASort))
+          .toList();
+    } else if (!at.group().traits().isDividedByKeys()) {
       return all.subList(at.firstTask(), at.endTask());
     }
     Task merge = all.get(0);
@@ -89,8 +93,8 @@ public record Plan(
   }
 
   private int firstOf(Group group) {
-    PiecePlacement start = new PiecePlacement(group, 0, 0, 0, 0, 0, 0);
-    int found = Collections.binarySearch(placements, start, Planner.BY_GROUP_AND_TASK);
-    return found < 0 ? placements.size() : found;
+    // It sorts just before the group's own.
+    PiecePlacement start = new PiecePlacement(group, -1, 0, 0, 0, 0, 0);
+    return -1 - Collections.binarySearch(placements, start, Planner.BY_GROUP_AND_TASK);
   }
 }

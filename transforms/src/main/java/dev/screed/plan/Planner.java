@@ -16,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,7 +25,8 @@ public final class Planner {
   static final Comparator<PiecePlacement> BY_GROUP_AND_TASK =
       (one, other) -> {
         int order = one.group().compareTo(other.group());
-        return order != 0 ? order : Integer.compare(one.firstTask(), other.firstTask());
+        order = order != 0 ? order : Integer.compare(one.firstTask(), other.firstTask());
+        return order != 0 ? order : Integer.compare(one.shard(), other.shard());
       };
 
   private static final double NOTICEABLE = 1.1;
@@ -39,10 +39,6 @@ public final class Planner {
   private static final String BUCKET_BOUNDS =
       "The bucket %s bounds this run: it must have one writer, and is %.1f times a shard's share."
           + " More shards will not help; more buckets would.";
-  private static final String SORT_BOUNDS =
-      "Sorting keeps %s from being divided: one writer sorts it, so that its files do not overlap,"
-          + " and it is %.1f times a shard's share. With withSortBy(none) it would be divided, and"
-          + " left unsorted.";
 
   private Planner() {}
 
@@ -73,15 +69,7 @@ public final class Planner {
       forecasts.add(new Report.ForecastRow(distribution, Collections.max(each), mean, each));
     }
     List<String> warnings = new ArrayList<>(choice.warnings());
-    Predicate<GroupWeight> sorted = group -> group.group().traits().sortsRows();
-    bounding(
-            groups,
-            shards,
-            sorted.negate().and(group -> !group.isDivisible() && group.micros() > WORTH_A_WARNING),
-            BUCKET_BOUNDS)
-        .ifPresent(warnings::add);
-    bounding(groups, shards, sorted.and(group -> group.tasks().size() > 1), SORT_BOUNDS)
-        .ifPresent(warnings::add);
+    bounding(groups, shards).ifPresent(warnings::add);
     if (groups.isEmpty() && !work.deferred().isEmpty()) {
       warnings.add(
           "No work fits in withMaxRewriteBytes(). Raise it to about one target file at"
@@ -107,6 +95,10 @@ public final class Planner {
     Map<Group, GroupWeight> weights = byGroup(groups);
     List<PiecePlacement> slices = new ArrayList<>();
     for (PiecePlacement at : placements) {
+      if (!at.group().traits().isDividedByTasks()) {
+        slices.add(at);
+        continue;
+      }
       GroupWeight group = requireNonNull(weights.get(at.group()));
       long whole = Math.max(1, group.micros(at.firstTask(), at.endTask()));
       long micros = 0;
@@ -114,9 +106,7 @@ public final class Planner {
         TaskWeight last = group.tasks().get(end - 1);
         micros += last.micros();
         if (end == at.endTask()
-            || (at.group().traits().isDividedByTasks()
-                && last.endsFile()
-                && micros >= schedule.limitMicros() / SLICES_IN_A_LIMIT)) {
+            || (last.endsFile() && micros >= schedule.limitMicros() / SLICES_IN_A_LIMIT)) {
           long weight = Math.round((double) at.weight() * (double) micros / (double) whole);
           slices.add(
               new PiecePlacement(
@@ -135,8 +125,16 @@ public final class Planner {
       return Optional.empty();
     }
     Map<Group, GroupWeight> weights = byGroup(groups);
+    Map<Group, Long> pieces =
+        placements.stream()
+            .collect(Collectors.groupingBy(PiecePlacement::group, Collectors.counting()));
     ToLongFunction<PiecePlacement> micros =
-        at -> requireNonNull(weights.get(at.group())).micros(at.firstTask(), at.endTask());
+        at -> {
+          long tasks = requireNonNull(weights.get(at.group())).micros(at.firstTask(), at.endTask());
+          return at.group().traits().isDividedBySortOrder()
+              ? CostModel.microsOfEach(tasks, requireNonNull(pieces.get(at.group())).intValue())
+              : tasks;
+        };
     return placements.stream()
         .filter(at -> micros.applyAsLong(at) > schedule.limitMicros() / 10 * 9)
         .max(Comparator.comparingLong(micros))
@@ -169,20 +167,18 @@ public final class Planner {
         .toList();
   }
 
-  /** Says so if one of these groups, which must have one writer, is well over a shard's share. */
-  private static Optional<String> bounding(
-      List<GroupWeight> groups, int shards, Predicate<GroupWeight> undivided, String warning) {
+  /** Says so if a bucket that must have one writer is well over a shard's share. */
+  private static Optional<String> bounding(List<GroupWeight> groups, int shards) {
     double mean = (double) groups.stream().mapToLong(GroupWeight::micros).sum() / shards;
     return groups.stream()
-        .filter(group -> undivided.test(group) && group.micros() > NOTICEABLE * mean)
+        .filter(group -> !group.isDivisible() && !group.group().traits().sortsRows())
+        .filter(group -> group.micros() > Math.max(WORTH_A_WARNING, NOTICEABLE * mean))
         .max(
             Comparator.<GroupWeight>comparingLong(GroupWeight::micros)
                 .thenComparing(GroupWeight::group))
-        .map(worst -> String.format(Locale.ROOT, warning, nameOf(worst), worst.micros() / mean));
-  }
-
-  private static String nameOf(GroupWeight group) {
-    String label = group.group().label();
-    return label.isEmpty() && group.group().traits().sortsRows() ? "an unpartitioned table" : label;
+        .map(
+            worst ->
+                String.format(
+                    Locale.ROOT, BUCKET_BOUNDS, worst.group().label(), worst.micros() / mean));
   }
 }

@@ -26,6 +26,9 @@ final class ShardPacking {
    */
   private static final double WORTH_A_CUT = 0.04;
 
+  /** A sort gets one more writer once it has work for this much of that writer's share. */
+  private static final double WORTH_A_SORTER = 0.8;
+
   private record Load(long weight, int shard) {}
 
   private final PriorityQueue<Load> loads =
@@ -98,6 +101,11 @@ final class ShardPacking {
         meanSoFar += (double) placeTable(tables.remove()) / micros.length;
       }
       meanSoFar += (double) group.micros() / micros.length;
+      int sorters = sortersFor(group, mean);
+      if (sorters > 1) {
+        placeSort(group, sorters);
+        continue;
+      }
       List<TaskWeight> tasks = group.tasks();
       for (int first = 0, end; first < tasks.size(); first = end) {
         long lightest = loads.element().weight;
@@ -116,6 +124,27 @@ final class ShardPacking {
     }
     while (!tables.isEmpty()) {
       placeTable(tables.remove());
+    }
+  }
+
+  /** Another writer reads everything again, so a sort takes only shards that would be idle. */
+  private int sortersFor(GroupWeight group, double mean) {
+    int shares = (int) ((double) group.micros() / mean + 1 - WORTH_A_SORTER);
+    if (shares < 2 || !group.group().traits().isDividedBySortOrder()) {
+      return 1;
+    }
+    int idle = (int) loads.stream().filter(load -> load.weight == 0).count();
+    return Math.min(Math.min(shares, idle), group.fullSizedShares());
+  }
+
+  private void placeSort(GroupWeight group, int sorters) {
+    long each = CostModel.microsOfEach(group.micros(), sorters);
+    for (int i = 0; i < sorters; i++) {
+      int shard = addToLightest(each);
+      long bytes = new KeyShare(i, i + 1, sorters).partOf(group.bytes());
+      placements.add(
+          new PiecePlacement(group.group(), 0, group.tasks().size(), wave, shard, each, bytes));
+      micros[shard] += each;
     }
   }
 

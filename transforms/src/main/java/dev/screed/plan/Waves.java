@@ -80,7 +80,7 @@ final class Waves {
         coarsest =
             Math.max(
                 coarsest,
-                group.isDividedByKeys()
+                !group.group().traits().isDividedByTasks()
                     ? group.micros() / group.fullSizedShares()
                     : group.coarsestUnit());
       }

@@ -4,16 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.screed.columnar.PackedColumn;
 import dev.screed.columnar.PackedOutput;
+import dev.screed.columnar.bind.ColumnOutput;
 import dev.screed.columnar.orc.OrcVectorFiller;
 import dev.screed.columnar.parquet.ColumnWorkspace;
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
 import dev.screed.columnar.vector.ColumnBatch;
 import dev.screed.config.SizeRules;
+import dev.screed.model.FilePart;
+import dev.screed.model.NewFile;
 import dev.screed.model.RewriteResult;
 import dev.screed.table.RewritePath;
 import java.io.IOException;
 import java.util.List;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -83,9 +87,7 @@ public final class OrcRewrite extends PackedOutput {
       ColumnarRewrite<R> columns = new ColumnarRewrite<>(kind, workspace, output);
       RowRewrite.Reading<Rows> reading =
           (part, attempt) -> {
-            output.attempt = attempt;
-            // An attempt that was given up may have left rows behind.
-            output.clear();
+            output.begin(attempt);
             return columns.add(part) == RewritePath.ROWS ? RewritePath.ROWS : RewritePath.CONVERT;
           };
       RewriteResult done =
@@ -93,6 +95,33 @@ public final class OrcRewrite extends PackedOutput {
               job, kind.created(), reading, () -> output.opener(kind.newOutputs(job.parts())));
       return done.withPaths(done.paths(), columns.declined);
     }
+  }
+
+  /**
+   * Writes what {@code rows} gives to an output, in place of {@code inputs}. It may be asked again.
+   */
+  static <R> List<NewFile> write(
+      RewriteSupport<R> kind,
+      List<FilePart> inputs,
+      RewriteJob<R> job,
+      IOConsumer<ColumnOutput> rows)
+      throws IOException {
+    OrcRewrite output = new OrcRewrite(kind.layout(), job.sizes());
+    RowRewrite.Reading<Rows> reading =
+        (all, attempt) -> {
+          output.begin(attempt);
+          rows.accept(output);
+          return RewritePath.CONVERT;
+        };
+    return RowRewrite.run(
+            job, kind.created(), reading, () -> output.opener(kind.newOutputs(inputs)))
+        .files();
+  }
+
+  private void begin(RowRewrite<Rows> next) {
+    attempt = next;
+    // An attempt that was given up may have left rows behind.
+    clear();
   }
 
   private RowRewrite.Opener<Rows> opener(RewriteSupport.Outputs<?> outputs) {

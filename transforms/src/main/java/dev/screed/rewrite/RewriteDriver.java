@@ -1,12 +1,11 @@
 package dev.screed.rewrite;
 
-import dev.screed.columnar.parquet.ParquetLayout;
-import dev.screed.columnar.parquet.write.ParquetFiles;
 import dev.screed.config.Settings;
 import dev.screed.config.SizeRules;
 import dev.screed.error.Failure;
 import dev.screed.error.UnfitValue;
 import dev.screed.model.FilePart;
+import dev.screed.model.KeyRange;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.model.Task;
@@ -31,8 +30,8 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
   private static final Logger LOG = LoggerFactory.getLogger(RewriteDriver.class);
 
   public RewriteResult run(SizeRules sizes, WriterContext context) throws IOException {
-    if (!piece.keys().isAll()) {
-      throw new IllegalArgumentException("Only a merge can take a range of keys.");
+    if (!piece.keys().isAll() && !piece.sharesASort()) {
+      throw new IllegalArgumentException("Only a merge or a sort can take a range of keys.");
     }
     // Where order is kept, each task is a run of neighbours, and other files lie between two tasks.
     List<List<FilePart>> runs =
@@ -53,8 +52,23 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
   private RewriteResult sortOrJoin(RewriteJob<R> job) throws IOException {
     RowOrder<R> order = kind.order().orElse(null);
     List<FilePart> chain = order == null ? null : order.alreadySorted(job.parts()).orElse(null);
-    if (chain == null) {
+    if (order != null && chain == null) {
       return write(job, order);
+    } else if (!piece.sharesASort()) {
+      return join(job, chain);
+    } else if (piece.keys().from() > 0) {
+      // With nothing to sort there is little to share, so the first writer does it all.
+      List<RewritePath> paths = job.parts().stream().map(part -> part.file().path()).toList();
+      return RewriteResult.of(0, 0, List.of()).withPaths(paths, List.of());
+    }
+    RewriteResult done = join(job, chain);
+    return done.withRange(KeyRange.allOf(done.rowsWritten()));
+  }
+
+  /** In the order of the chain, if there is one. */
+  private RewriteResult join(RewriteJob<R> job, @Nullable List<FilePart> chain) throws IOException {
+    if (chain == null) {
+      return write(job, null);
     }
     String label = piece.group().label();
     LOG.info("[{}]: the files are sorted and do not overlap, so no sort is needed", label);
@@ -67,7 +81,11 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
   private RewriteResult write(RewriteJob<R> job, @Nullable RowOrder<R> order) throws IOException {
     Optional<String> objection = Optional.empty();
     if (settings.fastPaths()) {
-      objection = objection(job.parts(), order != null);
+      BatchCopy<?> copy = order == null ? kind.batchCopy(job.parts()).orElse(null) : null;
+      if (copy != null) {
+        return RowRewrite.run(job, kind.created(), copy);
+      }
+      objection = objection(job.parts());
       int createdBefore = kind.created().locations().size();
       try {
         if (objection.isEmpty()) {
@@ -86,19 +104,17 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
     RewriteResult done =
         order == null
             ? RowRewrite.run(kind, job.parts(), job, kind.libraryReader())
-            : sorted(job, order).byRows(order, kind);
+            : sorted(job, order).byRows();
     return done.withPaths(done.paths(), objection.stream().toList());
   }
 
   private SortedRewrite<R> sorted(RewriteJob<R> job, RowOrder<R> order) {
-    return new SortedRewrite<>(job, order.sorting(job.context().memory()), kind.sortTrace());
+    return new SortedRewrite<>(kind, job, order, piece.keys());
   }
 
-  private Optional<String> objection(List<FilePart> parts, boolean sorts) {
+  private Optional<String> objection(List<FilePart> parts) {
     if (kind.whyNoFastPaths().isPresent()) {
       return kind.whyNoFastPaths();
-    } else if (sorts && toOrc()) {
-      return Optional.of("sorted rows are written to ORC a row at a time");
     }
     // Nothing would be gained by passing all the library's rows through memory.
     boolean byRows = parts.stream().allMatch(part -> part.file().path() == RewritePath.ROWS);
@@ -107,14 +123,12 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
 
   private RewriteResult onFastPaths(RewriteJob<R> job, @Nullable RowOrder<R> order)
       throws IOException {
-    if (toOrc()) {
-      return OrcRewrite.run(kind, job);
+    if (order != null) {
+      return sorted(job, order).byColumns(toOrc());
     }
-    ParquetLayout layout = kind.layout();
-    ParquetFiles files = kind.newOutputs(job.parts());
-    return order == null
-        ? ColumnarRewrite.run(job, layout, files)
-        : sorted(job, order).byColumns(layout, order.keyColumns(layout.schema()), files);
+    return toOrc()
+        ? OrcRewrite.run(kind, job)
+        : ColumnarRewrite.run(job, kind.layout(), kind.newOutputs(job.parts()));
   }
 
   /**

@@ -30,6 +30,11 @@ public interface RewriteSupport<R> extends RewriteInputs<R> {
   /** How the fast paths write Parquet. For ORC outputs only its schema counts. */
   ParquetLayout layout();
 
+  /** Present where that is the fastest way for these parts, unless they are sorted. */
+  default Optional<? extends BatchCopy<?>> batchCopy(List<FilePart> parts) {
+    return Optional.empty();
+  }
+
   /** Empty where rows stay in the order in which they are read. */
   Optional<? extends RowOrder<R>> order();
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * wrong size would be rewritten by every later run. So each finished file corrects the estimate,
  * and if the first one is far off the piece starts again.
  */
-final class RowRewrite<R> implements RowSink<R> {
+final class RowRewrite<R> implements RowSink<R>, BatchCopy.Sink<R> {
   private static final int MOST_RESTARTS = 3;
   private static final int MOST_ROWS_BETWEEN_CHECKS = 1000;
 
@@ -77,6 +77,11 @@ final class RowRewrite<R> implements RowSink<R> {
     return run(job, kind.created(), reading, () -> kind.newOutputs(inputs)::newRowFile);
   }
 
+  static <B> RewriteResult run(RewriteJob<?> job, OutputTracker created, BatchCopy<B> copy)
+      throws IOException {
+    return run(job, created, copy::read, () -> copy.newOutputs(job.parts())::get);
+  }
+
   /** An {@code R} may be many rows. Each attempt has an opener of its own. */
   static <R> RewriteResult run(
       RewriteJob<?> job, OutputTracker created, Reading<R> source, Supplier<Opener<R>> openers)
@@ -100,7 +105,8 @@ final class RowRewrite<R> implements RowSink<R> {
     keep(row, 1);
   }
 
-  void keep(R rows, long count) throws IOException {
+  @Override
+  public void keep(R rows, long count) throws IOException {
     if (file != null && (fileRows >= nextCheck || forecast.isAtStartOfPart()) && isFull(file)) {
       finishFile();
       NewFile first = finished.get(0);

@@ -110,6 +110,10 @@ public final class BinaryKey {
     return Bytes.wrap(Arrays.copyOf(bytes, length));
   }
 
+  int columnCount() {
+    return columns.length;
+  }
+
   byte[] bytes() {
     return bytes;
   }

@@ -4,9 +4,9 @@ import dev.screed.config.RequestedOrder;
 import dev.screed.config.Settings;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.memory.SpillFolder;
+import dev.screed.model.KeyShare;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * How one writer sorts.
@@ -55,9 +55,25 @@ public record SortSettings(
     return new BinaryKey(columns);
   }
 
+  public KeySample newSample() {
+    return new KeySample(interleaved);
+  }
+
+  /** For one writer's share of the rows that the sample was taken of. */
+  public RangeSorter newSorter(KeySample sample, KeyShare share) {
+    return new RangeSorter(
+        sample,
+        interleaved ? sample.curve(columns.size()) : null,
+        share,
+        new MergeSorter(this::newSpillFile, memoryBytes));
+  }
+
   public Sorter newSorter() {
-    Supplier<SpillFile> files = () -> new SpillFile(spillFolder, spills, SpillFile.BLOCK_BYTES);
-    MergeSorter sorter = new MergeSorter(files, memoryBytes);
-    return interleaved ? new CurveSorter(columns.size(), files.get(), sorter) : sorter;
+    MergeSorter sorter = new MergeSorter(this::newSpillFile, memoryBytes);
+    return interleaved ? new CurveSorter(columns.size(), newSpillFile(), sorter) : sorter;
+  }
+
+  private SpillFile newSpillFile() {
+    return new SpillFile(spillFolder, spills, SpillFile.BLOCK_BYTES);
   }
 }

@@ -4,8 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 
 /** Takes rows, and gives them back by key. Rows with equal keys keep their order. */
-public interface Sorter extends Closeable {
-  void add(BinaryKey key, byte[] row, int offset, int length) throws IOException;
+public interface Sorter extends RowIntake, Closeable {
 
   /** Whether the rows came in at most this many ascending runs, which need only be merged. */
   boolean cameInRuns(int runs);

@@ -12,7 +12,7 @@ public enum Contender {
   SPARK("Spark"),
   DUCKDB("DuckDB"),
   PAIMON("Paimon on Flink"),
-  BASELINE("Baseline jar"),
+  BASELINE("Baseline"),
   SCREED("Screed"),
   SCREED_ON_FLINK("Screed on Flink");
 

@@ -26,14 +26,20 @@ public record Course(
               "parquet",
               () -> IcebergEvents.usual(FileFormat.PARQUET),
               usual(20),
-              Map.of(Contender.SPARK, 4.0, Contender.DUCKDB, 1.5)),
-          new Course("avro", () -> IcebergEvents.usual(FileFormat.AVRO), usual(20), bySpark(3)),
-          new Course("deletes", IcebergUpserts::table, IcebergUpserts.rowsLeft(), bySpark(2.5)),
+              Map.of(Contender.SPARK, 11.0, Contender.DUCKDB, 2.5)),
+          new Course("avro", () -> IcebergEvents.usual(FileFormat.AVRO), usual(20), bySpark(4.2)),
+          new Course("orc", IcebergEvents::orc, usual(20), bySpark(2.5)),
+          new Course("deletes", IcebergUpserts::table, IcebergUpserts.rowsLeft(), bySpark(5)),
           new Course(
               "paimon-append",
               () -> PaimonEvents.append(DataFormat.PARQUET),
               FileShape.rows(PaimonEvents.APPENDED),
-              Map.of(Contender.PAIMON, 4.0)),
+              Map.of(Contender.PAIMON, 7.0)),
+          new Course(
+              "paimon-orc",
+              PaimonEvents::orc,
+              FileShape.rows(PaimonEvents.APPENDED),
+              Map.of(Contender.PAIMON, 2.5)),
           keyed(KeyedTable.DELETES, 3),
           keyed(KeyedTable.SEQUENCE, 3),
           keyed(KeyedTable.VECTORS, 3),
@@ -42,12 +48,12 @@ public record Course(
           keyed(KeyedTable.LOOKUP, 2.5),
           keyed(KeyedTable.ONE_BUCKET, 4),
           keyed(KeyedTable.DAILY, 4),
-          new Course("large", IcebergShapes::large, usual(100), bySpark(7)),
+          new Course("large", IcebergShapes::large, usual(100), bySpark(14)),
           new Course("wide", IcebergShapes::wide, usual(1), bySpark(2)),
           new Course("nested", IcebergShapes::nested, usual(5), bySpark(2)),
           new Course("snappy", IcebergShapes::snappy, usual(20), bySpark(2)),
           new Course("tiny", IcebergShapes::tiny, 1_000_000, bySpark(2)),
-          new Course("nothing-to-do", IcebergShapes::healthy, usual(1), bySpark(2)));
+          new Course("nothing-to-do", IcebergShapes::healthy, usual(1), bySpark(4.5)));
 
   /** A change may cost 5% of the time. */
   public Course againstBaseline() {

@@ -25,7 +25,7 @@ import org.apache.paimon.table.source.ScanMode;
 /**
  * The data files that a table's own planner lists.
  *
- * @param plain whether they are Parquet, and hold just the table's rows: none deleted or to be
+ * @param plain whether they are columnar, and hold just the table's rows: none deleted or to be
  *     merged
  */
 public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
@@ -71,9 +71,11 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
     if (!plain) {
       throw new IllegalStateException("The table is not fully compacted.");
     }
-    return Programs.duckDb("SELECT count(*), sum(hash(t)) FROM %s t;".formatted(scan(all())))
-        .lines()
-        .get(0);
+    Programs.Ended reader =
+        all().get(0).toString().endsWith(".orc")
+            ? Programs.orcDigest(all())
+            : Programs.duckDb("SELECT count(*), sum(hash(t)) FROM %s t;".formatted(scan(all())));
+    return reader.lines().get(0);
   }
 
   /** Files as DuckDB's SQL names them. */
@@ -88,7 +90,7 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
     boolean plain = true;
     try (CloseableIterable<FileScanTask> tasks = IcebergEvents.load(table).newScan().planFiles()) {
       for (FileScanTask task : tasks) {
-        plain &= task.deletes().isEmpty() && isParquet(task.file().location());
+        plain &= task.deletes().isEmpty() && isColumnar(task.file().location());
         groups
             .computeIfAbsent(
                 task.spec().partitionToPath(task.partition()), group -> new ArrayList<>())
@@ -104,7 +106,7 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
     boolean plain = true;
     for (ManifestEntry entry : table.store().newScan().plan().files()) {
       plain &=
-          isParquet(entry.fileName())
+          isColumnar(entry.fileName())
               && (table.primaryKeys().isEmpty()
                   || entry.level() == table.coreOptions().numLevels() - 1);
       Path file = pathOf(table, entry);
@@ -125,7 +127,7 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
     return Files.exists(Path.of(table.name(), "snapshot"));
   }
 
-  private static boolean isParquet(String file) {
-    return file.endsWith(".parquet");
+  private static boolean isColumnar(String file) {
+    return file.endsWith(".parquet") || file.endsWith(".orc");
   }
 }

@@ -12,12 +12,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Runs Screed's jar, or a peer, as a whole process under GNU time. JVMs get only a heap size. */
+/** Runs Screed's launcher, or a peer, as a whole process under GNU time. Peers get a heap size. */
 public final class Programs {
   private static final String HEAP = "2g";
+  private static final String LAUNCHER = "pipeline/target/screed";
   private static final String JAR = "pipeline/target/screed.jar";
 
-  /** Another build of Screed, which then takes the place of the peers. */
+  /** The launcher of another build of Screed, which then takes the place of the peers. */
   public static final Optional<String> BASELINE = Optional.ofNullable(System.getenv("BASELINE"));
 
   /** A process that ended well, and its standard output. */
@@ -34,12 +35,28 @@ public final class Programs {
   private Programs() {}
 
   public static Ended screed(String... flags) throws IOException, InterruptedException {
-    return screedInHeap(HEAP, flags);
+    return launch(inRoot(LAUNCHER), "", flags);
   }
 
   public static Ended screedInHeap(String heap, String... flags)
       throws IOException, InterruptedException {
-    return run(List.of("java", "-Xmx" + heap, "-jar", inRoot(JAR)), flags);
+    return launch(inRoot(LAUNCHER), "-Xmx" + heap, flags);
+  }
+
+  private static Ended launch(String script, String javaOptions, String... flags)
+      throws IOException, InterruptedException {
+    List<String> launcher =
+        List.of("env", "JAVA_OPTS=" + javaOptions, "SCREED_ARCHIVE=make", script);
+    // It makes the class-data archive, or brings it into the page cache.
+    run(launcher, "--version");
+    return run(launcher, flags);
+  }
+
+  /** The number of rows in some ORC files, and the sum of their hashes. */
+  static Ended orcDigest(List<Path> files) throws IOException, InterruptedException {
+    return run(
+        List.of(inRoot("benchmarks/peers/duckdb/orc-digest")),
+        files.stream().map(Path::toString).toArray(String[]::new));
   }
 
   /** The script of Iceberg's sink, which the caller starts and ends itself. */
@@ -53,7 +70,7 @@ public final class Programs {
   }
 
   static Ended baseline(String... flags) throws IOException, InterruptedException {
-    return run(List.of("java", "-Xmx" + HEAP, "-jar", BASELINE.orElseThrow()), flags);
+    return launch(BASELINE.orElseThrow(), "", flags);
   }
 
   /** The table that {@code TableFolder} calls {@code name} is {@code lake.name}. */
@@ -97,7 +114,7 @@ public final class Programs {
   /** The same for one folder, Screed, and the peers of these names. */
   public static void warmUp(Path folder, List<String> peers) throws IOException {
     List<Path> files = new ArrayList<>(List.of(Path.of(inRoot(JAR))));
-    BASELINE.map(Path::of).ifPresent(files::add);
+    BASELINE.map(launcher -> Path.of(launcher + ".jar")).ifPresent(files::add);
     for (String peer : peers) {
       Stream.of(
               Files.readString(Path.of(inRoot("benchmarks/peers/" + peer + "/target/classpath")))

@@ -61,6 +61,21 @@ public final class IcebergEvents {
         location -> append(create(location), FileShape.usual(20_000_000), file -> format));
   }
 
+  /** The usual table, which is ORC and stays so. */
+  public static TableRef orc() throws Exception {
+    return TableFolder.table(
+        "iceberg-all-orc",
+        location -> {
+          Table table = create(location);
+          table
+              .updateProperties()
+              .set(TableProperties.DEFAULT_FILE_FORMAT, "orc")
+              .set(TableProperties.ORC_COMPRESSION, "zstd")
+              .commit();
+          append(table, FileShape.usual(20_000_000), file -> FileFormat.ORC);
+        });
+  }
+
   /** 20 million rows: a day of Avro, a day of Parquet with deletes, and two of plain Parquet. */
   public static TableRef mixed() throws Exception {
     return TableFolder.table(

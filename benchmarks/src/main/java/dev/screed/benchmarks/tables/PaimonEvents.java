@@ -56,6 +56,18 @@ public final class PaimonEvents {
                 APPENDED));
   }
 
+  /** The same table, which is ORC and stays so. */
+  public static TableRef orc() throws Exception {
+    return TableFolder.table(
+        "paimon-all-orc",
+        location ->
+            write(
+                create(
+                    location,
+                    schema().option("bucket-key", "user_id").option("file.format", "orc")),
+                APPENDED));
+  }
+
   /** With Avro at level 0. */
   public static Schema.Builder keyedSchema() {
     return schema()

@@ -15,7 +15,7 @@ public final class Help {
       """
       Screed compacts Iceberg tables, Paimon tables and plain directories.
 
-      Usage: java -jar screed.jar --table=PATH [flags]
+      Usage: screed --table=PATH [flags]
 
         --demo                                          try it on a sample table
         --table=/lake/events --dryRun                   see the plan, and change nothing

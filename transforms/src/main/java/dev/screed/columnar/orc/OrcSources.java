@@ -24,6 +24,7 @@ public final class OrcSources {
   /** {@code proleptic} is the calendar that dates and timestamps are returned in. */
   public static Reader open(SeekableSource source, Configuration configuration, boolean proleptic)
       throws IOException {
+    OrcZstd.offer();
     Path path = new Path("input.orc");
     StreamWrapperFileSystem files =
         new StreamWrapperFileSystem(

@@ -3,6 +3,7 @@ package dev.screed.directory.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.columnar.orc.OrcVectors;
+import dev.screed.columnar.orc.OrcZstd;
 import dev.screed.config.OutputCodec;
 import dev.screed.directory.format.OutputTarget.RowWriter;
 import dev.screed.directory.metadata.CalendarMarks;
@@ -59,6 +60,7 @@ final class OrcRowWriter {
       FSDataOutputStream counted, OutputTarget target, OutputCodec codec, MemoryBudget memory)
       throws IOException {
     Collection<FileHeader> inputs = target.inputs.values();
+    OrcZstd.offer();
     TypeDescription type = OrcTypes.write(target.schema());
     TypeAttributes.ofRows(inputs).forEach(type::setAttribute);
 

@@ -86,7 +86,10 @@ final class LateDeletes {
   List<PositionFiles.Written> onOutputs(ChangeSet group, PositionFiles writer) throws IOException {
     if (places == null) {
       Map<String, RoaringBitmap> rows = new HashMap<>();
-      byInput.forEach((input, late) -> rows.put(input, late.rows));
+      for (LiveFile input : group.inputs()) {
+        Optional.ofNullable(byInput.get(input.location()))
+            .ifPresent(late -> rows.put(input.location(), late.rows));
+      }
       places = new RowPlaces(group, view.table().io()).of(rows);
     }
     List<PositionFiles.Written> files = new ArrayList<>();

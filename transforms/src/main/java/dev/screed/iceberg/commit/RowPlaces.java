@@ -29,7 +29,9 @@ final class RowPlaces {
   RowPlaces(ChangeSet group, FileIO io) {
     this.group = group;
     this.io = io;
+    // Each writer of a sort has read everything.
     group.pieces().stream()
+        .limit(sharesASort() ? 1 : Long.MAX_VALUE)
         .flatMap(piece -> piece.trail().stream())
         .forEach(
             part ->
@@ -62,7 +64,11 @@ final class RowPlaces {
   Map<String, BitSet> of(Map<String, RoaringBitmap> keptRows) throws IOException {
     Map<String, BitSet> places = new HashMap<>();
     Map<String, Long> keptBefore = new HashMap<>();
+    long unplaced = keptRows.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
     for (RewriteResult piece : group.pieces()) {
+      if (sharesASort()) {
+        keptBefore.clear();
+      }
       Roaring64Bitmap inPiece = new Roaring64Bitmap();
       long offset = 0;
       for (PartRows part : piece.trail()) {
@@ -76,10 +82,21 @@ final class RowPlaces {
         offset += part.kept();
       }
       if (!inPiece.isEmpty()) {
-        spread(inOutputOrder(piece, inPiece), piece.files(), places);
+        long[] rows = inOutputOrder(piece, inPiece);
+        spread(rows, piece.files(), places);
+        unplaced -= rows.length;
       }
     }
+    if (unplaced != 0) {
+      throw new Failure(
+          "The trace of the sort of %s lacks some rows. Run again."
+              .formatted(group.group().label()));
+    }
     return places;
+  }
+
+  private boolean sharesASort() {
+    return group.group().traits().isDividedBySortOrder();
   }
 
   private long[] inOutputOrder(RewriteResult piece, Roaring64Bitmap rows) throws IOException {
@@ -87,11 +104,7 @@ final class RowPlaces {
       return rows.toArray();
     }
     String trace = IcebergRewriteSupport.sortTraceOf(piece).orElseThrow();
-    long[] places = TracedSorter.placesOf(rows, io.newInputFile(trace).newStream());
-    if (places.length != rows.getLongCardinality()) {
-      throw new Failure(trace + " lacks rows of its sort. Run again.");
-    }
-    return places;
+    return TracedSorter.placesOf(rows, io.newInputFile(trace).newStream());
   }
 
   private static void spread(long[] rising, List<NewFile> outputs, Map<String, BitSet> places) {

@@ -41,7 +41,7 @@ public record IcebergVerification(IcebergTableView view, Piece piece, WriterCont
       DataFiles.Builder entry = DataFiles.builder(spec).copy(NewDataFiles.decode(file, spec));
       outputs.add(file.asInput(DataFileHandle.of(entry.withFirstRowId(NO_IDS_YET).build())));
     }
-    return new PieceChecksums(read(piece.parts()), read(outputs));
+    return new PieceChecksums(read(piece.partsToVerify()), read(outputs));
   }
 
   private RowChecksum read(List<FilePart> parts) {

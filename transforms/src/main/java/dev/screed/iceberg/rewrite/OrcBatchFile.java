@@ -2,6 +2,7 @@ package dev.screed.iceberg.rewrite;
 
 import static org.apache.iceberg.TableProperties.ORC_WRITE_BATCH_SIZE;
 
+import dev.screed.columnar.orc.OrcZstd;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
 import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.model.NewFile;
@@ -44,6 +45,7 @@ final class OrcBatchFile implements RowFile<OrcRewrite.Rows> {
     }
     this.outputs = outputs;
     this.file = outputs.create().encryptingOutputFile();
+    OrcZstd.offer();
     this.appender =
         ORC.write(file)
             .schema(view.schema())

@@ -7,6 +7,7 @@ import dev.screed.io.OutputDestination;
 import dev.screed.model.FilePart;
 import dev.screed.model.NewFile;
 import dev.screed.paimon.format.ColumnStatistics;
+import dev.screed.paimon.format.OrcBundleWriters;
 import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.io.MeasuredFile;
 import dev.screed.paimon.table.PaimonBucket;
@@ -20,10 +21,13 @@ import java.util.List;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.format.FileFormat;
+import org.apache.paimon.format.FormatWriterFactory;
 import org.apache.paimon.format.SimpleColStats;
 import org.apache.paimon.fs.Path;
+import org.apache.paimon.io.BundleRecords;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataFilePathFactory;
+import org.apache.paimon.io.FileWriterContext;
 import org.apache.paimon.io.RollingFileWriter;
 import org.apache.paimon.io.RowDataFileWriter;
 import org.apache.paimon.manifest.FileSource;
@@ -70,23 +74,53 @@ final class AppendOutputs implements RewriteSupport.Outputs<InternalRow> {
 
   @Override
   public RowFile<InternalRow> newRowFile() {
-    RowDataFileWriter writer =
-        new RowDataFileWriter(
-            created,
-            RollingFileWriter.createFileWriterContext(
-                format, type, statistics, options.fileCompression()),
-            paths.newPath(),
-            type,
-            view.table().schema().id(),
-            () -> new LongCounter(nextSequence),
-            options.indexColumnsOptions(),
-            FileSource.COMPACT,
-            /* asyncFileWrite= */ false,
-            options.statsDenseStore(),
-            paths.isExternalPath(),
-            writtenColumns(),
-            null,
-            null);
+    return fileOf(newWriter(format.createWriterFactory(type)));
+  }
+
+  /** An ORC file that takes its reader's batches. */
+  RowFile<BundleRecords> newBundleFile() {
+    RowDataFileWriter writer = newWriter(new OrcBundleWriters(options, type));
+    RowFile<InternalRow> file = fileOf(writer);
+    return new RowFile<>() {
+      @Override
+      public void write(BundleRecords rows) throws IOException {
+        writer.writeBundle(rows);
+      }
+
+      @Override
+      public long estimatedBytes() {
+        return file.estimatedBytes();
+      }
+
+      @Override
+      public NewFile finish() throws IOException {
+        return file.finish();
+      }
+    };
+  }
+
+  private RowDataFileWriter newWriter(FormatWriterFactory writers) {
+    return new RowDataFileWriter(
+        created,
+        new FileWriterContext(
+            writers,
+            RollingFileWriter.createStatsProducer(format, type, statistics),
+            options.fileCompression()),
+        paths.newPath(),
+        type,
+        view.table().schema().id(),
+        () -> new LongCounter(nextSequence),
+        options.indexColumnsOptions(),
+        FileSource.COMPACT,
+        /* asyncFileWrite= */ false,
+        options.statsDenseStore(),
+        paths.isExternalPath(),
+        writtenColumns(),
+        null,
+        null);
+  }
+
+  private RowFile<InternalRow> fileOf(RowDataFileWriter writer) {
     return new MeasuredFile() {
       @Override
       public void write(InternalRow row) throws IOException {

@@ -15,6 +15,7 @@ import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.rewrite.OutputTracker;
 import dev.screed.rewrite.RewriteSupport;
 import dev.screed.rewrite.RowSink;
+import dev.screed.table.DataFormat;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.operation.RawFileSplitRead;
+import org.apache.paimon.reader.RecordReader;
 
 /** Paimon's readers, writers and sort order for one piece of an append table. */
 public final class AppendRewriteSupport extends ColumnarInputs
@@ -42,6 +44,14 @@ public final class AppendRewriteSupport extends ColumnarInputs
   }
 
   @Override
+  public Optional<OrcBatchCopy> batchCopy(List<FilePart> parts) {
+    return view.copiesOrcBatches()
+            && parts.stream().anyMatch(part -> part.file().format() == DataFormat.ORC)
+        ? Optional.of(new OrcBatchCopy(this, view))
+        : Optional.empty();
+  }
+
+  @Override
   public Optional<PaimonRowOrder> order() {
     return view.settings().ordering().isGiven()
         ? Optional.of(new PaimonRowOrder(view))
@@ -49,7 +59,7 @@ public final class AppendRewriteSupport extends ColumnarInputs
   }
 
   @Override
-  public Outputs<InternalRow> newOutputs(List<FilePart> run) {
+  public AppendOutputs newOutputs(List<FilePart> run) {
     LiveFile last = run.get(run.size() - 1).file();
     if (PaimonFileHandle.of(last).tiedWithNext()) {
       throw new Failure(
@@ -71,13 +81,11 @@ public final class AppendRewriteSupport extends ColumnarInputs
   /** The deletion vector is applied here and not by Paimon, so that dropped rows are counted. */
   @Override
   public void read(FilePart part, RowSink<InternalRow> sink) throws IOException {
-    checkSize(part);
     BitSet deleted = deletedRows(part);
     StorableValues storable = new StorableValues(view, view.outputFormat(), part.file().location());
-    List<DataFileMeta> file = List.of(PaimonFileHandle.metaOf(part.file()));
     readAll(
         part,
-        read.createReader(bucket.partition(), bucket.number(), file, Map.of()),
+        newReader(part),
         (row, position) -> {
           if (position < deleted.length() && deleted.get((int) position)) {
             sink.drop();
@@ -86,6 +94,12 @@ public final class AppendRewriteSupport extends ColumnarInputs
             sink.keep(row);
           }
         });
+  }
+
+  RecordReader<InternalRow> newReader(FilePart part) throws IOException {
+    checkSize(part);
+    List<DataFileMeta> file = List.of(PaimonFileHandle.metaOf(part.file()));
+    return read.createReader(bucket.partition(), bucket.number(), file, Map.of());
   }
 
   @Override

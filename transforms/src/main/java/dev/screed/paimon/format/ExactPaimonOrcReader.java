@@ -137,9 +137,16 @@ record ExactPaimonOrcReader(
   }
 
   private static VectorizedRowBatch batchOf(AbstractOrcColumnVector column) {
+    return partOf(column, "orcBatch", VectorizedRowBatch.class);
+  }
+
+  static ColumnVector vectorOf(AbstractOrcColumnVector column) {
+    return partOf(column, "vector", ColumnVector.class);
+  }
+
+  private static <T> T partOf(AbstractOrcColumnVector column, String field, Class<T> type) {
     try {
-      return (VectorizedRowBatch)
-          ExactFormats.field(AbstractOrcColumnVector.class, "orcBatch").get(column);
+      return type.cast(ExactFormats.field(AbstractOrcColumnVector.class, field).get(column));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("This version of Paimon is not supported.", e);
     }

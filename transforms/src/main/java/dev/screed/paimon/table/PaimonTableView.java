@@ -78,6 +78,15 @@ public final class PaimonTableView {
     return PaimonFastPaths.objection(table, DataFormat.PARQUET).isEmpty();
   }
 
+  /** Whether ORC's batches can go from reader to writer. Indexes and row ids need each row. */
+  public boolean copiesOrcBatches() {
+    return state.outputFormat() == DataFormat.ORC
+        && !traits.mergesByKey()
+        && !options().rowTrackingEnabled()
+        && options().indexColumnsOptions().isEmpty()
+        && !PaimonParquetLayout.shredsMaps(table.options());
+  }
+
   public FileStoreTable table() {
     return table;
   }
@@ -184,7 +193,12 @@ public final class PaimonTableView {
   }
 
   public RewritePath expectedPath(DataFormat format, boolean hasDeletes) {
-    if (!settings.fastPaths() || whyNoFastPaths.isPresent() || format == DataFormat.ORC) {
+    if (settings.fastPaths()
+        && format == DataFormat.ORC
+        && copiesOrcBatches()
+        && !settings.ordering().isGiven()) {
+      return RewritePath.CONVERT;
+    } else if (!settings.fastPaths() || whyNoFastPaths.isPresent() || format == DataFormat.ORC) {
       return RewritePath.ROWS;
     }
     return traits().mergesByKey() ? mergePath() : FastPath.toParquet(format, hasDeletes);

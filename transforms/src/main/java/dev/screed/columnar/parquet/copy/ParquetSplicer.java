@@ -40,9 +40,9 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves Parquet files into the output a column at a time. Row groups are joined whole, their pages
- * copied, unless one is too large for the room that is left, has deleted rows, or has another
- * codec.
+ * Moves Parquet files into the output a column at a time. Row groups are joined whole, unless one
+ * is too large for the room that is left. Pages are copied, unless they have deleted rows or
+ * another codec.
  */
 public final class ParquetSplicer {
   /**
@@ -94,19 +94,35 @@ public final class ParquetSplicer {
     for (RowGroup group : groups) {
       if (group.num_rows > 0 && ParquetFooter.owns(part, group)) {
         int firstDeleted = position >= deleted.length() ? -1 : deleted.nextSetBit((int) position);
+        boolean intact = firstDeleted < 0 || firstDeleted >= position + group.num_rows;
         boolean copies =
             output.takesPages()
-                && (firstDeleted < 0 || firstDeleted >= position + group.num_rows)
+                && (intact || hasLongRun(deleted, position, group.num_rows))
                 && group.columns.stream().allMatch(chunk -> chunk.meta_data.codec == codec);
-        move(new Input(footer, group, position, copies), columns, binding, deleted);
-        copiedAll &= copies;
+        move(new Input(footer, group, position, copies, intact), columns, binding, deleted);
+        copiedAll &= copies && intact;
       }
       position += group.num_rows;
     }
     return FastPath.taken(copiedAll ? RewritePath.SPLICE : RewritePath.RECODE);
   }
 
-  private record Input(ParquetFooter footer, RowGroup group, long position, boolean copies) {}
+  private record Input(
+      ParquetFooter footer, RowGroup group, long position, boolean copies, boolean intact) {}
+
+  /** Whether enough rows survive side by side to fill a page that is worth copying. */
+  private boolean hasLongRun(BitSet deleted, long first, long rows) {
+    long enough = output.layout().properties().getPageRowCountLimit() / 4;
+    long end = first + rows;
+    for (long at = first; at < end; ) {
+      int next = deleted.nextSetBit((int) at);
+      if ((next < 0 ? end : Math.min(next, end)) - at >= enough) {
+        return true;
+      }
+      at = next < 0 ? end : deleted.nextClearBit(next);
+    }
+    return false;
+  }
 
   private FastPath<Matched> match(ParquetFooter footer, FileBinding binding) throws IOException {
     Optional<String> obstacle = footer.obstacle();
@@ -149,7 +165,8 @@ public final class ParquetSplicer {
     }
     long budget = input.copies ? output.rowGroupBytes() : RECODE_BYTES;
     long most = largeRowBytes == 0 ? rows : 1 + (long) (budget / largeRowBytes);
-    whole = input.copies && most >= rows && step(rows, inputBytesPerRow, true) == rows;
+    whole =
+        input.copies && input.intact && most >= rows && step(rows, inputBytesPerRow, true) == rows;
     for (long done = 0; done < rows; ) {
       int step = step(Math.min(most, rows - done), inputBytesPerRow, input.copies);
       ColumnFeed.move(feeds, input.position + done, step, deleted, output);
