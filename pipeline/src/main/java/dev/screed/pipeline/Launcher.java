@@ -12,7 +12,6 @@ import dev.screed.pipeline.console.HumanText;
 import dev.screed.pipeline.html.HtmlReport;
 import dev.screed.pipeline.html.WriteHtml;
 import dev.screed.pipeline.outcome.WorstFirst;
-import dev.screed.pipeline.startup.HeadStart;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.runners.RunnerSetup;
@@ -107,9 +106,7 @@ record Launcher(
         pipeline.run();
         return new Ending(Status.RUNNING, null);
       }
-      if (runner.local() && terms.first()) {
-        HeadStart.onSteps(pipeline, tables.get(0));
-      }
+
       return ending(await(pipeline, runner, report), report);
     } finally {
       FileUtil.fullyDelete(scratch.toFile());

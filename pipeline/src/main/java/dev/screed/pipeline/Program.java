@@ -10,7 +10,7 @@ import dev.screed.pipeline.cli.TransformSetup;
 import dev.screed.pipeline.console.HumanText;
 import dev.screed.pipeline.console.Terminal;
 import dev.screed.pipeline.demo.DemoTable;
-import dev.screed.pipeline.startup.HeadStart;
+import dev.screed.pipeline.startup.CompilerFocus;
 import dev.screed.report.Status;
 import dev.screed.table.Refusal;
 import dev.screed.table.TableRef;
@@ -42,7 +42,7 @@ record Program(Terminal out, Terminal err, boolean ownsProcess) {
       return 0;
     }
     if (ownsProcess) {
-      HeadStart.onStores();
+      CompilerFocus.start();
     }
     try {
       return run(new Arguments(words));

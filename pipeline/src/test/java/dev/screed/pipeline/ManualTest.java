@@ -27,6 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 class ManualTest {
   private static final Pattern CLASS = Pattern.compile("(?m)^(?:public )?(?:final )?class (\\w+)");
 
+  private static final String PROGRAM = "^(.*-jar \\S*screed\\.jar|(\\w+=\\S+ )*\\S*screed) ";
+
   /** What an example that is only some statements may take for granted. */
   private static final String FRAME =
       """
@@ -78,7 +80,7 @@ class ManualTest {
     List<String> commands =
         Manual.pages().stream()
             .flatMap(page -> page.commands().stream())
-            .filter(command -> command.matches(".*-jar \\S*screed\\.jar .*"))
+            .filter(command -> command.matches(PROGRAM + ".*"))
             .toList();
 
     assertThat(commands).hasSizeGreaterThan(10);
@@ -145,9 +147,9 @@ class ManualTest {
     }
   }
 
-  /** The words after the jar, up to a redirection or a pipe, without their quotes. */
+  /** The words after the program, up to a redirection or a pipe, without their quotes. */
   private static List<String> flagsOf(String command) {
-    String rest = command.replaceFirst(".*?screed\\.jar ", "").replaceFirst(" \\d?[>|&].*", "");
+    String rest = command.replaceFirst(PROGRAM, "").replaceFirst(" \\d?[>|&].*", "");
     return Pattern.compile("(?:[^\\s'\"]|'[^']*'|\"[^\"]*\")+")
         .matcher(rest)
         .results()

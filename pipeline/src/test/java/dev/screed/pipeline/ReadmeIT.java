@@ -18,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The README's commands, as a shell runs them. Only the places that they name are changed. */
 class ReadmeIT {
   private static final List<String> COMMANDS = Manual.page("README.md").commands();
+  private static final String LAUNCHER = "pipeline/target/screed ";
   private static final String DEMO = "mvn -q compile exec:java";
 
   @TempDir Path folder;
@@ -25,12 +26,12 @@ class ReadmeIT {
   @Test
   void everyCommandIsRunByATestOrIsTheBuildThatRunsThem() {
     assertThat(COMMANDS)
-        .filteredOn(command -> !command.startsWith("java -jar") && !command.startsWith(DEMO))
+        .filteredOn(command -> !command.startsWith(LAUNCHER) && !command.startsWith(DEMO))
         .containsExactly("mvn verify", "mvn -q -Dquick -DskipTests package");
   }
 
   @Test
-  void jarPlansCompactsAndThenFindsNothingToDoThroughACatalog() throws Exception {
+  void launcherPlansCompactsAndThenFindsNothingToDoThroughACatalog() throws Exception {
     String table = DemoTable.ICEBERG.build(folder.resolve("lake/db")).name();
     List<String> rows = IcebergRows.of(table);
     Files.writeString(
@@ -39,12 +40,8 @@ class ReadmeIT {
 
     List<String> printed = new ArrayList<>();
     for (String command : COMMANDS) {
-      if (command.startsWith("java -jar")) {
-        printed.add(
-            run(
-                command
-                    .replace("/lake/events", table)
-                    .replace("-jar ", "-jar '" + Manual.ROOT + "'/")));
+      if (command.startsWith(LAUNCHER)) {
+        printed.add(run("'" + Manual.ROOT + "'/" + command.replace("/lake/events", table)));
       }
     }
 
@@ -68,6 +65,7 @@ class ReadmeIT {
 
   private String run(String command) throws IOException, InterruptedException {
     ProcessBuilder shell = new ProcessBuilder("bash", "-c", command);
+    shell.environment().put("SCREED_ARCHIVE", "off");
     shell.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder);
     Invocation run = Invocation.ofProcess(folder, shell);
     assertThat(run.exitCode()).as("%s: %s", command, run).isZero();

@@ -45,7 +45,7 @@ class PlannerTest {
   }
 
   @Test
-  void sortedGroupWeighsMoreAndHasOneWriterButABudgetTakesPartOfIt() {
+  void sortedGroupWeighsMoreAndTakesOnlyIdleShardsAndABudgetTakesPartOfIt() {
     List<LiveFile> files = Fixtures.files(DoubleStream.generate(() -> 0.1).limit(80).toArray());
     Map<GroupTraits, GroupWeight> weights = new HashMap<>();
     for (GroupTraits traits : List.of(GroupTraits.UNORDERED, GroupTraits.CLUSTERED)) {
@@ -58,11 +58,14 @@ class PlannerTest {
     Plan plan = Fixtures.plan(List.of(sorted), 4, Distribution.COST_AWARE);
 
     assertThat(sorted.micros()).isGreaterThan(weights.get(GroupTraits.UNORDERED).micros());
-    assertThat(plan.placements()).hasSize(1);
-    assertThat(plan.warnings())
-        .singleElement()
-        .asString()
-        .startsWith("Sorting keeps p=0/bucket-0 from being divided");
+    assertThat(plan.placements()).extracting(PiecePlacement::shard).containsExactly(0, 1, 2, 3);
+    assertThat(plan.placements().stream().mapToLong(PiecePlacement::bytes).sum())
+        .isEqualTo(sorted.bytes());
+    assertThat(Fixtures.plan(List.of(sorted), 40, Distribution.COST_AWARE).placements())
+        .hasSameSizeAs(sorted.tasks());
+    GroupWeight rival = weighing(group(1, 0, GroupTraits.ORDERED), sorted.micros() / 2);
+    assertThat(Fixtures.plan(List.of(sorted, rival), 2, Distribution.COST_AWARE).placements())
+        .hasSize(2);
     assertThat(
             RewriteBudget.spend(List.of(sorted), 3 * Fixtures.T, Fixtures.ONE_WAVE)
                 .admitted()
@@ -120,6 +123,15 @@ class PlannerTest {
             plan.placements().stream()
                 .filter(placement -> placement.group().equals(group.group()))
                 .toList();
+        boolean sharesASort =
+            distribution == Distribution.COST_AWARE
+                && group.group().traits().isDividedBySortOrder();
+        if (sharesASort) {
+          assertThat(own).extracting(PiecePlacement::shard).doesNotHaveDuplicates();
+          assertThat(own)
+              .allMatch(one -> one.firstTask() == 0 && one.endTask() == group.tasks().size());
+          own = own.subList(0, 1);
+        }
         assertThat(
                 own.stream()
                     .flatMap(

@@ -31,6 +31,11 @@ public record Course(
           new Course("orc", IcebergEvents::orc, usual(20), bySpark(2.5)),
           new Course("deletes", IcebergUpserts::table, IcebergUpserts.rowsLeft(), bySpark(5)),
           new Course(
+              "few-deletes",
+              IcebergEvents::withFewDeletes,
+              usual(20) - FileShape.usual(20_000_000).size(),
+              bySpark(5)),
+          new Course(
               "paimon-append",
               () -> PaimonEvents.append(DataFormat.PARQUET),
               FileShape.rows(PaimonEvents.APPENDED),

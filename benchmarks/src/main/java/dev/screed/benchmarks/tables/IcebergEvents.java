@@ -61,6 +61,21 @@ public final class IcebergEvents {
         location -> append(create(location), FileShape.usual(20_000_000), file -> format));
   }
 
+  /** The usual table, with the first row of each file deleted. */
+  public static TableRef withFewDeletes() throws Exception {
+    return TableFolder.table(
+        "iceberg-few-deletes",
+        location -> {
+          Table table = create(location);
+          List<DataFile> files =
+              append(table, FileShape.usual(20_000_000), file -> FileFormat.PARQUET);
+          RowDelta delta = table.newRowDelta();
+          files.forEach(
+              file -> delta.addDeletes(IcebergDeletes.positions(table, file, Integer.MAX_VALUE)));
+          delta.commit();
+        });
+  }
+
   /** The usual table, which is ORC and stays so. */
   public static TableRef orc() throws Exception {
     return TableFolder.table(

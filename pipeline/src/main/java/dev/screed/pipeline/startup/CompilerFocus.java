@@ -11,6 +11,7 @@ import java.util.List;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.apache.commons.io.IOUtils;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -18,8 +19,19 @@ import org.slf4j.LoggerFactory;
  * of a short run on start-up code that will never run again, while the writers wait in its queue. A
  * jar cannot carry JVM flags, so this asks the running JVM.
  */
-final class CompilerFocus {
+public final class CompilerFocus {
+  // Made on the first thread, since loggers that are made while SLF4J starts make it print a
+  // warning.
+  private static final Logger LOG = LoggerFactory.getLogger(CompilerFocus.class);
+
   private CompilerFocus() {}
+
+  /** On a thread of its own, since the JVM's management classes are slow to load. */
+  public static void start() {
+    Thread thread = new Thread(CompilerFocus::apply, "screed-compiler-focus");
+    thread.setDaemon(true);
+    thread.start();
+  }
 
   static void apply() {
     try {
@@ -34,8 +46,8 @@ final class CompilerFocus {
       } finally {
         Files.delete(file);
       }
-    } catch (IOException | JMException | RuntimeException e) {
-      LoggerFactory.getLogger(CompilerFocus.class).info("This JVM takes no compiler directives", e);
+    } catch (IOException | JMException | RuntimeException | LinkageError e) {
+      LOG.info("This JVM takes no compiler directives", e);
     }
   }
 

@@ -305,12 +305,13 @@ class IcebergSortTest {
 
     Report report = Runs.expect(Status.COMPACTED, compact.withRewriteAll(true).withVerify(true));
 
-    assertThat(table.dataFiles()).hasSizeBetween(63, 65);
+    assertThat(table.dataFiles()).hasSizeBetween(62, 66);
     assertThat(report.totals().rowsWritten()).isEqualTo(events.size());
     assertThat(report.groups())
         .extracting(Report.GroupRow::rewritePath)
-        .containsExactly(RewritePath.SORT);
-    assertThat(report.warnings()).singleElement().asString().contains("Sorting keeps", "4.0 times");
+        .hasSize(4)
+        .containsOnly(RewritePath.SORT);
+    assertThat(report.warnings()).isEmpty();
     Runs.expect(Status.NOTHING_TO_DO, compact);
   }
 

@@ -1,5 +1,6 @@
 package dev.screed.iceberg.rewrite;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.config.Settings;
@@ -11,6 +12,7 @@ import dev.screed.serde.Bytes;
 import dev.screed.table.DataFormat;
 import dev.screed.testing.Steps;
 import java.io.IOException;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -96,6 +98,31 @@ class SpliceTest {
             .endsWith(17_999);
       }
     }
+  }
+
+  @Test
+  void pagesWithNoDeletedRowAreCopied() throws IOException {
+    Map<String, String> smallPages = Map.of("write.parquet.page-row-limit", "1000");
+    TestTable table = TestTable.create(folder, TestTable.SCHEMA, TestTable.BY_PART, smallPages);
+    List<Record> rows =
+        LongStream.range(0, 6000).mapToObj(id -> table.row(id, "a", "value " + id)).toList();
+    DataFile file =
+        table.write(DataFormat.PARQUET, rows, Map.of("write.parquet.compression-level", "9"));
+    table.table().newAppend().appendFile(file).commit();
+    table.deletePositions(Map.of(file, List.of(2000L, 2500L, 5999L)));
+    List<String> before = table.rowsInOrder();
+
+    Steps.compact(table.ref(), Settings.builder());
+
+    DataFile output = table.dataFiles().get(0);
+    assertThat(table.rowsInOrder()).hasSize(5997).isEqualTo(before);
+    assertThat(plainPages(output.location()))
+        .filteredOn(plainPages(file.location())::contains)
+        .hasSize(2 * 4);
+    assertThat(output.upperBounds().get(1).order(ByteOrder.LITTLE_ENDIAN).getLong(0))
+        .isEqualTo(5998);
+    assertThat(UTF_8.decode(output.upperBounds().get(3).duplicate()).toString())
+        .isEqualTo("value 999");
   }
 
   @Test
