@@ -14,7 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.LogManager;
 import java.util.stream.Stream;
 
-/** The entry point of {@code java -jar screed.jar} and of {@code flink run}. */
+/** The entry point of {@code screed}, of {@code java -jar screed.jar} and of {@code flink run}. */
 public final class Main {
   private Main() {}
 

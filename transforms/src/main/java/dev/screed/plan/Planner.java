@@ -36,10 +36,6 @@ public final class Planner {
   /** In microseconds. A shorter wait is lost in the time that a run takes to start. */
   private static final long WORTH_A_WARNING = 1_000_000;
 
-  private static final String BUCKET_BOUNDS =
-      "The bucket %s bounds this run: it must have one writer, and is %.1f times a shard's share."
-          + " More shards will not help; more buckets would.";
-
   private Planner() {}
 
   public static Plan plan(
@@ -179,6 +175,10 @@ public final class Planner {
         .map(
             worst ->
                 String.format(
-                    Locale.ROOT, BUCKET_BOUNDS, worst.group().label(), worst.micros() / mean));
+                    Locale.ROOT,
+                    "The bucket %s bounds this run: it must have one writer, and is %.1f times a"
+                        + " shard's share. More shards will not help; more buckets would.",
+                    worst.group().label(),
+                    worst.micros() / mean));
   }
 }
