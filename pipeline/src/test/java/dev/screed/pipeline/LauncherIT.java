@@ -3,6 +3,7 @@ package dev.screed.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.engine.RunReport;
+import dev.screed.pipeline.demo.DemoTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -90,7 +91,6 @@ class LauncherIT {
     Invocation run = run("JAVA_OPTS=" + options, "--version");
 
     assertThat(run).isEqualTo(new Invocation(0, "screed " + RunReport.screedVersion() + "\n", ""));
-    assertThat(cached()).isEmpty();
   }
 
   @Test
@@ -99,6 +99,7 @@ class LauncherIT {
         .containsPattern("Max. Heap Size.*: (2\\.9.|3\\.00)G");
     assertThat(run("JAVA_OPTS=-Xmx2g -XshowSettings:vm", "--version").err())
         .contains("Max. Heap Size: 2.00G");
+    assertThat(cached()).as("a question does not wait for the archive").isEmpty();
   }
 
   @Test
@@ -113,7 +114,10 @@ class LauncherIT {
   void signalReachesTheProgram() throws Exception {
     Path out = folder.resolve("out.txt");
     Process process =
-        launcher("SCREED_ARCHIVE=off", "--demo", "--every=1h")
+        launcher(
+                "SCREED_ARCHIVE=off",
+                "--table=" + DemoTable.ICEBERG.build(folder).name(),
+                "--every=1h")
             .redirectErrorStream(true)
             .redirectOutput(out.toFile())
             .start();
