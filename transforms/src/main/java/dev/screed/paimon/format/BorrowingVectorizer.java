@@ -114,7 +114,9 @@ final class BorrowingVectorizer extends Vectorizer<InternalRow> {
         IntStream.range(0, stored.isRepeating ? 1 : rows)
             .filter(row -> stored.noNulls || !stored.isNull[row]);
     return switch (type.getTypeRoot()) {
-      case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL -> true;
+      case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT -> true;
+      // ORC's writers of these would add a repeated value to the column's sum only once.
+      case FLOAT, DOUBLE, DECIMAL -> !stored.isRepeating;
       case CHAR, VARCHAR, BINARY, VARBINARY, TIME_WITHOUT_TIME_ZONE -> true;
       case DATE -> present.allMatch(row -> ((LongColumnVector) stored).vector[row] >= 0);
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->

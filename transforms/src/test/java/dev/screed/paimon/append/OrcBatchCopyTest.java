@@ -10,10 +10,16 @@ import dev.screed.table.Outcome;
 import dev.screed.table.RewritePath;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.orc.DoubleColumnStatistics;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Decimal;
 import org.apache.paimon.data.GenericArray;
@@ -92,7 +98,8 @@ class OrcBatchCopyTest {
   }
 
   private static void compact(PaimonTable table) {
-    assertThat(InlineRun.onShards(table.compact().withVerify(true), 1).pieces())
+    assertThat(
+            InlineRun.onShards(table.compact().withRewriteAll(true).withVerify(true), 1).pieces())
         .singleElement()
         .extracting(Report.GroupRow::outcome, Report.GroupRow::rewritePath)
         .containsExactly(Outcome.COMMITTED, RewritePath.CONVERT);
@@ -116,6 +123,26 @@ class OrcBatchCopyTest {
                   .isEqualTo(4 * ROWS - 1);
               assertThat(entry.file().valueStats().maxValues().getLong(1)).isEqualTo(4 * ROWS - 1);
             });
+  }
+
+  @Test
+  void sumsInTheFooterCountARepeatedNumberEachTime() throws Exception {
+    Schema.Builder schema =
+        Schema.newBuilder()
+            .column("single", DataTypes.FLOAT())
+            .column("double", DataTypes.DOUBLE())
+            .option("file.format", "orc");
+    PaimonTable table = PaimonTable.create(folder, schema, "bucket=-1");
+    PaimonTable.write(table.load(), Collections.nCopies(ROWS, GenericRow.of(2f, 3.0)));
+
+    compact(table);
+
+    var file = new org.apache.hadoop.fs.Path(table.liveFiles().get(0).path().toUri());
+    try (Reader orc = OrcFile.createReader(file, OrcFile.readerOptions(new Configuration()))) {
+      assertThat(Arrays.stream(orc.getStatistics()).skip(1))
+          .map(column -> ((DoubleColumnStatistics) column).getSum())
+          .containsExactly(2.0 * ROWS, 3.0 * ROWS);
+    }
   }
 
   @Test
