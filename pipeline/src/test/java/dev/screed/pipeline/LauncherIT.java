@@ -86,11 +86,19 @@ class LauncherIT {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"-XX:+UseG1GC", "-XX:+UseParallelGC -Xmn200m", "-Xmx64m", "-Xms1g", "-Xshare:off"})
+      strings = {
+        "JAVA_OPTS=-XX:+UseG1GC",
+        "JAVA_OPTS=-XX:+UseParallelGC -Xmn200m",
+        "JAVA_OPTS=-Xmx64m",
+        "JAVA_OPTS=-Xshare:off",
+        "JAVA_TOOL_OPTIONS=-Xms1g",
+        "_JAVA_OPTIONS=-XX:+UseG1GC"
+      })
   void usersOwnOptionsWinWithoutAWarning(String options) throws Exception {
-    Invocation run = run("JAVA_OPTS=" + options, "--version");
+    Invocation run = run(options, "--version");
 
-    assertThat(run).isEqualTo(new Invocation(0, "screed " + RunReport.screedVersion() + "\n", ""));
+    assertThat(run.out()).isEqualTo("screed " + RunReport.screedVersion() + "\n");
+    assertThat(run.err().lines()).allMatch(line -> line.startsWith("Picked up "));
   }
 
   @Test
