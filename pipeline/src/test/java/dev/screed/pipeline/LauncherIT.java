@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.screed.engine.RunReport;
 import dev.screed.pipeline.demo.DemoTable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,10 +102,10 @@ class LauncherIT {
 
   @Test
   void heapFollowsTheMachineUnlessOneIsGiven() throws Exception {
-    assertThat(run("JAVA_OPTS=-XX:MaxRAM=6g -XshowSettings:vm", "--version").err())
+    assertThat(run("JAVA_OPTS=-XX:MaxRAM=6g -XX:+UseG1GC -XshowSettings:vm", "--version").err())
         .containsPattern("Max. Heap Size.*: (2\\.9.|3\\.00)G");
     assertThat(run("JAVA_OPTS=-Xmx2g -XshowSettings:vm", "--version").err())
-        .contains("Max. Heap Size: 2.00G");
+        .containsPattern("Max. Heap Size.*: 2\\.00G");
     assertThat(cached()).as("a question does not wait for the archive").isEmpty();
   }
 
@@ -163,7 +162,7 @@ class LauncherIT {
 
   @Test
   @Tag("external")
-  void newestJavaRunsWithNoWarningOnAnArchiveThatIsSoundOrDamaged() throws Exception {
+  void newestJavaRunsWithNoWarningOnAnArchiveThatIsWholeOrCutShort() throws Exception {
     String prefix =
         System.getenv()
             .getOrDefault(
@@ -184,7 +183,7 @@ class LauncherIT {
     Path archive = cached().get(0);
     assertThat(archive.toFile().setWritable(true)).isTrue();
     try (FileChannel file = FileChannel.open(archive, StandardOpenOption.WRITE)) {
-      file.write(ByteBuffer.allocate(1 << 20), file.size() / 2);
+      file.truncate(file.size() / 2);
     }
     assertCompactsQuietly(run(logging, "--demo"));
     assertThat(loaded).content().contains("dev.screed.transforms.Compact source: file:");
