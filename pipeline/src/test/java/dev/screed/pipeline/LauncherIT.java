@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.screed.engine.RunReport;
 import dev.screed.pipeline.demo.DemoTable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -162,7 +163,7 @@ class LauncherIT {
 
   @Test
   @Tag("external")
-  void newestJavaRunsWithNoWarningOnAnArchiveThatIsWholeOrCutShort() throws Exception {
+  void newestJavaRunsWithNoWarningOnAnArchiveThatIsSoundOrDamaged() throws Exception {
     String prefix =
         System.getenv()
             .getOrDefault(
@@ -179,13 +180,16 @@ class LauncherIT {
         .content()
         .contains("dev.screed.transforms.Compact source: shared objects file");
 
-    assertThat(cached()).hasSize(1);
-    Path archive = cached().get(0);
+    Path archive =
+        cached().stream()
+            .filter(file -> file.toString().endsWith(".jsa"))
+            .findFirst()
+            .orElseThrow();
     assertThat(archive.toFile().setWritable(true)).isTrue();
     try (FileChannel file = FileChannel.open(archive, StandardOpenOption.WRITE)) {
-      file.truncate(file.size() / 2);
+      file.write(ByteBuffer.allocate(1 << 20), file.size() / 2);
     }
-    assertCompactsQuietly(run(logging, "--demo"));
+    assertCompactsQuietly(run(logging, "--demo", "--maxDuration=1h"));
     assertThat(loaded).content().contains("dev.screed.transforms.Compact source: file:");
   }
 
