@@ -13,6 +13,7 @@ final class DeleteKeyTable {
   static final long ABSENT = Long.MIN_VALUE;
 
   private static final int WORD_BITS = SpillingBuffers.BITS - 3;
+  private static final int SEEN_BITS = 19;
   private static final int ADDRESS_BITS = 36;
   private static final long ADDRESS = (1L << ADDRESS_BITS) - 1;
 
@@ -29,6 +30,9 @@ final class DeleteKeyTable {
   private long nextAddress = 1;
   private long size;
 
+  /** A bit for each short hash. It fits the processor's cache, and rules out most absent keys. */
+  private final long[] seen = new long[1 << (SEEN_BITS - 6)];
+
   DeleteKeyTable(SpillingBuffers pages) {
     this.pages = pages;
     this.stored = pages.areForSecrets() ? new DeleteKeyCipher()::encrypt : key -> key;
@@ -36,11 +40,17 @@ final class DeleteKeyTable {
   }
 
   long get(DeleteKey key) {
+    int bit = seenBit(key);
+    if ((seen[bit >>> 6] & (1L << bit)) == 0) {
+      return ABSENT;
+    }
     long address = read(slots, slotOf(stored.apply(key))) & ADDRESS;
     return address == 0 ? ABSENT : read(entries, address);
   }
 
   void putGreatest(DeleteKey given, long number) {
+    int bit = seenBit(given);
+    seen[bit >>> 6] |= 1L << bit;
     DeleteKey key = stored.apply(given);
     long slot = slotOf(key);
     long address = read(slots, slot) & ADDRESS;
@@ -56,6 +66,10 @@ final class DeleteKeyTable {
     if (++size > (3L << slotBits) / 4) {
       grow();
     }
+  }
+
+  private static int seenBit(DeleteKey key) {
+    return (int) (key.hash() >>> (Long.SIZE - SEEN_BITS));
   }
 
   /** The key's slot, or the empty one where it belongs. */

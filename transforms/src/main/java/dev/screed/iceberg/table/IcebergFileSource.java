@@ -5,9 +5,12 @@ import dev.screed.io.ReadAhead;
 import dev.screed.io.Stores;
 import dev.screed.io.StreamSource;
 import dev.screed.model.LiveFile;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.LongSupplier;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -34,14 +37,20 @@ public final class IcebergFileSource extends StreamSource {
     this.actualLength = actualLength;
   }
 
-  /** Iceberg's own stream would first ask the store for the length. */
+  /** Iceberg's own stream would first ask the store for the length, and record a stack trace. */
   private static Opened open(InputFile file) {
-    if (!(file instanceof HadoopInputFile hadoop) || !ReadAhead.suits(file.location())) {
+    if (!(file instanceof HadoopInputFile hadoop)) {
       SeekableInputStream stream = file.newStream();
       return new Opened(stream, stream::seek);
     }
     try {
-      return new Opened(Stores.open(hadoop.getFileSystem(), hadoop.getPath(), file.getLength()));
+      FileSystem files = hadoop.getFileSystem();
+      return new Opened(
+          ReadAhead.suits(file.location())
+              ? Stores.open(files, hadoop.getPath(), file.getLength())
+              : files.open(hadoop.getPath()));
+    } catch (FileNotFoundException e) {
+      throw new NotFoundException(e, "Failed to open input stream for file: %s", file.location());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
