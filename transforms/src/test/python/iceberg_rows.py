@@ -1,4 +1,4 @@
-"""Usage: iceberg_rows.py TABLE_FOLDER. Prints `id|data` for each row that PyIceberg reads, by id."""
+"""Usage: iceberg_rows.py TABLE_FOLDER. Prints `id|data` of each row that PyIceberg reads, by id."""
 
 import sys
 from pathlib import Path
