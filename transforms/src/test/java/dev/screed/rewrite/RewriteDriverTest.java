@@ -37,7 +37,7 @@ class RewriteDriverTest {
   @ParameterizedTest
   @CsvSource({
     "UNAWARE, file-index.bloom-filter.columns=note, the table has file indexes",
-    "UNAWARE, file.format=orc, the output format is orc",
+    "ROW_TRACKING, file.format=orc, the output format is orc",
     "FIXED_KEY, lookup.remote-file.enabled=true, the table sets lookup.remote-file.enabled"
   })
   void fastPathThatDeclinesTheTableSaysWhyInTheReport(Kind kind, String option, String reason)
