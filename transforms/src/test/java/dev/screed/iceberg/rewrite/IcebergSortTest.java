@@ -305,7 +305,7 @@ class IcebergSortTest {
 
     Report report = Runs.expect(Status.COMPACTED, compact.withRewriteAll(true).withVerify(true));
 
-    assertThat(table.dataFiles()).hasSizeBetween(62, 66);
+    assertThat(table.dataFiles()).hasSizeBetween(63, 65);
     assertThat(report.totals().rowsWritten()).isEqualTo(events.size());
     assertThat(report.groups())
         .extracting(Report.GroupRow::rewritePath)
