@@ -49,7 +49,7 @@ class ArchitectureTest {
           Map.entry("error", "table"),
           Map.entry("model", "table report error serde"),
           Map.entry("config", "table error model"),
-          Map.entry("memory", "error config"),
+          Map.entry("memory", "error serde config"),
           Map.entry("spi", VALUES),
           Map.entry("io", VALUES),
           Map.entry("plan", "table report model config"),
@@ -62,7 +62,8 @@ class ArchitectureTest {
           Map.entry("paimon", FOR_KINDS),
           Map.entry("directory", FOR_KINDS),
           Map.entry("upkeep", VALUES + "io"),
-          Map.entry("engine", VALUES + "io plan upkeep"),
+          Map.entry("journal", VALUES + "io"),
+          Map.entry("engine", VALUES + "io plan upkeep journal"),
           Map.entry("transforms", VALUES + "plan upkeep engine"));
 
   private static final int MOST_FILES_IN_A_PACKAGE = 26;

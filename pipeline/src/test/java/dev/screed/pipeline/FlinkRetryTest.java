@@ -42,8 +42,9 @@ class FlinkRetryTest {
   private static final Map<String, Integer> ATTEMPTS = new ConcurrentHashMap<>();
   private static final List<String> STEPS =
       List.of(
-          "Open/List",
+          "Open/Pin",
           "Expand/List",
+          "Expand/Shares",
           "Select/Choose",
           "MakePlan/Share",
           "Assign/Cut",

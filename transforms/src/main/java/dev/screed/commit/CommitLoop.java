@@ -72,6 +72,7 @@ public abstract class CommitLoop<H extends RunHistory> {
   private final Map<Group, GroupVerdict.Loss> losses = new HashMap<>();
   private final Set<String> snapshotIds = new LinkedHashSet<>();
   private final List<String> warnings = new ArrayList<>();
+  private final List<Long> exclusive = new ArrayList<>();
   private final String table;
   private final String retention;
   private final boolean hasTimeLimit;
@@ -108,6 +109,11 @@ public abstract class CommitLoop<H extends RunHistory> {
 
   protected abstract void delete(String location) throws IOException;
 
+  /** Notes a snapshot that one of this call's own attempts has made. */
+  protected final void madeHere(long snapshot) {
+    exclusive.add(snapshot);
+  }
+
   public final CommitResult commit(List<ChangeSet> groups) {
     Map<Group, Rejection> unfit = unfit(groups);
     H history = readHistory();
@@ -125,6 +131,7 @@ public abstract class CommitLoop<H extends RunHistory> {
       } else if (!(attempt instanceof Unconfirmed<H>)) {
         long snapshot = ((Landed<H>) attempt).snapshotId();
         pending.forEach(group -> landed(group, snapshot));
+        madeHere(snapshot);
         return result();
       }
       Unconfirmed<H> unconfirmed = (Unconfirmed<H>) attempt;
@@ -292,6 +299,7 @@ public abstract class CommitLoop<H extends RunHistory> {
   }
 
   private CommitResult result() {
-    return new CommitResult(verdicts, List.copyOf(snapshotIds), List.copyOf(warnings));
+    return new CommitResult(
+        verdicts, List.copyOf(snapshotIds), List.copyOf(warnings), List.copyOf(exclusive));
   }
 }

@@ -13,6 +13,7 @@ import dev.screed.directory.swap.SwapFolder;
 import dev.screed.error.Failure;
 import dev.screed.io.ParallelRequests;
 import dev.screed.spi.DeletedFiles;
+import dev.screed.spi.JournalStore;
 import dev.screed.spi.UnfinishedCopy;
 import dev.screed.spi.UpkeepResult;
 import dev.screed.spi.UpkeepTask;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -89,7 +91,21 @@ record DirectoryHousekeeping(PinnedDirectory directory) {
     if (names.stream().anyMatch(FolderSwaps::isStaged)) {
       swaps.sweep(abandonedIn(listed));
     }
+    for (FileStatus entry : listed.entries().values()) {
+      if (entry.getPath().getName().startsWith(JournalStore.PREFIX)) {
+        removeIfAbandoned(
+            new DirectoryJournalStore(listed.folder().child(entry.getPath().getName())));
+      }
+    }
     return swaps;
+  }
+
+  /** Its run could do without it, and would only repeat some work. */
+  private void removeIfAbandoned(DirectoryJournalStore journal) throws IOException {
+    if (journal.folder().list().values().stream()
+        .allMatch(entry -> entry.getModificationTime() < cutoff())) {
+      journal.clear();
+    }
   }
 
   /** What {@link #clear} deals with. */
@@ -104,13 +120,16 @@ record DirectoryHousekeeping(PinnedDirectory directory) {
   private Predicate<FileStatus> abandonedIn(ListedFolder listed) {
     FolderSwaps swaps = directory.swaps(listed.place().relative());
     boolean interrupted = listed.entries().keySet().stream().anyMatch(FolderSwaps::isSwapFile);
-    Settings settings = directory.settings();
-    long cutoff =
-        settings.orphanAge() == null && settings.rewritesData()
-            ? directory.state().pinnedMillis() - ABANDONED_AFTER.toMillis()
-            : settings.orphanCutoff().toEpochMilli();
+    long cutoff = cutoff();
     return file ->
         interrupted || swaps.isOwn(file.getPath().getName()) || file.getModificationTime() < cutoff;
+  }
+
+  private long cutoff() {
+    Settings settings = directory.settings();
+    return settings.orphanAge() == null && settings.rewritesData()
+        ? directory.state().pinnedMillis() - ABANDONED_AFTER.toMillis()
+        : settings.orphanCutoff().toEpochMilli();
   }
 
   /** Goes by what is on disk, not by what this run believes that it did. */
@@ -129,11 +148,13 @@ record DirectoryHousekeeping(PinnedDirectory directory) {
           "The copy in %s is not complete, and has no %s: it lacks %d of the chosen files, such as %s. Keep the old folder. %s"
               .formatted(output.path(), SUCCESS, missing.size(), example, wayOut(missing.get(0))));
     }
-    if (output.stamp(SUCCESS).isEmpty() && !left.copy().partitionsBySchema().isEmpty()) {
+    Map<String, String> schemas = left.copy().partitionsBySchema();
+    boolean unmarked = output.stamp(SUCCESS).isEmpty() && !schemas.isEmpty();
+    if (unmarked) {
       output.store().create(output.resolve(SUCCESS), true).close();
-      return UpkeepResult.of(1, 0, List.of());
     }
-    return UpkeepResult.of(0, 0, List.of());
+    return UpkeepResult.of(unmarked ? 1 : 0, 0, List.of())
+        .warning(ExistingCopy.warningsAbout(schemas));
   }
 
   /** A file that came during the run is excused, unless it may stand in for one that was missed. */

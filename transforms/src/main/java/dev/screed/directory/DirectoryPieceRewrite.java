@@ -29,7 +29,7 @@ import dev.screed.model.NewFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.model.Task;
-import dev.screed.rewrite.OutputEstimate;
+import dev.screed.rewrite.OutputSample;
 import dev.screed.rewrite.OutputTracker;
 import dev.screed.rewrite.RewriteDriver;
 import dev.screed.rewrite.RewriteSupport;
@@ -95,7 +95,7 @@ final class DirectoryPieceRewrite
     Group asParquet =
         new Group(0, group.identity(), "", null, 0, group.traits(), DataFormat.PARQUET);
     Piece piece = new Piece(asParquet, Reason.AVRO, 0, 1, 0, 0, List.of(new Task(List.of(part))));
-    return OutputEstimate.sample(
+    return OutputSample.columnBytes(
         new DirectoryPieceRewrite(directory, piece, WriterContext.DETACHED), part);
   }
 

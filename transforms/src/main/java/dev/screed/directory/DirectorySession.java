@@ -1,14 +1,17 @@
 package dev.screed.directory;
 
-import dev.screed.directory.scan.DirectoryScan;
-import dev.screed.directory.scan.FileGrouping;
+import dev.screed.directory.scan.DirectoryListing;
 import dev.screed.directory.scan.PinnedDirectory;
 import dev.screed.model.ChangeSet;
+import dev.screed.model.FilePart;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
+import dev.screed.serde.Bytes;
 import dev.screed.spi.CommitResult;
+import dev.screed.spi.JournalStore;
+import dev.screed.spi.Listing;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.TableSession;
@@ -16,15 +19,32 @@ import dev.screed.spi.UpkeepTask;
 import dev.screed.spi.WriterContext;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** One thread's access to a pinned directory. */
 record DirectorySession(PinnedDirectory directory) implements TableSession {
   @Override
-  public ListingNotes expand(BiConsumer<Group, LiveFile> files) throws IOException {
-    return new FileGrouping(directory, DirectoryScan.take(directory))
-        .emit(files, (group, part) -> DirectoryPieceRewrite.sample(directory, group, part));
+  public Listing expand(long mostFiles, BiConsumer<Group, LiveFile> files) throws IOException {
+    return new DirectoryListing(directory, files).list(mostFiles);
+  }
+
+  @Override
+  public ListingNotes expandShare(Bytes share, BiConsumer<Group, LiveFile> files)
+      throws IOException {
+    return new DirectoryListing(directory, files).listShare(share);
+  }
+
+  @Override
+  public long sample(Group group, FilePart part) throws IOException {
+    return DirectoryPieceRewrite.sample(directory, group, part);
+  }
+
+  @Override
+  public Optional<JournalStore> journal() {
+    String name = JournalStore.folderName(directory.settings(), directory.index());
+    return Optional.of(new DirectoryJournalStore(directory.destination(name)));
   }
 
   @Override
@@ -33,7 +53,7 @@ record DirectorySession(PinnedDirectory directory) implements TableSession {
   }
 
   @Override
-  public CommitResult commit(List<ChangeSet> groups) throws IOException {
+  public CommitResult commit(List<ChangeSet> groups, Set<Long> unrelated) throws IOException {
     return new DirectoryCommitter(directory).commit(groups);
   }
 

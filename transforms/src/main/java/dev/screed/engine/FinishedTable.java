@@ -34,13 +34,17 @@ public record FinishedTable(
           .thenComparingInt(piece -> requireNonNullElse(piece.bucket(), -1))
           .thenComparingInt(Report.GroupRow::shard);
 
-  /** The same, after more of its table.upkeep(). */
+  /** The same, after more of its upkeep. */
   public FinishedTable with(RunTable later) {
     return new FinishedTable(later, survey, results, dryRun);
   }
 
   List<Report.GroupRow> rows() {
-    return results.stream().flatMap(result -> result.rows().stream()).sorted(IN_ORDER).toList();
+    return pieces().sorted(IN_ORDER).toList();
+  }
+
+  private Stream<Report.GroupRow> pieces() {
+    return results.stream().flatMap(result -> result.rows().stream());
   }
 
   List<String> warnings(boolean health) {
@@ -48,7 +52,11 @@ public record FinishedTable(
     Optional<TablePin> pin =
         Optional.ofNullable(table.pinned()).filter(pinned -> looked).map(PinnedTable::pin);
     List<String> warnings = new ArrayList<>(pin.map(TablePin::warnings).orElse(List.of()));
-    warnings.addAll(table.listing().warnings());
+    warnings.addAll(table.listing().notes().warnings());
+    if (survey.files().files() == 0) {
+      warnings.addAll(table.listing().notes().ifNoFiles());
+    }
+    Stream.ofNullable(survey.warning()).forEach(warnings::add);
     results.forEach(result -> warnings.addAll(result.warnings()));
     warnings.addAll(table.upkeep().warnings());
     boolean hasSnapshot = pin.map(TablePin::snapshotId).isPresent();
@@ -56,7 +64,7 @@ public record FinishedTable(
         && !health
         && table.upkeep().expired().isPresent()
         && hasSnapshot
-        && !rows().isEmpty()) {
+        && pieces().findAny().isPresent()) {
       warnings.add(
           "The expiry is counted for the table as it is now. After the compaction's commit, the"
               + " retention may let more snapshots go, and with them the replaced files.");
@@ -64,16 +72,15 @@ public record FinishedTable(
     return warnings;
   }
 
-  Report.TableRow toRow(List<RewriteBudget.Deferred> allDeferred, RunContext.Wording wording) {
+  Report.TableRow toRow(List<RewriteBudget.Deferred> deferred, RunContext.Wording wording) {
     return Optional.ofNullable(table.visit())
         .flatMap(TableVisit::rowIfUnchanged)
-        .orElseGet(() -> rowAfterLook(allDeferred, wording));
+        .orElseGet(() -> rowAfterLook(deferred, wording));
   }
 
   private Report.TableRow rowAfterLook(
-      List<RewriteBudget.Deferred> allDeferred, RunContext.Wording wording) {
-    List<RewriteBudget.Deferred> deferred =
-        allDeferred.stream().filter(work -> work.table() == table.index()).toList();
+      List<RewriteBudget.Deferred> deferred, RunContext.Wording wording) {
+
     Map<String, Long> skipped = new TreeMap<>(survey.skipped());
     deferred.stream()
         .filter(RewriteBudget.Deferred::whole)
@@ -92,7 +99,7 @@ public record FinishedTable(
     PinnedTable pinned = table.pinned();
     long remaining =
         deferred.stream().mapToLong(RewriteBudget.Deferred::bytes).sum()
-            + rows().stream()
+            + pieces()
                 .filter(row -> row.outcome() == Outcome.DEFERRED)
                 .mapToLong(Report.GroupRow::inputBytes)
                 .sum();
@@ -112,7 +119,7 @@ public record FinishedTable(
         remaining,
         pinned == null ? null : pinned.policy().sizes().target(),
         skipped,
-        table.listing().ignoredFiles(),
+        table.listing().notes().ignoredFiles(),
         survey.files(),
         after,
         table.upkeep().expired().orElse(null),

@@ -1,17 +1,23 @@
 package dev.screed.engine;
 
 import dev.screed.error.Failure;
+import dev.screed.error.Secrets;
 import dev.screed.model.FileBatch;
 import dev.screed.model.FileCounts;
+import dev.screed.model.FilePart;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.model.SelectedGroup;
 import dev.screed.model.Selection;
 import dev.screed.model.SelectionSurvey;
 import dev.screed.model.Task;
+import dev.screed.plan.AvroEstimate;
+import dev.screed.plan.CommitUnits;
 import dev.screed.plan.FileSelector;
 import dev.screed.plan.GroupWeight;
 import dev.screed.plan.ShortTasks;
+import dev.screed.spi.TableSession;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,12 +43,29 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
       return Optional.empty();
     }
     Map<Group, List<LiveFile>> groups = new HashMap<>();
-    batches.forEach(batch -> batch.addTo(groups));
+    for (FileBatch batch : batches) {
+      if (!batch.listing().equals(table.listing().id())) {
+        return Optional.of(
+            survey(
+                List.of(),
+                "The runner listed the table again after losing a worker, and it had changed. Run"
+                    + " again.",
+                null));
+      }
+      batch.addTo(groups);
+    }
     List<SelectionSurvey> surveys = new ArrayList<>();
+    groups.replaceAll((group, files) -> resolve(group, files, surveys));
+    groups.values().removeIf(List::isEmpty);
+    if (!run.settings().health()) {
+      AvroEstimate.apply(groups, this::sample);
+    }
     groups.forEach(
         (group, files) -> {
           Chosen chosen =
-              Problem.guard(() -> choose(group, files), problem -> failed(group, files, problem));
+              Problem.guard(
+                  () -> choose(group, files),
+                  problem -> new Chosen(failed(group, files, problem), List.of()));
           surveys.add(chosen.survey);
           chosen.work.forEach(out);
         });
@@ -50,17 +74,53 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
     return Optional.of(seen);
   }
 
+  /** Gives no files if that fails. */
+  private List<LiveFile> resolve(Group group, List<LiveFile> files, List<SelectionSurvey> surveys) {
+    if (files.stream().noneMatch(LiveFile::isProvisional)) {
+      return files;
+    }
+    return Problem.guard(
+        () -> {
+          TableSession.Resolved resolved =
+              sessions.call(
+                  table, Retries.patient(run.signals()), session -> session.resolve(group, files));
+          if (resolved.warning() != null) {
+            surveys.add(survey(List.of(), null, resolved.warning()));
+          }
+          return resolved.files();
+        },
+        problem -> {
+          surveys.add(failed(group, files, problem));
+          return List.of();
+        });
+  }
+
+  private long sample(Group group, FilePart part) {
+    try {
+      return sessions.of(table).sample(group, part);
+    } catch (IOException | RuntimeException e) {
+      // If the file is damaged, its own group will say so.
+      LOG.info("Cannot sample {}", Secrets.hide(part.file().location()), Secrets.hide(e));
+      return part.bytes();
+    }
+  }
+
   private Chosen choose(Group group, List<LiveFile> files) throws Exception {
     Selection selection = ShortTasks.within(run.limit().micros(), group, select(group, files));
     List<SelectedGroup> work = new ArrayList<>();
     if (!selection.tasks().isEmpty()) {
-      work.add(new SelectedGroup(group, selection));
+      // With no snapshots, only one swap of the whole group keeps a folder's readers right.
+      boolean hasSnapshots = table.usable().orElseThrow().pin().snapshotId() != null;
+      work.addAll(
+          hasSnapshots
+              ? CommitUnits.of(group, selection, run.bounds())
+              : List.of(new SelectedGroup(group, selection)));
     }
     selector().convert(group, files, selection).ifPresent(work::add);
     if (work.isEmpty()) {
       Map<String, Long> skipped = Map.of(selection.reason().label(), 1L);
       return new Chosen(
-          new SelectionSurvey(FileCounts.of(files), skipped, SelectionSurvey.Work.NONE, null),
+          new SelectionSurvey(FileCounts.of(files), skipped, SelectionSurvey.Work.NONE, null, null),
           work);
     }
     checkListedOnce(files);
@@ -81,14 +141,17 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
       }
     }
     SelectionSurvey.Work cost = new SelectionSurvey.Work(inputs, bytes, micros);
-    return new Chosen(new SelectionSurvey(FileCounts.of(files), Map.of(), cost, null), work);
+    return new Chosen(new SelectionSurvey(FileCounts.of(files), Map.of(), cost, null, null), work);
   }
 
-  private static Chosen failed(Group group, List<LiveFile> files, Problem problem) {
-    String error = "Cannot plan " + group.label() + ": " + problem.message();
-    return new Chosen(
-        new SelectionSurvey(FileCounts.of(files), Map.of(), SelectionSurvey.Work.NONE, error),
-        List.of());
+  private static SelectionSurvey failed(Group group, List<LiveFile> files, Problem problem) {
+    return survey(files, "Cannot plan " + group.label() + ": " + problem.message(), null);
+  }
+
+  private static SelectionSurvey survey(
+      List<LiveFile> files, @Nullable String error, @Nullable String warning) {
+    return new SelectionSurvey(
+        FileCounts.of(files), Map.of(), SelectionSurvey.Work.NONE, error, warning);
   }
 
   private Selection select(Group group, List<LiveFile> files) throws Exception {

@@ -2,7 +2,6 @@ package dev.screed.engine;
 
 import dev.screed.model.FileCounts;
 import dev.screed.model.GroupVerdict;
-import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.report.Report;
 import dev.screed.table.DataFormat;
@@ -16,9 +15,10 @@ public final class PiecePreview {
   private record Expected(DataFormat format, long bytes) {}
 
   private final List<Report.GroupRow> rows = new ArrayList<>();
-  private final List<LiveFile> inputs = new ArrayList<>();
+
   private final List<Expected> outputs = new ArrayList<>();
   private final RunTable table;
+  private Report.Files inputs = FileCounts.NONE;
 
   public PiecePreview(RunTable table) {
     this.table = table;
@@ -30,7 +30,7 @@ public final class PiecePreview {
     if (!piece.group().traits().rewritesRows()) {
       return;
     }
-    inputs.addAll(piece.files());
+    inputs = FileCounts.plus(inputs, FileCounts.of(piece.files()));
     DataFormat format = piece.group().outputFormat();
     if (!piece.sharesASort()) {
       piece
@@ -42,10 +42,14 @@ public final class PiecePreview {
     }
   }
 
+  public int pieces() {
+    return rows.size();
+  }
+
   public TableResult result() {
-    Report.Files in = FileCounts.of(inputs);
+
     Report.Files out = FileCounts.of(outputs, Expected::format, Expected::bytes);
     return new TableResult(
-        table.index(), rows, List.of(), RunReport.NO_TOTALS, in, out, List.of(), List.of());
+        table.index(), rows, List.of(), RunReport.NO_TOTALS, inputs, out, List.of(), List.of());
   }
 }

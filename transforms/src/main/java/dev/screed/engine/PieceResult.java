@@ -24,19 +24,23 @@ import org.jspecify.annotations.Nullable;
  * A piece after its writer: rewritten, or failed, or neither if it was only planned.
  *
  * @param checksums of a verified piece of a divided sort, which only add up over all its pieces
+ * @param notes the journal's entries that name its files
+ * @param journaled whether other attempts can find it, and so may commit it
  */
 public record PieceResult(
     Piece piece,
     @Nullable RewriteResult rewritten,
     @Nullable String error,
     @Nullable WriterEffort effort,
-    @Nullable PieceChecksums checksums) {
+    @Nullable PieceChecksums checksums,
+    List<String> notes,
+    boolean journaled) {
   public PieceResult(
       Piece piece,
       @Nullable RewriteResult rewritten,
       @Nullable String error,
       @Nullable WriterEffort effort) {
-    this(piece, rewritten, error, effort, null);
+    this(piece, rewritten, error, effort, null, List.of(), false);
   }
 
   static PieceResult deferred(Piece piece, @Nullable WriterEffort effort) {

@@ -6,8 +6,10 @@ import dev.screed.config.Settings;
 import dev.screed.config.TablePattern;
 import dev.screed.config.TimeLimit;
 import dev.screed.config.UpkeepRules;
+import dev.screed.config.WorkBounds;
 import dev.screed.error.Failure;
 import dev.screed.io.Stores;
+import dev.screed.journal.JournalKey;
 import dev.screed.report.Report;
 import dev.screed.serde.RecordCodec;
 import dev.screed.table.Refusal;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the steps know before the job starts. */
@@ -60,6 +63,7 @@ public abstract class RunContext implements Serializable {
         .exclusions(List.of())
         .signals(RunSignals.NONE)
         .wording(message -> message)
+        .bounds(WorkBounds.USUAL)
         .repeatsWork(true);
   }
 
@@ -96,7 +100,16 @@ public abstract class RunContext implements Serializable {
   /** Whether the runner may run a step again, even while an attempt that it gave up on goes on. */
   abstract boolean repeatsWork();
 
+  abstract WorkBounds bounds();
+
+  /** Null until the run has started, and in one that keeps no journal. */
+  abstract @Nullable JournalKey journalKey();
+
   public abstract Builder toBuilder();
+
+  boolean keepsJournal() {
+    return journalKey() != null;
+  }
 
   /** The most rounds of rewriting and committing. Each is a stage of the graph, used or not. */
   public int waves() {
@@ -111,6 +124,11 @@ public abstract class RunContext implements Serializable {
     // It differs from run to run, so that a time limit does not always leave out the same tables.
     return Math.floorMod(
         (long) table + settings().runId().hashCode(), shards() * LANES_FOR_A_SHARD);
+  }
+
+  /** By shard. */
+  public int[] keysOfShards() {
+    return IntStream.range(0, shards()).map(shardKeys()).toArray();
   }
 
   TimeLimit limit() {
@@ -158,7 +176,10 @@ public abstract class RunContext implements Serializable {
     Long idleSince = idle == null ? null : own.startedAt().minus(idle).toEpochMilli();
     GroupFilter filter =
         new GroupFilter(own.filter().partitions(), own.filter().buckets(), idleSince);
-    return toBuilder().settings(own.toBuilder().filter(filter).build()).build();
+    return toBuilder()
+        .settings(own.toBuilder().filter(filter).build())
+        .journalKey(repeatsWork() && own.rewritesData() && !own.dryRun() ? new JournalKey() : null)
+        .build();
   }
 
   String startedAt() {
@@ -203,6 +224,10 @@ public abstract class RunContext implements Serializable {
     public abstract Builder wording(Wording value);
 
     public abstract Builder repeatsWork(boolean value);
+
+    public abstract Builder bounds(WorkBounds value);
+
+    abstract Builder journalKey(@Nullable JournalKey value);
 
     public abstract RunContext build();
   }

@@ -39,7 +39,12 @@ public final class RunPlanning {
               });
     }
     Schedule schedule =
-        new Schedule(run.waves(), run.partialProgress(), run.limit().micros(), standings);
+        new Schedule(
+            run.waves(),
+            run.partialProgress(),
+            run.limit().micros(),
+            run.bounds().filesInACommit(),
+            standings);
     RewriteBudget work = RewriteBudget.spend(groups, run.settings().maxRewriteBytes(), schedule);
     DistributionChoice choice = DistributionChoice.of(run.settings(), policies, streaming);
     Plan plan = Planner.plan(work, run.shards(), schedule, choice);

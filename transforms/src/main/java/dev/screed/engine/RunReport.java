@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.screed.io.SharedConnections;
 import dev.screed.plan.Plan;
+import dev.screed.plan.RewriteBudget;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds a run's report. */
@@ -69,8 +71,14 @@ public final class RunReport {
     List<FinishedTable> finished =
         all.stream().filter(table -> table.table().passedOver() == null).toList();
     boolean stopped = run.signals().isStopped();
+    Map<Integer, List<RewriteBudget.Deferred>> deferred =
+        plan.deferred().stream().collect(Collectors.groupingBy(RewriteBudget.Deferred::table));
     List<Report.TableRow> tableRows =
-        finished.stream().map(table -> table.toRow(plan.deferred(), run.wording())).toList();
+        finished.stream()
+            .map(
+                one ->
+                    one.toRow(deferred.getOrDefault(one.table().index(), List.of()), run.wording()))
+            .toList();
     List<TableResult> results = finished.stream().flatMap(one -> one.results().stream()).toList();
     List<String> warnings = new ArrayList<>();
     plan.warnings().forEach(warning -> warnings.add(run.wording().of(warning)));
@@ -139,7 +147,7 @@ public final class RunReport {
     return rows;
   }
 
-  private static Report.Totals plus(Report.Totals one, Report.Totals other) {
+  static Report.Totals plus(Report.Totals one, Report.Totals other) {
     return new Report.Totals(
         one.filesRemoved() + other.filesRemoved(),
         one.filesAdded() + other.filesAdded(),

@@ -10,7 +10,6 @@ import dev.screed.table.TableRef;
 import dev.screed.upkeep.TableVisit;
 import dev.screed.upkeep.UpkeepLog;
 import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,7 @@ public record RunTable(
     Stage stage,
     PassedOver.@Nullable Why passedOver,
     @Nullable PinnedTable pinned,
-    ListingNotes listing,
+    Listed listing,
     @Nullable Problem problem,
     List<String> notes,
     UpkeepLog upkeep,
@@ -47,6 +46,13 @@ public record RunTable(
     FINISHED
   }
 
+  /**
+   * @param id tells one listing's files from those of another that a runner has made since
+   */
+  record Listed(String id, ListingNotes notes) {
+    static final Listed NOT_YET = new Listed("", ListingNotes.PLAIN);
+  }
+
   static RunTable named(int index, TableRef ref) {
     return new RunTable(
         index,
@@ -54,7 +60,7 @@ public record RunTable(
         Stage.NAMED,
         null,
         null,
-        ListingNotes.PLAIN,
+        Listed.NOT_YET,
         null,
         List.of(),
         UpkeepLog.EMPTY,
@@ -122,9 +128,20 @@ public record RunTable(
         after);
   }
 
-  RunTable listedAs(ListingNotes found) {
+  RunTable listedAs(Listed found) {
     return new RunTable(
         index, ref, stage, passedOver, pinned, found, problem, notes, upkeep, visit, before, after);
+  }
+
+  RunTable noting(ListingNotes more) {
+    return listedAs(new Listed(listing.id, listing.notes.plus(more)));
+  }
+
+  /** With what another share of its listing says of it. If either broke off, so has the whole. */
+  public RunTable and(RunTable share) {
+    return isActive() && !share.isActive()
+        ? share.noting(listing.notes)
+        : noting(share.listing.notes);
   }
 
   RunTable measured(@Nullable TableFigures first, @Nullable TableFigures last) {
@@ -173,14 +190,5 @@ public record RunTable(
 
   public boolean isFinished() {
     return stage == Stage.FINISHED;
-  }
-
-  public static RunTable find(Iterable<RunTable> tables, int index) {
-    for (RunTable table : tables) {
-      if (table.index == index) {
-        return table;
-      }
-    }
-    throw new NoSuchElementException("The run has no table " + index);
   }
 }

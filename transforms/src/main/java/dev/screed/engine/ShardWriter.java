@@ -3,12 +3,15 @@ package dev.screed.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.screed.error.Secrets;
+import dev.screed.journal.AttemptNotes;
+import dev.screed.memory.HeapShare;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.plan.CostModel;
 import dev.screed.spi.LeftoverOutputs;
 import dev.screed.spi.PieceChecksums;
+import dev.screed.spi.ProgressMeter;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.WriterContext;
 import dev.screed.table.RewritePath;
@@ -17,7 +20,6 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +41,7 @@ public final class ShardWriter {
   private static final long TELLING_MICROS = 100_000;
 
   private final RunContext run;
-  private final Map<Integer, RunTable> tables = new HashMap<>();
+  private final Map<Integer, RunTable> tables;
   private final TableSessions sessions;
   private final LongConsumer bytesDone;
   private final Retries retries;
@@ -51,9 +53,12 @@ public final class ShardWriter {
   private long actualMicros = 1_000_000;
 
   public ShardWriter(
-      RunContext run, Iterable<RunTable> tables, TableSessions sessions, LongConsumer bytesDone) {
+      RunContext run,
+      Map<Integer, RunTable> tables,
+      TableSessions sessions,
+      LongConsumer bytesDone) {
     this.run = run;
-    tables.forEach(table -> this.tables.put(table.index(), table));
+    this.tables = tables;
     this.sessions = sessions;
     this.bytesDone = bytesDone;
     this.retries = Retries.patient(run.signals());
@@ -62,7 +67,7 @@ public final class ShardWriter {
 
   /**
    * Takes the heaviest first, and under a time limit those of a group in their order. If it throws,
-   * it has removed their outputs.
+   * it has removed the outputs that a retry cannot use.
    */
   public List<PieceResult> write(List<Piece> given) {
     run.signals().enter(RunSignals.Stage.REWRITING);
@@ -75,12 +80,15 @@ public final class ShardWriter {
                 (Piece piece) -> piece.group().traits().isDividedByTasks() ? 0 : -piece.weight())
             : heaviest;
     List<PieceResult> results = new ArrayList<>();
+    memoryOf(given.get(0)).begin();
     // A runner does not say how many slots a JVM has, so one for each core is expected.
     try (HeapShare heap =
         new HeapShare(Math.min(run.shards(), Runtime.getRuntime().availableProcessors()))) {
       given.stream()
           .sorted(order.thenComparing(byGroup))
-          .forEach(piece -> results.add(writeInTime(piece, heap.budget())));
+          .forEach(
+              piece ->
+                  results.add(recall(piece).orElseGet(() -> writeInTime(piece, heap.budget()))));
       return results;
     } catch (RuntimeException | Error e) {
       discard(results);
@@ -90,8 +98,26 @@ public final class ShardWriter {
 
   void discard(List<PieceResult> results) {
     for (PieceResult result : results) {
-      Optional.ofNullable(result.rewritten()).ifPresent(done -> discard(result.piece(), done));
+      Optional.ofNullable(result.rewritten())
+          .filter(done -> !result.journaled())
+          .ifPresent(done -> discard(result.piece(), done));
     }
+  }
+
+  private Optional<PieceResult> recall(Piece piece) {
+    Optional<PieceResult> earlier = memoryOf(piece).recall(piece);
+    if (earlier.isPresent()) {
+      LOG.info(
+          "{} [{}]: an earlier attempt has rewritten it",
+          tableOf(piece).logName(),
+          piece.group().label());
+      new PieceMeter(run, piece, bytesDone).finish();
+    }
+    return earlier;
+  }
+
+  private RetryMemory memoryOf(Piece piece) {
+    return new RetryMemory(run, tableOf(piece), sessions);
   }
 
   private PieceResult writeInTime(Piece piece, MemoryBudget memory) {
@@ -101,7 +127,7 @@ public final class ShardWriter {
             > (double) run.limit().microsLeftToWrite()) {
       return PieceResult.deferred(piece, null);
     }
-    PieceResult result = write(piece, memory);
+    PieceResult result = memoryOf(piece).remember(write(piece, memory));
     if (result.rewritten() != null && estimate >= TELLING_MICROS) {
       estimatedMicros += estimate;
       actualMicros += 1000 * requireNonNull(result.effort()).busyMillis();
@@ -116,15 +142,17 @@ public final class ShardWriter {
     PieceMeter meter = new PieceMeter(run, piece, bytesDone);
     WriterContext context = new WriterContext(meter, memory);
     List<RewriteResult> unwanted = new ArrayList<>();
+    AttemptNotes notes = new AttemptNotes(piece);
     try {
       return Problem.guard(
           () -> {
             Written written =
-                retries.call(() -> rewrite(piece, context, unwanted), sessions::reset);
+                retries.call(() -> rewrite(piece, context, notes, unwanted), sessions::reset);
             RewriteResult done = written.result;
             Set<RewritePath> paths = Set.copyOf(done.paths());
             LOG.info("{}: done by {}; fast paths declined: {}", name, paths, done.declined());
-            return new PieceResult(piece, done, null, effort.get(), written.toAddUp);
+            return new PieceResult(
+                piece, done, null, effort.get(), written.toAddUp, notes.names(), false);
           },
           problem ->
               problem.isCutShort()
@@ -139,13 +167,15 @@ public final class ShardWriter {
 
   private record Written(RewriteResult result, @Nullable PieceChecksums toAddUp) {}
 
-  private Written rewrite(Piece piece, WriterContext context, List<RewriteResult> unwanted)
+  private Written rewrite(
+      Piece piece, WriterContext context, AttemptNotes notes, List<RewriteResult> unwanted)
       throws IOException {
     run.signals().checkRunning();
     TableSession session = sessions.of(tableOf(piece));
     RewriteResult rewritten = null;
     try {
-      rewritten = session.rewrite(piece, context);
+      ProgressMeter noting = memoryOf(piece).noting(session, notes, context.meter());
+      rewritten = session.rewrite(piece, context.withMeter(noting));
       if (run.settings().verify()) {
         WriterContext stoppable = context.withMeter(rows -> run.checkRunning());
         PieceChecksums checksums = session.checksums(piece, rewritten, stoppable);

@@ -7,6 +7,7 @@ import dev.screed.model.ChangeSet;
 import dev.screed.model.FileCounts;
 import dev.screed.model.Group;
 import dev.screed.model.GroupVerdict;
+import dev.screed.model.LiveFile;
 import dev.screed.model.NewFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
@@ -55,6 +56,7 @@ public final class TableCommit {
   /** The groups of which the runner has lost or repeated a piece. */
   private final Set<Group> incomplete = new HashSet<>();
 
+  private final List<Long> exclusive = new ArrayList<>();
   private final Map<Group, GroupVerdict> verdicts = new HashMap<>();
 
   /** The groups of an attempt that ended with no answer. It may land after a later one fails. */
@@ -76,7 +78,9 @@ public final class TableCommit {
     groups.values().forEach(pieces -> pieces.sort(byIndex));
   }
 
-  public TableResult commit() {
+  /** {@code unrelated} are the snapshots of the table's earlier commits, which had other groups. */
+  public TableResult commit(Set<Long> unrelated) {
+    findMixedPlans();
     setAsideUnfinished();
     List<ChangeSet> sound = new ArrayList<>();
     groups.forEach(
@@ -86,13 +90,44 @@ public final class TableCommit {
                     error -> rule(new GroupVerdict(group, Outcome.FAILED, error)),
                     () -> sound.add(replacement(pieces))));
     List<ChangeSet> divided = faultyInPart();
-    CommitResult committed = findEarlierCommits(divided).plus(commit(sound));
+    CommitResult committed = findEarlierCommits(divided).plus(commit(sound, unrelated));
     // A commit is idempotent, and handing it in again is the only way to learn its outcome.
-    committed = committed.plus(commit(endedUnknown(sound)));
+    committed = committed.plus(commit(endedUnknown(sound), unrelated));
+    exclusive.addAll(committed.exclusive());
     CommitResult discarded =
         discardFailed(othersMayCommit ? couldCommit(sound, divided) : Set.of());
     findOvertaken();
     return sumUp(committed.plus(discarded));
+  }
+
+  /** The snapshots that {@link #commit} has made of its own groups, and of no others. */
+  List<Long> exclusiveSnapshots() {
+    return exclusive;
+  }
+
+  /**
+   * A runner that works out a lost step again may hand on pieces of two different selections. Then
+   * some rows would be rewritten twice, and others not at all.
+   */
+  private void findMixedPlans() {
+    Map<String, Group> owners = new HashMap<>();
+    groups.forEach(
+        (group, results) -> {
+          List<Piece> pieces = results.stream().map(PieceResult::piece).toList();
+          boolean fit =
+              group.traits().isDividedByTasks()
+                  ? pieces.size() == 1 || Piece.selfContained(pieces).size() == pieces.size()
+                  : pieces.stream().allMatch(piece -> piece.parts().equals(pieces.get(0).parts()));
+          if (!fit) {
+            incomplete.add(group);
+          }
+          for (LiveFile input : ChangeSet.of(pieces, List.of()).inputs()) {
+            Group other = owners.put(input.location(), group);
+            if (other != null) {
+              incomplete.addAll(List.of(group, other));
+            }
+          }
+        });
   }
 
   /** Of a group that a stop or a time limit has cut short, keeps what can commit by itself. */
@@ -102,7 +137,8 @@ public final class TableCommit {
           List<Integer> present = pieces.stream().map(result -> result.piece().index()).toList();
           if (!present.equals(IntStream.range(0, pieces.get(0).piece().count()).boxed().toList())) {
             incomplete.add(group);
-          } else if (pieces.stream().anyMatch(PieceResult::isDeferred)
+          } else if (!incomplete.contains(group)
+              && pieces.stream().anyMatch(PieceResult::isDeferred)
               && pieces.stream().allMatch(one -> one.error() == null)) {
             List<Piece> finished =
                 pieces.stream().filter(one -> !one.isDeferred()).map(PieceResult::piece).toList();
@@ -150,7 +186,11 @@ public final class TableCommit {
   /** The divided groups that cannot commit, though some of their pieces were written. */
   private List<ChangeSet> faultyInPart() {
     return groups.values().stream()
-        .filter(pieces -> pieces.get(0).piece().count() > 1 && fault(pieces).isPresent())
+        .filter(
+            pieces ->
+                pieces.get(0).piece().count() > 1
+                    || incomplete.contains(pieces.get(0).piece().group()))
+        .filter(pieces -> fault(pieces).isPresent())
         .map(TableCommit::replacement)
         .filter(group -> !group.pieces().isEmpty())
         .toList();
@@ -162,7 +202,7 @@ public final class TableCommit {
     return new CommitResult(unknown, List.of(), List.of());
   }
 
-  private CommitResult commit(List<ChangeSet> handed) {
+  private CommitResult commit(List<ChangeSet> handed, Set<Long> unrelated) {
     if (handed.isEmpty()) {
       return CommitResult.NOTHING;
     }
@@ -171,7 +211,7 @@ public final class TableCommit {
           doubt(handed);
           sessions.reset();
         };
-    Callable<CommitResult> attempt = () -> sessions.of(table).commit(handed);
+    Callable<CommitResult> attempt = () -> sessions.of(table).commit(handed, unrelated);
     CommitResult committed =
         Problem.guard(() -> retries.call(attempt, reset), problem -> allUnknown(handed, problem));
     for (GroupVerdict verdict : committed.verdicts()) {

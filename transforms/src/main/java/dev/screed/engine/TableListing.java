@@ -4,24 +4,33 @@ import dev.screed.error.Failure;
 import dev.screed.model.FileBatch;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
+import dev.screed.serde.Bytes;
+import dev.screed.serde.RecordCodec;
+import dev.screed.spi.Listing;
 import dev.screed.spi.ListingNotes;
-import dev.screed.spi.TableSession;
-import java.io.IOException;
+import dev.screed.spi.TablePin;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lists one table's files in batches, each with a shuffle key that all files of its groups get. */
-public final class TableListing {
+/** Lists tables' files in batches, each with a shuffle key that all files of its groups get. */
+public final class TableListing implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableListing.class);
   private static final int MOST_BUFFERED = 200_000;
   private static final int FILES_BETWEEN_CHECKS = 1000;
 
-  /** The direct runner spends milliseconds on every key, so a table's groups share this many. */
-  private static final int KEYS_PER_TABLE = 8;
+  /** The direct runner spends milliseconds on every key, so groups share them. */
+  private static final int FEWEST_KEYS = 8;
 
   /**
    * Choosing among fewer files takes less time than more keys would cost. It must stay below {@link
@@ -29,75 +38,169 @@ public final class TableListing {
    */
   private static final int FEW_FILES = 20_000;
 
-  private final Map<Integer, FileBatch.Builder> buffered = new HashMap<>();
+  /**
+   * Some of a large table's listing.
+   *
+   * @param work null if there is nothing left to list, and the table only travels on
+   * @param keys among how many the table's groups are spread
+   */
+  public record Share(RunTable table, @Nullable Bytes work, int keys) {}
+
+  /** A directory's listing has no snapshot behind it. */
+  private record Basis(@Nullable Bytes pin, List<Bytes> shares) {}
 
   private final RunContext run;
+  private final TableSessions sessions;
   private final BiConsumer<Integer, FileBatch> out;
-  private long count;
 
   public TableListing(RunContext run, BiConsumer<Integer, FileBatch> out) {
     this.run = run;
+    this.sessions = new TableSessions(run.settings());
     this.out = out;
   }
 
-  /** Returns the table with its listing's notes, or with a problem if the listing broke off. */
-  public RunTable list(RunTable table) {
-    if (table.usable().isEmpty()) {
-      return table;
+  /** Lists a small table, or divides a large one's listing. The first share is the table itself. */
+  public List<Share> begin(RunTable opened) {
+    RunTable resumed = new RetryMemory(run, opened, sessions).resume();
+    if (!resumed.equals(opened)) {
+      LOG.info("{}: goes on from the snapshot that an earlier attempt pinned", opened.logName());
+      sessions.close();
     }
-    try (TableSessions sessions = new TableSessions(run.settings())) {
-      RunTable measured = table.measured(sessions.figuresOf(table), null);
-      if (!table.settings(run).rewritesData()) {
-        return measured;
+    RunTable table =
+        resumed.before() != null || resumed.usable().isEmpty()
+            ? resumed
+            : resumed.measured(sessions.figuresOf(resumed), null);
+    if (table.usable().isEmpty() || !table.settings(run).rewritesData()) {
+      return List.of(new Share(table, null, 0));
+    }
+    return Problem.guard(
+        () -> listOrDivide(table),
+        problem -> List.of(new Share(table.stoppedBy(problem, "list"), null, 0)));
+  }
+
+  /** What the share has to say of its table, if anything: notes, or that the listing broke off. */
+  public Optional<RunTable> list(Share share) {
+    Bytes work = share.work;
+    if (work == null) {
+      return Optional.of(share.table);
+    }
+    Batches batches = new Batches(share.table, share.keys);
+    return Problem.guard(
+        () -> {
+          ListingNotes notes =
+              attempt(share.table, batches, session -> session.expandShare(work, batches::add));
+          batches.flushToAllKeys();
+          return Optional.of(share.table.noting(notes))
+              .filter(table -> !notes.equals(ListingNotes.PLAIN));
+        },
+        problem -> Optional.of(share.table.stoppedBy(problem, "list")));
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+
+  private List<Share> listOrDivide(RunTable pinned) throws Exception {
+    RunTable whole = identified(pinned, List.of());
+    Batches batches = new Batches(whole, FEWEST_KEYS);
+    Listing listing =
+        attempt(
+            whole, batches, session -> session.expand(run.bounds().filesInAShare(), batches::add));
+    if (listing.shares().isEmpty()) {
+      batches.flushWhole();
+      LOG.info("{}: listed {} data files", pinned.logName(), batches.count);
+      return List.of(new Share(whole.noting(listing.notes()), null, 0));
+    }
+    LOG.info("{}: is listed in {} shares", pinned.logName(), listing.shares().size());
+    RunTable divided = identified(pinned, listing.shares());
+    int keys = Math.max(FEWEST_KEYS, listing.shares().size());
+    return Stream.concat(
+            Stream.of(new Share(divided.noting(listing.notes()), null, 0)),
+            listing.shares().stream().map(work -> new Share(divided, work, keys)))
+        .toList();
+  }
+
+  private static RunTable identified(RunTable table, List<Bytes> shares) {
+    TablePin pin = table.usable().orElseThrow().pin();
+    byte[] basis =
+        RecordCodec.toArray(new Basis(pin.snapshotId() == null ? null : pin.state(), shares));
+    return table.listedAs(
+        new RunTable.Listed(UUID.nameUUIDFromBytes(basis).toString(), ListingNotes.PLAIN));
+  }
+
+  private <T> T attempt(RunTable table, Batches batches, TableSessions.Work<T> work)
+      throws Exception {
+    return sessions.call(
+        table,
+        Retries.patient(run.signals()),
+        session -> {
+          batches.restart();
+          return work.with(session);
+        });
+  }
+
+  private final class Batches {
+    private final Map<Integer, FileBatch.Builder> buffered = new HashMap<>();
+    private final RunTable table;
+    private final int keys;
+    private long count;
+
+    Batches(RunTable table, int keys) {
+      this.table = table;
+      this.keys = keys;
+    }
+
+    void restart() {
+      if (count >= MOST_BUFFERED) {
+        // What has been emitted cannot be taken back.
+        throw new Failure("the store failed in the middle of the listing. Run again.");
       }
-      return Problem.guard(
-          () -> {
-            ListingNotes notes =
-                sessions.call(table, Retries.patient(run.signals()), this::attempt);
-            LOG.info("{}: listed {} data files", table.logName(), count);
-            return measured.listedAs(notes);
-          },
-          problem -> measured.stoppedBy(problem, "list"));
+      count = 0;
+      buffered.clear();
     }
-  }
 
-  private ListingNotes attempt(TableSession session) throws IOException {
-    if (count >= MOST_BUFFERED) {
-      // What has been emitted cannot be taken back.
-      throw new Failure("the store failed in the middle of the listing. Run again.");
+    void add(Group group, LiveFile file) {
+      batchOf(Math.floorMod(Objects.hash(group.partitionHash(), group.bucket()), keys))
+          .add(group, file);
+      if (++count % FILES_BETWEEN_CHECKS == 0) {
+        run.checkRunning();
+      }
+      if (count % MOST_BUFFERED == 0) {
+        flush(this::keyOf);
+      }
     }
-    count = 0;
-    buffered.clear();
-    ListingNotes listing = session.expand(this::add);
-    flush();
-    return listing;
-  }
 
-  private void add(Group group, LiveFile file) {
-    buffered.computeIfAbsent(keyOf(group), key -> new FileBatch.Builder()).add(group, file);
-    if (++count % FILES_BETWEEN_CHECKS == 0) {
-      run.checkRunning();
+    /** A small table shares its one key with other tables. */
+    void flushWhole() {
+      flush(count < FEW_FILES ? slot -> -1 - run.laneOf(table.index()) : this::keyOf);
     }
-    if (count % MOST_BUFFERED == 0) {
-      flush();
+
+    /**
+     * So every key learns of a share that belongs to another listing, even one with no files for
+     * it.
+     */
+    void flushToAllKeys() {
+      IntStream.range(0, keys).forEach(this::batchOf);
+      flush(this::keyOf);
     }
-  }
 
-  private void flush() {
-    // So few can only be the whole listing, which shares its key with those of other tables.
-    boolean oneKey = count < FEW_FILES;
-    Problem.handToRunner(
-        () ->
-            buffered.forEach(
-                (key, batch) ->
-                    out.accept(
-                        oneKey ? -1 - run.laneOf(key / KEYS_PER_TABLE) : key,
-                        batch.build(key / KEYS_PER_TABLE))));
-    buffered.clear();
-  }
+    private FileBatch.Builder batchOf(int slot) {
+      return buffered.computeIfAbsent(slot, any -> new FileBatch.Builder());
+    }
 
-  private static int keyOf(Group group) {
-    return group.table() * KEYS_PER_TABLE
-        + Math.floorMod(Objects.hash(group.partitionHash(), group.bucket()), KEYS_PER_TABLE);
+    private int keyOf(int slot) {
+      return table.index() * FEWEST_KEYS + slot;
+    }
+
+    private void flush(IntUnaryOperator key) {
+      Problem.handToRunner(
+          () ->
+              buffered.forEach(
+                  (slot, batch) ->
+                      out.accept(
+                          key.applyAsInt(slot), batch.build(table.index(), table.listing().id()))));
+      buffered.clear();
+    }
   }
 }

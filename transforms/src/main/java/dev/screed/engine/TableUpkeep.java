@@ -3,6 +3,7 @@ package dev.screed.engine;
 import dev.screed.config.Settings;
 import dev.screed.error.Failure;
 import dev.screed.serde.Bytes;
+import dev.screed.spi.ListingNotes;
 import dev.screed.spi.TableFigures;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.UnfinishedCopy;
@@ -16,6 +17,7 @@ import dev.screed.upkeep.UpkeepLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -80,8 +82,12 @@ public final class TableUpkeep implements AutoCloseable {
     return log.rows().isEmpty() ? table() : TableOpening.pin(run, table());
   }
 
-  /** In a run of many tables, does all of a small one's upkeep here, which spares it many steps. */
-  public RunTable finishIfSmall() {
+  /**
+   * Follows the table's last commit. In a run of many tables, it does all of a small one's upkeep
+   * here, which spares it many steps.
+   */
+  public RunTable begin() {
+    table = table.noting(new ListingNotes(new RetryMemory(run, table, sessions).close(), Map.of()));
     TableFigures figures = table.before();
     if (!settings.manyTables()
         || table.usable().isEmpty()

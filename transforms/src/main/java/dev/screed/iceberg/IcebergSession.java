@@ -12,18 +12,24 @@ import dev.screed.iceberg.rewrite.ConvertedDeletes;
 import dev.screed.iceberg.rewrite.IcebergRewriteSupport;
 import dev.screed.iceberg.rewrite.IcebergVerification;
 import dev.screed.iceberg.scan.IcebergFileListing;
+import dev.screed.iceberg.scan.NamedDeletes;
+import dev.screed.iceberg.table.IcebergJournalStore;
 import dev.screed.iceberg.table.IcebergPin;
 import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.iceberg.table.LoadedIcebergTable;
 import dev.screed.iceberg.upkeep.IcebergUpkeep;
 import dev.screed.model.ChangeSet;
+import dev.screed.model.FilePart;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
+import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.CommitResult;
 import dev.screed.spi.FileInventory;
+import dev.screed.spi.JournalStore;
+import dev.screed.spi.Listing;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.PinnedTable;
@@ -39,20 +45,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.DelegateFileIO;
 
 /** One thread's access to a pinned Iceberg table. */
 final class IcebergSession implements TableSession {
   private static final Duration REFRESH_INTERVAL = Duration.ofMinutes(1);
 
+  private final int index;
   private final LoadedIcebergTable loaded;
   private final IcebergTableView view;
   private final AssignedRowIds rowIds;
   private final IcebergUpkeep upkeep;
   private Instant refreshed = Instant.now();
 
-  private IcebergSession(LoadedIcebergTable loaded, IcebergTableView view) {
+  private IcebergSession(int index, LoadedIcebergTable loaded, IcebergTableView view) {
+    this.index = index;
     this.loaded = loaded;
     this.view = view;
     this.rowIds = new AssignedRowIds(view);
@@ -71,7 +81,7 @@ final class IcebergSession implements TableSession {
             pinned.ref().name() + " was replaced by another table during the run. Run again.");
       }
       return new IcebergSession(
-          loaded, new IcebergTableView(loaded.table(), pinned, state, settings));
+          pinned.index(), loaded, new IcebergTableView(loaded.table(), pinned, state, settings));
     } catch (RuntimeException | Error e) {
       loaded.close();
       throw e;
@@ -79,11 +89,34 @@ final class IcebergSession implements TableSession {
   }
 
   @Override
-  public ListingNotes expand(BiConsumer<Group, LiveFile> files) throws IOException {
-    Long snapshotId = view.state().snapshotId();
-    return snapshotId == null
-        ? ListingNotes.PLAIN
-        : new IcebergFileListing(view).list(snapshotId, files);
+  public Listing expand(long mostFiles, BiConsumer<Group, LiveFile> files) throws IOException {
+    return view.state().snapshotId() == null
+        ? Listing.whole(ListingNotes.PLAIN)
+        : new IcebergFileListing(view).list(mostFiles, files);
+  }
+
+  @Override
+  public ListingNotes expandShare(Bytes share, BiConsumer<Group, LiveFile> files)
+      throws IOException {
+    return new IcebergFileListing(view).listShare(share, files);
+  }
+
+  @Override
+  public Resolved resolve(Group group, List<LiveFile> files) {
+    return new Resolved(NamedDeletes.of(view, group, files), null);
+  }
+
+  @Override
+  public long sample(Group group, FilePart part) throws IOException {
+    return IcebergRewriteSupport.sample(view, group, part);
+  }
+
+  @Override
+  public Optional<JournalStore> journal() {
+    String folder = view.state().location() + "/" + JournalStore.folderName(view.settings(), index);
+    return ((HasTableOperations) view.table()).operations().io() instanceof DelegateFileIO io
+        ? Optional.of(new IcebergJournalStore(io, folder))
+        : Optional.empty();
   }
 
   @Override
@@ -102,9 +135,9 @@ final class IcebergSession implements TableSession {
   }
 
   @Override
-  public CommitResult commit(List<ChangeSet> groups) throws IOException {
+  public CommitResult commit(List<ChangeSet> groups, Set<Long> unrelated) throws IOException {
     // Rewrites go first, so that their inputs hold no equality delete back.
-    return inTurn(groups, IcebergCommit::commitAndTidy);
+    return inTurn(groups, unrelated, IcebergCommit::commitAndTidy);
   }
 
   @Override
@@ -116,11 +149,13 @@ final class IcebergSession implements TableSession {
 
   @Override
   public CommitResult findEarlierCommits(List<ChangeSet> groups) {
-    return inTurn(groups, IcebergCommit::findEarlier);
+    return inTurn(groups, Set.of(), IcebergCommit::findEarlier);
   }
 
   private CommitResult inTurn(
-      List<ChangeSet> groups, BiFunction<IcebergCommit, List<ChangeSet>, CommitResult> step) {
+      List<ChangeSet> groups,
+      Set<Long> unrelated,
+      BiFunction<IcebergCommit, List<ChangeSet>, CommitResult> step) {
     CommitResult all = CommitResult.NOTHING;
     for (boolean rewrites : List.of(true, false)) {
       List<ChangeSet> some =
@@ -129,7 +164,9 @@ final class IcebergSession implements TableSession {
         all =
             all.plus(
                 step.apply(
-                    rewrites ? new RewriteCommit(view, some) : new ConversionCommit(view, some),
+                    rewrites
+                        ? new RewriteCommit(view, some, unrelated)
+                        : new ConversionCommit(view, some, unrelated),
                     some));
       }
     }

@@ -32,6 +32,15 @@ public record ChangeSet(
         written);
   }
 
+  /** Groups of one partition and bucket, for a format that takes one change to each. */
+  public static ChangeSet join(List<ChangeSet> units) {
+    return new ChangeSet(
+        units.get(0).group,
+        units.stream().flatMap(unit -> unit.inputs.stream()).toList(),
+        units.stream().flatMap(unit -> unit.payloads.stream()).toList(),
+        units.stream().flatMap(unit -> unit.pieces.stream()).toList());
+  }
+
   public List<NewFile> outputs() {
     return pieces.stream().flatMap(piece -> piece.files().stream()).toList();
   }

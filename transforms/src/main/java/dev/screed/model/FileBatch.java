@@ -11,8 +11,10 @@ import java.util.function.Function;
 /**
  * Files of several groups of one table, encoded as they are listed. Runners charge by the element,
  * and a listing that kept its objects would spend a third of its time in the garbage collector.
+ *
+ * @param listing the same for all batches of one listing of the table
  */
-public record FileBatch(int table, Bytes entries) {
+public record FileBatch(int table, String listing, Bytes entries) {
   private record Owner(Group group) implements RecordCodec.Shared {}
 
   private record Entry(Owner owner, LiveFile file) {}
@@ -24,8 +26,8 @@ public record FileBatch(int table, Bytes entries) {
       entries.add(new Entry(new Owner(group), file));
     }
 
-    public FileBatch build(int table) {
-      return new FileBatch(table, entries.toBytes());
+    public FileBatch build(int table, String listing) {
+      return new FileBatch(table, listing, entries.toBytes());
     }
   }
 

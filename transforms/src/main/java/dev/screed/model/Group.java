@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     apart
  * @param partition a label for people
  * @param partitionHash the same for all buckets of a partition
+ * @param unit tells apart the units into which a large group is cut. Each is a group from then on.
  */
 public record Group(
     int table,
@@ -23,8 +24,24 @@ public record Group(
     @Nullable Integer bucket,
     int partitionHash,
     GroupTraits traits,
-    DataFormat outputFormat)
+    DataFormat outputFormat,
+    int unit)
     implements Comparable<Group> {
+  public Group(
+      int table,
+      Bytes identity,
+      String partition,
+      @Nullable Integer bucket,
+      int partitionHash,
+      GroupTraits traits,
+      DataFormat outputFormat) {
+    this(table, identity, partition, bucket, partitionHash, traits, outputFormat, 0);
+  }
+
+  public Group asUnit(int number) {
+    return new Group(
+        table, identity, partition, bucket, partitionHash, traits, outputFormat, number);
+  }
 
   /** Such as {@code dt=2026-01-01/bucket-3}. */
   public String label() {
@@ -47,6 +64,7 @@ public record Group(
     }
     order = order != 0 ? order : identity.compareTo(other.identity);
     order = order != 0 ? order : outputFormat.compareTo(other.outputFormat);
+    order = order != 0 ? order : Integer.compare(unit, other.unit);
     return order != 0 ? order : Boolean.compare(other.traits.rewritesRows(), traits.rewritesRows());
   }
 }

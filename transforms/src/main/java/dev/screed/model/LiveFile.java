@@ -34,6 +34,8 @@ public record LiveFile(
               ? Long.compare(one.sequence, other.sequence)
               : one.location.compareTo(other.location);
 
+  private static final long PROVISIONAL = -1;
+
   /** Any file of rows, which no table need list. */
   public static LiveFile plain(String location, DataFormat format, long bytes, long rows) {
     return plain(location, format, bytes, rows, Bytes.EMPTY);
@@ -46,6 +48,26 @@ public record LiveFile(
 
   public LiveFile withOutputBytes(long estimate) {
     return estimate == outputBytes ? this : with(deletedRows, estimate, path, deletes, handle);
+  }
+
+  /** Asks the table kind for a second look, once the group's files have come together. */
+  public LiveFile provisional() {
+    return withOutputBytes(PROVISIONAL);
+  }
+
+  public boolean isProvisional() {
+    return outputBytes == PROVISIONAL;
+  }
+
+  /** The same file, of which only the rows that are not deleted count towards its output. */
+  public LiveFile withDeletedRows(long deleted) {
+    long left = Math.round(bytes * (1 - (double) deleted / Math.max(1, rows)));
+    return with(deleted, left, path, deletes, handle);
+  }
+
+  public LiveFile withSequence(long age) {
+    return new LiveFile(
+        location, format, bytes, rows, deletedRows, outputBytes, age, path, cuts, deletes, handle);
   }
 
   /** This Avro file as if nothing were deleted from it, bound for the fast path. */

@@ -10,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param skipped the number of groups left alone, by reason
  * @param error why some group could not be judged
+ * @param warning what some group showed of harm to the table
  */
 public record SelectionSurvey(
-    Report.Files files, Map<String, Long> skipped, Work work, @Nullable String error) {
+    Report.Files files,
+    Map<String, Long> skipped,
+    Work work,
+    @Nullable String error,
+    @Nullable String warning) {
   /** The files that were chosen, and the estimated time of their rewrite. */
   public record Work(long files, long bytes, long micros) {
     public static final Work NONE = new Work(0, 0, 0);
@@ -36,12 +41,14 @@ public record SelectionSurvey(
     Map<String, Long> skipped = new TreeMap<>();
     Work work = Work.NONE;
     String error = null;
+    String warning = null;
     for (SelectionSurvey survey : surveys) {
       files = FileCounts.plus(files, survey.files);
       survey.skipped.forEach((reason, groups) -> skipped.merge(reason, groups, Long::sum));
       work = work.plus(survey.work);
       error = error == null ? survey.error : error;
+      warning = warning == null ? survey.warning : warning;
     }
-    return new SelectionSurvey(files, skipped, work, error);
+    return new SelectionSurvey(files, skipped, work, error, warning);
   }
 }

@@ -2,6 +2,7 @@ package dev.screed.model;
 
 import dev.screed.serde.Bytes;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * About one target file's worth of work, or all that must be rewritten together. Only a merge's or
@@ -25,6 +26,15 @@ public record Task(List<FilePart> parts, KeyShare keys, Bytes payload) {
 
   public Task withKeys(KeyShare share) {
     return new Task(parts, share, payload);
+  }
+
+  /** As several tasks, each with about as many parts. */
+  public List<Task> inEqualRuns(int count) {
+    long size = parts.size();
+    return IntStream.range(0, count)
+        .mapToObj(
+            i -> withParts(parts.subList((int) (size * i / count), (int) (size * (i + 1) / count))))
+        .toList();
   }
 
   public static Task of(List<LiveFile> files) {

@@ -11,10 +11,12 @@ import dev.screed.model.Selection;
 import dev.screed.paimon.append.AppendRewriteSupport;
 import dev.screed.paimon.commit.PaimonCommitter;
 import dev.screed.paimon.io.CreatedFiles;
+import dev.screed.paimon.io.PaimonJournalStore;
 import dev.screed.paimon.merge.BucketMerge;
 import dev.screed.paimon.merge.MergeWorkspace;
 import dev.screed.paimon.mergetree.MergePicker;
 import dev.screed.paimon.scan.PaimonFileListing;
+import dev.screed.paimon.scan.WholeBucket;
 import dev.screed.paimon.table.LoadedPaimonTable;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
@@ -22,11 +24,14 @@ import dev.screed.paimon.table.PaimonPin;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.paimon.upkeep.PaimonInventory;
 import dev.screed.paimon.upkeep.PaimonUpkeep;
-import dev.screed.rewrite.OutputEstimate;
+import dev.screed.rewrite.OutputSample;
 import dev.screed.rewrite.RewriteDriver;
+import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.CommitResult;
 import dev.screed.spi.FileInventory;
+import dev.screed.spi.JournalStore;
+import dev.screed.spi.Listing;
 import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.PinnedTable;
@@ -67,16 +72,26 @@ record PaimonSession(
   }
 
   @Override
-  public ListingNotes expand(BiConsumer<Group, LiveFile> files) {
-    OutputEstimate estimate = new OutputEstimate(files, view.settings());
-    // Only a group that may be divided needs to know what its files come to.
-    BiConsumer<Group, LiveFile> sink = view.traits().isDividedByTasks() ? estimate::add : files;
-    ListingNotes listing =
-        view.snapshot()
-            .map(snapshot -> new PaimonFileListing(view, snapshot, sink).list())
-            .orElse(ListingNotes.PLAIN);
-    estimate.finish(this::sample);
-    return listing;
+  public Listing expand(long mostFiles, BiConsumer<Group, LiveFile> files) {
+    return view.snapshot()
+        .map(snapshot -> new PaimonFileListing(view, snapshot, files).list(mostFiles))
+        .orElse(Listing.whole(ListingNotes.PLAIN));
+  }
+
+  @Override
+  public ListingNotes expandShare(Bytes share, BiConsumer<Group, LiveFile> files) {
+    return new PaimonFileListing(view, view.snapshot().orElseThrow(), files).listShare(share);
+  }
+
+  @Override
+  public Resolved resolve(Group group, List<LiveFile> files) {
+    return WholeBucket.resolve(view, group, files);
+  }
+
+  @Override
+  public Optional<JournalStore> journal() {
+    String name = JournalStore.folderName(view.settings(), view.index());
+    return Optional.of(new PaimonJournalStore(loaded.io(), new Path(loaded.location(), name)));
   }
 
   @Override
@@ -84,12 +99,13 @@ record PaimonSession(
     return PaimonFigures.of(view);
   }
 
-  private long sample(Group group, FilePart part) throws IOException {
+  @Override
+  public long sample(Group group, FilePart part) throws IOException {
     if (!view.canSample()) {
       return part.bytes();
     }
     loaded.readAhead(List.of(part), WriterContext.DETACHED.memory());
-    return OutputEstimate.sample(
+    return OutputSample.columnBytes(
         new AppendRewriteSupport(view, group, new CreatedFiles(loaded.io())), part);
   }
 
@@ -106,7 +122,7 @@ record PaimonSession(
     if (piece.group().traits().mergesByKey()) {
       return created
           .tracker()
-          .keptOnlyIf(new BucketMerge(view, piece, created, merges, context)::run);
+          .keptOnlyIf(context.meter(), new BucketMerge(view, piece, created, merges, context)::run);
     }
     loaded.readAhead(piece.parts(), context.memory());
     AppendRewriteSupport support = new AppendRewriteSupport(view, piece.group(), created);
@@ -114,8 +130,8 @@ record PaimonSession(
   }
 
   @Override
-  public CommitResult commit(List<ChangeSet> groups) {
-    return new PaimonCommitter(view).commit(groups);
+  public CommitResult commit(List<ChangeSet> groups, Set<Long> unrelated) {
+    return new PaimonCommitter(view, groups, unrelated).commit(groups);
   }
 
   @Override
@@ -125,12 +141,12 @@ record PaimonSession(
 
   @Override
   public CommitResult findEarlierCommits(List<ChangeSet> groups) {
-    return new PaimonCommitter(view).findEarlier(groups);
+    return new PaimonCommitter(view, groups, Set.of()).findEarlier(groups);
   }
 
   @Override
   public Set<Group> findOvertaken(List<ChangeSet> failed) {
-    return new PaimonCommitter(view).findOvertaken(failed);
+    return new PaimonCommitter(view, failed, Set.of()).findOvertaken(failed);
   }
 
   @Override

@@ -65,6 +65,10 @@ public record GroupWeight(Group group, List<TaskWeight> tasks) {
     return sum(0, tasks.size(), task -> task.files() - 1);
   }
 
+  long files(int firstTask, int endTask) {
+    return sum(firstTask, endTask, TaskWeight::files);
+  }
+
   public long bytes() {
     return bytes(0, tasks.size());
   }

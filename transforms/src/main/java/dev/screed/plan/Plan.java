@@ -17,6 +17,7 @@ import java.util.List;
  * Where every piece of a run goes.
  *
  * @param placements ordered by group, then by task
+ * @param commits for each placement, which of its table's commits in that wave takes it
  * @param turns ordered by table
  * @param forecasts for every distribution, and not only the one in use
  */
@@ -24,6 +25,7 @@ public record Plan(
     Distribution distribution,
     int shards,
     List<PiecePlacement> placements,
+    List<Integer> commits,
     List<Turn> turns,
     List<RewriteBudget.Deferred> deferred,
     List<Report.ForecastRow> forecasts,
@@ -78,6 +80,11 @@ public record Plan(
     return placements.get(firstOf(group)).wave();
   }
 
+  /** Of a group that has pieces. Lower numbers commit first. */
+  public int commitOf(Group group) {
+    return commits.get(firstOf(group));
+  }
+
   /** Each shard's total weight. */
   public long[] loads() {
     long[] loads = new long[shards];
@@ -94,7 +101,7 @@ public record Plan(
 
   private int firstOf(Group group) {
     // It sorts just before the group's own.
-    PiecePlacement start = new PiecePlacement(group, -1, 0, 0, 0, 0, 0);
+    PiecePlacement start = new PiecePlacement(group, -1, 0, 0, 0, 0, 0, 0);
     return -1 - Collections.binarySearch(placements, start, Planner.BY_GROUP_AND_TASK);
   }
 }

@@ -79,6 +79,7 @@ public final class Planner {
         choice.distribution(),
         shards,
         placements,
+        commits(placements, schedule),
         turns(tables, placements),
         work.deferred(),
         forecasts,
@@ -106,7 +107,14 @@ public final class Planner {
           long weight = Math.round((double) at.weight() * (double) micros / (double) whole);
           slices.add(
               new PiecePlacement(
-                  at.group(), first, end, at.wave(), at.shard(), weight, group.bytes(first, end)));
+                  at.group(),
+                  first,
+                  end,
+                  at.wave(),
+                  at.shard(),
+                  weight,
+                  group.bytes(first, end),
+                  group.files(first, end)));
           first = end;
           micros = 0;
         }
@@ -144,6 +152,38 @@ public final class Planner {
 
   private static Map<Group, GroupWeight> byGroup(List<GroupWeight> groups) {
     return groups.stream().collect(Collectors.toMap(GroupWeight::group, group -> group));
+  }
+
+  /**
+   * Neighbouring partitions commit together, since they tend to share manifests. A table's
+   * conversions of deletes go last and all at once, so that no file holds an equality delete back.
+   */
+  private static List<Integer> commits(List<PiecePlacement> placements, Schedule schedule) {
+    List<Integer> commits = new ArrayList<>(placements.size());
+    int[] number = new int[schedule.mostWaves()];
+    long[] files = new long[schedule.mostWaves()];
+    Group before = null;
+    for (PiecePlacement at : placements) {
+      if (before != null && before.table() != at.group().table()) {
+        Arrays.fill(number, 0);
+        Arrays.fill(files, 0);
+      }
+      int wave = at.wave();
+      if (at.group().traits().rewritesRows()) {
+        if (files[wave] > 0
+            && files[wave] + at.files() > schedule.filesInACommit()
+            && !at.group().equals(before)) {
+          number[wave]++;
+          files[wave] = 0;
+        }
+        files[wave] += at.files();
+        commits.add(number[wave]);
+      } else {
+        commits.add(Integer.MAX_VALUE);
+      }
+      before = at.group();
+    }
+    return commits;
   }
 
   private static List<Plan.Turn> turns(List<TableWork> inOrder, List<PiecePlacement> placements) {

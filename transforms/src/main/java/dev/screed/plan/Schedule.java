@@ -11,7 +11,11 @@ import java.util.Map;
  * @param tables by their index. One that is missing has the defaults.
  */
 public record Schedule(
-    int mostWaves, boolean splitsTables, long limitMicros, Map<Integer, Standing> tables) {
+    int mostWaves,
+    boolean splitsTables,
+    long limitMicros,
+    long filesInACommit,
+    Map<Integer, Standing> tables) {
   /**
    * A table's claim to go first.
    *

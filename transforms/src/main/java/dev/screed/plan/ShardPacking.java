@@ -141,9 +141,18 @@ final class ShardPacking {
     long each = CostModel.microsOfEach(group.micros(), sorters);
     for (int i = 0; i < sorters; i++) {
       int shard = addToLightest(each);
-      long bytes = new KeyShare(i, i + 1, sorters).partOf(group.bytes());
+      KeyShare share = new KeyShare(i, i + 1, sorters);
+      int tasks = group.tasks().size();
       placements.add(
-          new PiecePlacement(group.group(), 0, group.tasks().size(), wave, shard, each, bytes));
+          new PiecePlacement(
+              group.group(),
+              0,
+              tasks,
+              wave,
+              shard,
+              each,
+              share.partOf(group.bytes()),
+              share.partOf(group.files(0, tasks))));
       micros[shard] += each;
     }
   }
@@ -179,7 +188,15 @@ final class ShardPacking {
       total += last.weight();
     }
     placements.add(
-        new PiecePlacement(group.group(), from, end, wave, shard, total, group.bytes(from, end)));
+        new PiecePlacement(
+            group.group(),
+            from,
+            end,
+            wave,
+            shard,
+            total,
+            group.bytes(from, end),
+            group.files(from, end)));
     micros[shard] += group.micros(first, end);
   }
 

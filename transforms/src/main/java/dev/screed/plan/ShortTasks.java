@@ -1,11 +1,9 @@
 package dev.screed.plan;
 
-import dev.screed.model.FilePart;
 import dev.screed.model.Group;
 import dev.screed.model.Selection;
 import dev.screed.model.Task;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Cuts the tasks that would take much of a time limit, at the price of files under the target. */
 public final class ShortTasks {
@@ -30,18 +28,7 @@ public final class ShortTasks {
   /** Each has two files at least, so that it gains something even where no file needs a change. */
   private static List<Task> cut(Task task, Group group, long mostMicros) {
     long micros = TaskWeight.of(0, task, group.traits()).micros();
-    List<FilePart> parts = task.parts();
-    int count = (int) Math.min(parts.size() / 2, 1 + micros / Math.max(1, mostMicros));
-    if (count < 2) {
-      return List.of(task);
-    }
-    return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                task.withParts(
-                    parts.subList(
-                        (int) ((long) parts.size() * i / count),
-                        (int) ((long) parts.size() * (i + 1) / count))))
-        .toList();
+    long count = Math.min(task.parts().size() / 2, 1 + micros / Math.max(1, mostMicros));
+    return task.inEqualRuns((int) Math.max(1, count));
   }
 }

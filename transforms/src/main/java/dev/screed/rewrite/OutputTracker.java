@@ -2,6 +2,7 @@ package dev.screed.rewrite;
 
 import dev.screed.model.RewriteResult;
 import dev.screed.spi.LeftoverOutputs;
+import dev.screed.spi.ProgressMeter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collections;
@@ -17,6 +18,7 @@ public final class OutputTracker {
 
   private final Set<String> created = Collections.synchronizedSet(new LinkedHashSet<>());
   private final IOConsumer<String> deleter;
+  private volatile ProgressMeter meter = ProgressMeter.NONE;
 
   /** {@code deleter} removes a file, which may not exist. */
   public OutputTracker(IOConsumer<String> deleter) {
@@ -26,6 +28,7 @@ public final class OutputTracker {
   /** Call it before the file is created, since a failed creation may leave one. */
   public void add(String location) {
     created.add(location);
+    meter.creating(location);
   }
 
   public boolean forget(String location) {
@@ -49,7 +52,9 @@ public final class OutputTracker {
    * Notes in the result all that the work has created. If it throws, that is removed, and what
    * cannot be is named in a suppressed {@link LeftoverOutputs}.
    */
-  public RewriteResult keptOnlyIf(IOSupplier<RewriteResult> work) throws IOException {
+  public RewriteResult keptOnlyIf(ProgressMeter follower, IOSupplier<RewriteResult> work)
+      throws IOException {
+    meter = follower;
     try {
       return work.get().withCreated(locations());
     } catch (IOException | RuntimeException | Error e) {

@@ -40,6 +40,7 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
             : List.of(piece.parts());
     OutputTracker created = kind.created();
     return created.keptOnlyIf(
+        context.meter(),
         () -> {
           List<RewriteResult> results = new ArrayList<>();
           for (List<FilePart> parts : runs) {

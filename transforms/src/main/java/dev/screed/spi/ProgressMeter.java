@@ -12,4 +12,7 @@ public interface ProgressMeter {
    * @throws Failure once the run is being stopped
    */
   void rowsRead(long rows);
+
+  /** Is told of each new file before it is created. */
+  default void creating(String location) {}
 }

@@ -20,6 +20,7 @@ import dev.screed.transforms.steps.PackedRecord;
 import dev.screed.transforms.steps.PlanningSteps;
 import dev.screed.transforms.steps.RunCounters;
 import dev.screed.transforms.steps.RunnerTraits;
+import dev.screed.transforms.steps.SideLookup;
 import dev.screed.transforms.steps.TableNews;
 import dev.screed.transforms.steps.UpkeepSteps;
 import dev.screed.transforms.steps.WritingSteps;
@@ -34,7 +35,6 @@ import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.SerializableFunction;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
@@ -60,7 +60,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
 
   private final RunContext run;
 
-  private Compact(RunContext run) {
+  Compact(RunContext run) {
     this.run = run;
   }
 
@@ -85,8 +85,7 @@ public final class Compact extends PTransform<PBegin, PCollection<Report>> {
     PCollection<byte[]> start = begin.apply("Start", Impulse.create());
 
     PCollectionTuple listed = PlanningSteps.listFiles(run, PlanningSteps.openTables(run, start));
-    PCollectionView<Iterable<RunTable>> tables =
-        listed.get(PlanningSteps.TABLES).apply("Tables", View.asIterable());
+    SideLookup<RunTable, RunTable> tables = SideLookup.ofTables(listed.get(PlanningSteps.TABLES));
 
     PCollectionTuple selected =
         PlanningSteps.selectFiles(run, listed.get(PlanningSteps.FILES), tables);

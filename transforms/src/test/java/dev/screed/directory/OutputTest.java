@@ -218,7 +218,8 @@ class OutputTest {
     assertThat(
             new Steps(input.ref(), input.settings())
                 .connect()
-                .expand((group, file) -> {})
+                .expand(Long.MAX_VALUE, (group, file) -> {})
+                .notes()
                 .warnings())
         .anyMatch(warning -> warning.contains("p=c"));
     GroupFilter others = new GroupFilter(List.of(PartitionPattern.parse("p=a")), List.of(), null);

@@ -21,7 +21,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -53,9 +55,8 @@ public final class InlineRun {
    */
   public static Outcome recommitAfterOnePieceFails(Compact compact) throws IOException {
     RunContext run = alone(compact);
-    RunTable table = InlineUpkeep.open(run);
     TreeMap<Group, List<LiveFile>> files = new TreeMap<>();
-    new TableListing(run, (key, batch) -> batch.addTo(files)).list(table);
+    RunTable table = list(run, batch -> batch.addTo(files));
     List<Piece> pieces =
         IntStream.range(0, 2)
             .mapToObj(
@@ -71,11 +72,16 @@ public final class InlineRun {
             .toList();
     List<PieceResult> written = new ArrayList<>();
     try (TableSessions sessions = new TableSessions(run.settings())) {
-      written.addAll(new ShardWriter(run, List.of(table), sessions, bytes -> {}).write(pieces));
-      assertThat(new TableCommit(table, sessions, run, written).commit().totals().filesAdded())
+      written.addAll(new ShardWriter(run, Map.of(0, table), sessions, bytes -> {}).write(pieces));
+      assertThat(
+              new TableCommit(table, sessions, run, written).commit(Set.of()).totals().filesAdded())
           .isEqualTo(2);
       written.set(0, new PieceResult(written.get(0).piece(), null, "The disk is full.", null));
-      return new TableCommit(table, sessions, run, written).commit().rows().get(0).outcome();
+      return new TableCommit(table, sessions, run, written)
+          .commit(Set.of())
+          .rows()
+          .get(0)
+          .outcome();
     }
   }
 
@@ -115,6 +121,15 @@ public final class InlineRun {
     return Ending.of(rows.table(), rows.pieces());
   }
 
+  static RunTable list(RunContext run, Consumer<FileBatch> files) {
+    try (TableListing listing = new TableListing(run, (key, batch) -> files.accept(batch))) {
+      return listing.begin(InlineUpkeep.open(run)).stream()
+          .flatMap(share -> listing.list(share).stream())
+          .reduce(RunTable::and)
+          .orElseThrow();
+    }
+  }
+
   private interface Cutting {
     List<Piece> pieces(RunContext run, RunTable table, List<SelectedGroup> work);
   }
@@ -134,8 +149,7 @@ public final class InlineRun {
 
   private static Rows play(RunContext run, Cutting cutting, Consumer<List<PieceResult>> delivery) {
     List<FileBatch> files = new ArrayList<>();
-    RunTable table =
-        new TableListing(run, (key, batch) -> files.add(batch)).list(InlineUpkeep.open(run));
+    RunTable table = list(run, files::add);
     List<SelectionSurvey> surveys = new ArrayList<>();
     List<SelectedGroup> work = new ArrayList<>();
     List<PieceResult> written = new ArrayList<>();
@@ -143,7 +157,7 @@ public final class InlineRun {
     if (table.usable().isPresent()) {
       try (TableSessions sessions = new TableSessions(run.settings())) {
         new GroupChoice(run, table, sessions).choose(files, work::add).ifPresent(surveys::add);
-        ShardWriter writer = new ShardWriter(run, List.of(table), sessions, bytes -> {});
+        ShardWriter writer = new ShardWriter(run, Map.of(0, table), sessions, bytes -> {});
         cutting.pieces(run, table, work).stream()
             .collect(Collectors.groupingBy(Piece::shard))
             .forEach((shard, pieces) -> written.addAll(writer.write(pieces)));
@@ -153,7 +167,7 @@ public final class InlineRun {
     delivery.accept(written);
     if (!written.isEmpty()) {
       try (TableSessions sessions = new TableSessions(run.settings())) {
-        results.add(new TableCommit(table, sessions, run, written).commit());
+        results.add(new TableCommit(table, sessions, run, written).commit(Set.of()));
       }
     }
     FinishedTable arrived =

@@ -97,7 +97,10 @@ public final class InlineUpkeep {
   static FinishedTable finish(RunContext run, FinishedTable arrived, Interlude interlude) {
     Mail mail = new Mail();
     Consumer<After> pause = step -> Uncheck.run(() -> interlude.after(step, mail));
-    RunTable table = arrived.table();
+    RunTable table;
+    try (TableUpkeep upkeep = new TableUpkeep(run, arrived.table(), arrived.results())) {
+      table = upkeep.begin();
+    }
     List<ShareResult> shares = List.of();
     if (TableUpkeep.sharesWork(run.settings())) {
       try (TableUpkeep upkeep = new TableUpkeep(run, table, arrived.results())) {

@@ -22,7 +22,7 @@ final class Fixtures {
   /** The target size in these tests. */
   static final long T = 1_000_000;
 
-  static final Schedule ONE_WAVE = new Schedule(1, false, Long.MAX_VALUE, Map.of());
+  static final Schedule ONE_WAVE = new Schedule(1, false, Long.MAX_VALUE, Long.MAX_VALUE, Map.of());
 
   private Fixtures() {}
 

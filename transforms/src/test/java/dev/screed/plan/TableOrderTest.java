@@ -65,7 +65,7 @@ class TableOrderTest {
       }
     }
 
-    Plan plan = plan(groups, 8, new Schedule(5, false, Long.MAX_VALUE, Map.of()));
+    Plan plan = plan(groups, 8, new Schedule(5, false, Long.MAX_VALUE, Long.MAX_VALUE, Map.of()));
 
     assertThat(plan.turns()).allMatch(turn -> turn.oneWriter() == turn.table() >= 6);
     Map<Integer, List<PiecePlacement>> waves =
@@ -114,7 +114,8 @@ class TableOrderTest {
           .forEach(table -> groups.add(group(table, 0, 1, 50, GroupTraits.UNORDERED)));
       int seconds = 10;
       for (TableWork work :
-          TableWork.inOrder(groups, new Schedule(5, false, seconds * SECOND, standings))) {
+          TableWork.inOrder(
+              groups, new Schedule(5, false, seconds * SECOND, Long.MAX_VALUE, standings))) {
         int spent = Math.min(seconds, work.groups().get(0).tasks().size());
         if (spent > 0) {
           standings.put(work.table(), new Schedule.Standing(work.table() == 0 ? 0 : 1, runs));
@@ -140,7 +141,7 @@ class TableOrderTest {
         plan(
             List.of(divisible, ordered, tooLong),
             2,
-            new Schedule(5, false, 100 * SECOND, Map.of()));
+            new Schedule(5, false, 100 * SECOND, Long.MAX_VALUE, Map.of()));
 
     assertThat(plan.placements())
         .filteredOn(at -> at.group().table() == 0)

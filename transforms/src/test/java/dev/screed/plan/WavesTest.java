@@ -34,7 +34,7 @@ class WavesTest {
     return Planner.plan(
             RewriteBudget.spend(groups, null, Fixtures.ONE_WAVE),
             shards,
-            new Schedule(most, true, Long.MAX_VALUE, Map.of()),
+            new Schedule(most, true, Long.MAX_VALUE, Long.MAX_VALUE, Map.of()),
             new DistributionChoice(Distribution.COST_AWARE, List.of()))
         .placements()
         .stream()

@@ -247,7 +247,9 @@ class DividedSortTest {
   private static void change(
       List<PieceResult> results, RewriteResult rewritten, PieceChecksums checksums) {
     PieceResult own = results.get(2);
-    results.set(2, new PieceResult(own.piece(), rewritten, null, own.effort(), checksums));
+    results.set(
+        2,
+        new PieceResult(own.piece(), rewritten, null, own.effort(), checksums, List.of(), false));
   }
 
   @ParameterizedTest

@@ -13,6 +13,7 @@ import dev.screed.paimon.PaimonTable.Kind;
 import dev.screed.report.Report;
 import dev.screed.serde.Bytes;
 import dev.screed.spi.LeftoverOutputs;
+import dev.screed.spi.ProgressMeter;
 import dev.screed.spi.TableSession;
 import dev.screed.spi.WriterContext;
 import dev.screed.table.Reason;
@@ -111,6 +112,7 @@ class RewriteDriverTest {
     assertThatThrownBy(
             () ->
                 created.keptOnlyIf(
+                    ProgressMeter.NONE,
                     () -> {
                       List.of("first", "stuck", "last").forEach(created::add);
                       throw new IOException("The disk is full.");

@@ -6,12 +6,15 @@ import dev.screed.config.Settings;
 import dev.screed.engine.TableKinds;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.model.ChangeSet;
+import dev.screed.model.FilePart;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.model.Selection;
+import dev.screed.plan.AvroEstimate;
 import dev.screed.plan.FileSelector;
 import dev.screed.spi.CommitResult;
+import dev.screed.spi.ListingNotes;
 import dev.screed.spi.PinnedTable;
 import dev.screed.spi.ProgressMeter;
 import dev.screed.spi.TableSession;
@@ -28,7 +31,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.Uncheck;
 
@@ -39,6 +44,7 @@ import org.apache.commons.io.function.Uncheck;
 public final class Steps {
   private final Map<Group, List<LiveFile>> files = new TreeMap<>();
   private final Map<Group, Selection> selected = new TreeMap<>();
+  private final List<String> warnings = new ArrayList<>();
   private final PinnedTable table;
   private final Settings settings;
   private WriterContext writer = WriterContext.DETACHED;
@@ -54,8 +60,25 @@ public final class Steps {
     this.table = TableKinds.pin(0, ref, this.settings);
     FileSelector selector = FileSelector.of(table.policy(), this.settings);
     try (TableSession session = connect()) {
-      session.expand(
-          (group, file) -> files.computeIfAbsent(group, key -> new ArrayList<>()).add(file));
+      ListingNotes notes =
+          session
+              .expand(
+                  Long.MAX_VALUE,
+                  (group, file) -> files.computeIfAbsent(group, key -> new ArrayList<>()).add(file))
+              .notes();
+      warnings.addAll(notes.warnings());
+      warnings.addAll(notes.ifNoFiles());
+      for (Map.Entry<Group, List<LiveFile>> group : files.entrySet()) {
+        if (group.getValue().stream().anyMatch(LiveFile::isProvisional)) {
+          TableSession.Resolved resolved = session.resolve(group.getKey(), group.getValue());
+          group.setValue(resolved.files());
+          Stream.ofNullable(resolved.warning()).forEach(warnings::add);
+        }
+      }
+      if (!settings.health()) {
+        AvroEstimate.apply(files, (group, part) -> sample(session, group, part));
+      }
+      files.replaceAll((group, live) -> new ArrayList<>(live));
       files.forEach(
           (group, live) -> {
             live.sort(LiveFile.OLDEST_FIRST);
@@ -99,6 +122,19 @@ public final class Steps {
         .flatMap(group -> group.pieces().stream())
         .flatMap(piece -> piece.paths().stream())
         .toList();
+  }
+
+  private static long sample(TableSession session, Group group, FilePart part) {
+    try {
+      return session.sample(group, part);
+    } catch (IOException | RuntimeException e) {
+      return part.bytes();
+    }
+  }
+
+  /** Those of the listing. */
+  public List<String> warnings() {
+    return warnings;
   }
 
   public PinnedTable table() {
@@ -169,7 +205,7 @@ public final class Steps {
 
   public CommitResult commit(List<ChangeSet> groups) throws IOException {
     try (TableSession session = connect()) {
-      return groups.isEmpty() ? CommitResult.NOTHING : session.commit(groups);
+      return groups.isEmpty() ? CommitResult.NOTHING : session.commit(groups, Set.of());
     }
   }
 

@@ -9,6 +9,7 @@ import dev.screed.model.NewFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
 import dev.screed.model.Selection;
+import dev.screed.plan.AvroEstimate;
 import dev.screed.plan.FileSelector;
 import dev.screed.spi.PinnedTable;
 import dev.screed.spi.TableSession;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
 
 /** Screed's rewrite step alone, on one thread. Nothing is committed, so a table serves again. */
 public final class Rewrites implements AutoCloseable {
@@ -34,7 +36,14 @@ public final class Rewrites implements AutoCloseable {
     this.session = TableKinds.connect(pinned, settings);
     Map<Group, List<LiveFile>> groups = new TreeMap<>();
     session.expand(
+        Long.MAX_VALUE,
         (group, file) -> groups.computeIfAbsent(group, key -> new ArrayList<>()).add(file));
+    groups.replaceAll(
+        (group, files) ->
+            files.stream().anyMatch(LiveFile::isProvisional)
+                ? Uncheck.get(() -> session.resolve(group, files)).files()
+                : files);
+    AvroEstimate.apply(groups, (group, part) -> Uncheck.get(() -> session.sample(group, part)));
     FileSelector selector = FileSelector.of(pinned.policy(), settings);
     groups.forEach(
         (group, files) -> {

@@ -54,25 +54,43 @@ public record DirectoryScan(
     }
   }
 
-  /** Lists the folders, and looks into each file that the run's filter accepts. Writes nothing. */
-  public static DirectoryScan take(PinnedDirectory directory) throws IOException {
-    return take(directory, false);
-  }
+  /** The folders that were listed, and those of them that the filters accept. */
+  record Tree(
+      List<ListedFolder> all,
+      List<ListedFolder> chosen,
+      List<String> warnings,
+      ExistingCopy copy) {}
 
-  /** As {@link #take}, but a partition that was idle when the run began is still chosen. */
+  /** Looks into all files again. A partition that was idle when the run began is still chosen. */
   public static DirectoryScan retake(PinnedDirectory directory) throws IOException {
-    return take(directory, true);
+    return lookInto(directory, walk(directory, true));
   }
 
-  private static DirectoryScan take(PinnedDirectory directory, boolean asPinned)
-      throws IOException {
+  /**
+   * Of some of the folders that a walk has chosen. One that was written since is no longer idle.
+   */
+  static DirectoryScan of(PinnedDirectory directory, List<String> folders) throws IOException {
+    List<ListedFolder> listed =
+        ParallelRequests.map(
+            folders, name -> ListedFolder.of(directory.root(), FolderPartition.of(name)));
+    ExistingCopy copy =
+        directory.output() == null
+            ? ExistingCopy.NONE
+            : ExistingCopy.read(directory.output(), directory.root(), folders);
+    List<ListedFolder> idle =
+        chosen(listed, directory.settings().filter(), lastWrites(listed, time -> true));
+    return sorted(directory, new Tree(listed, idle, List.of(), copy));
+  }
+
+  /** Lists the folders, and opens no data file. */
+  static Tree walk(PinnedDirectory directory, boolean asPinned) throws IOException {
     GroupFilter filter = directory.settings().filter();
     ExistingCopy copy =
         directory.output() == null
             ? ExistingCopy.NONE
             : ExistingCopy.read(directory.output(), directory.root());
     List<ListedFolder> tree = ListedFolder.tree(directory.root(), filter);
-    List<String> warnings = new ArrayList<>(checkReachable(directory, tree));
+    List<String> warnings = checkReachable(directory, tree);
     long pinned = directory.state().pinnedMillis();
     long now = System.currentTimeMillis();
     Map<String, Long> lastWrites = lastWrites(tree, time -> true);
@@ -82,6 +100,14 @@ public record DirectoryScan(
     if (directory.output() == null) {
       tree.forEach(DirectoryScan::checkNoSummary);
     }
+    List<ListedFolder> chosen = chosen(tree, filter, lastWrites);
+    LOG.info(
+        "{}: the filters chose {} of {} folders", directory.name(), chosen.size(), tree.size());
+    return new Tree(tree, chosen, warnings, copy);
+  }
+
+  private static List<ListedFolder> chosen(
+      List<ListedFolder> tree, GroupFilter filter, Map<String, Long> lastWrites) {
     List<ListedFolder> chosen = new ArrayList<>();
     for (ListedFolder listed : tree) {
       long lastWrite = lastWrites.getOrDefault(listed.place().partition(), Long.MIN_VALUE);
@@ -89,8 +115,26 @@ public record DirectoryScan(
         chosen.add(listed);
       }
     }
+    return chosen;
+  }
+
+  /** Looks into each file of the chosen folders. Writes nothing. */
+  static DirectoryScan lookInto(PinnedDirectory directory, Tree tree) throws IOException {
+    DirectoryScan scan = sorted(directory, tree);
+    if (!scan.files.isEmpty()
+        || !scan.ignored.stream().map(Entry::finding).allMatch(NO_DATA::contains)) {
+      return scan;
+    }
+    List<String> warnings = new ArrayList<>(scan.warnings);
+    warnings.add(nothingFound(directory, tree.all));
+    return new DirectoryScan(scan.files, scan.ignored, warnings, scan.copy);
+  }
+
+  private static DirectoryScan sorted(PinnedDirectory directory, Tree tree) throws IOException {
+    ExistingCopy copy = tree.copy;
     List<CallableRaisingIOE<Entry>> looks = new ArrayList<>();
-    ParallelRequests.map(chosen, listed -> looks(directory, copy, listed)).forEach(looks::addAll);
+    ParallelRequests.map(tree.chosen, listed -> looks(directory, copy, listed))
+        .forEach(looks::addAll);
     List<Entry> found = ParallelRequests.map(looks, CallableRaisingIOE::apply);
     Set<Entry> newest = newestOfKafkaPartitions(directory.output() == null ? found : List.of());
     List<Entry> files = new ArrayList<>();
@@ -102,13 +146,8 @@ public record DirectoryScan(
         (entry.finding instanceof Ignored ? ignored : files).add(entry);
       }
     }
-    copy.checkCanAdd(files, tree);
-    if (found.stream().map(Entry::finding).allMatch(NO_DATA::contains)) {
-      warnings.add(nothingFound(directory, tree));
-    }
-    LOG.info(
-        "{}: the filters chose {} of {} folders", directory.name(), chosen.size(), tree.size());
-    return new DirectoryScan(files, ignored, warnings, copy);
+    copy.checkCanAdd(files, tree.all);
+    return new DirectoryScan(files, ignored, tree.warnings, copy);
   }
 
   /** A look into each of a folder's files, so that those of all folders can overlap. */

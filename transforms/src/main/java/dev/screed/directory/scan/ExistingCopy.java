@@ -37,8 +37,19 @@ public final class ExistingCopy {
 
   /** Counts swaps that are decided as done. Refuses an output that is not a copy of this input. */
   static ExistingCopy read(SwapFolder output, SwapFolder root) throws IOException {
+    return of(ListedFolder.tree(output, GroupFilter.ALL), root);
+  }
+
+  /** The same for some folders only. */
+  static ExistingCopy read(SwapFolder output, SwapFolder root, List<String> folders)
+      throws IOException {
+    return of(
+        ParallelRequests.map(folders, name -> ListedFolder.of(output, FolderPartition.of(name))),
+        root);
+  }
+
+  private static ExistingCopy of(List<ListedFolder> tree, SwapFolder root) throws IOException {
     String source = Stores.canonical(root.path().toString());
-    List<ListedFolder> tree = ListedFolder.tree(output, GroupFilter.ALL);
     List<List<CopyReceipt>> found =
         ParallelRequests.map(tree, listed -> checkedReceipts(listed, source));
     ExistingCopy copy = new ExistingCopy();
@@ -53,6 +64,16 @@ public final class ExistingCopy {
 
   public static String fingerprint(Struct schema) {
     return UUID.nameUUIDFromBytes(schema.toString().getBytes(UTF_8)).toString();
+  }
+
+  /** Takes an example partition for each schema of a copy. */
+  public static List<String> warningsAbout(Map<String, String> partitionsBySchema) {
+    List<String> examples = partitionsBySchema.values().stream().distinct().limit(2).toList();
+    return partitionsBySchema.size() < 2
+        ? List.of()
+        : List.of(
+            "The output has %d different schemas, such as those of '%s'. Have readers merge schemas by name."
+                .formatted(partitionsBySchema.size(), String.join("' and '", examples)));
   }
 
   public boolean hasBegun(FolderPartition place) {

@@ -139,7 +139,8 @@ public sealed interface FileFinding {
         && head.chars().allMatch(c -> c >= ' ' || c == '\t' || c == '\n' || c == '\r');
   }
 
-  private static DataFormat claimed(String name) {
+  /** By its name alone. */
+  static DataFormat claimed(String name) {
     return Labels.find(DataFormat.class, name.substring(name.lastIndexOf('.') + 1))
         .orElse(DataFormat.PARQUET);
   }

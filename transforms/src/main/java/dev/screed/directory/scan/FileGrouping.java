@@ -18,7 +18,6 @@ import dev.screed.model.FastPath;
 import dev.screed.model.Group;
 import dev.screed.model.GroupTraits;
 import dev.screed.model.LiveFile;
-import dev.screed.rewrite.OutputEstimate;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.ListingNotes;
 import dev.screed.table.DataFormat;
@@ -42,7 +41,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sorts data files into groups, and shows before anything is written that each can be merged. */
-public final class FileGrouping {
+final class FileGrouping {
 
   /** Files that may share an output. */
   private record Kin(
@@ -61,16 +60,17 @@ public final class FileGrouping {
   private final DirectoryScan scan;
   private final @Nullable DataFormat output;
 
-  public FileGrouping(PinnedDirectory directory, DirectoryScan scan) {
+  /** {@code agreed} is the format of a copy, if this scan is only a share of it. */
+  FileGrouping(PinnedDirectory directory, DirectoryScan scan, @Nullable DataFormat agreed) {
     this.directory = directory;
     this.scan = scan;
     this.ignored = new ArrayList<>(scan.ignored());
     this.warnings.addAll(scan.warnings());
-    this.output = outputFormat(directory, scan);
+    this.output = outputFormat(directory, scan, agreed);
     this.partitionsBySchema = new LinkedHashMap<>(scan.copy().partitionsBySchema());
   }
 
-  public ListingNotes emit(BiConsumer<Group, LiveFile> files, OutputEstimate.Sampler sampler) {
+  ListingNotes emit(BiConsumer<Group, LiveFile> files) {
     Map<Kin, List<Entry>> groups = new LinkedHashMap<>();
     IdentityHashMap<FileHeader, String> calendars = new IdentityHashMap<>();
     for (Entry entry : scan.files()) {
@@ -89,10 +89,10 @@ public final class FileGrouping {
         groups.computeIfAbsent(joined, kin -> new ArrayList<>()).add(entry);
       }
     }
-    OutputEstimate estimate = new OutputEstimate(files, directory.settings());
-    groups.forEach((kin, entries) -> emit(kin, entries, estimate));
+
+    groups.forEach((kin, entries) -> emit(kin, entries, files));
     DirectoryRowOrder.check(directory, schemas);
-    estimate.finish(sampler);
+
     warnOfWhole(groups.keySet());
     warnings.addAll(IgnoredFiles.warnings(directory, ignored));
     Map<String, Long> reasons = IgnoredFiles.count(ignored);
@@ -103,7 +103,7 @@ public final class FileGrouping {
     return new ListingNotes(List.copyOf(warnings), reasons);
   }
 
-  private void emit(Kin kin, List<Entry> entries, OutputEstimate estimate) {
+  private void emit(Kin kin, List<Entry> entries, BiConsumer<Group, LiveFile> files) {
     GroupTraits traits = traits(kin, entries).orElse(null);
     if (traits == null) {
       entries.forEach(entry -> ignored.add(entry.ignoredAs(Ignored.UNKNOWN_BUCKET_ORDER)));
@@ -121,7 +121,7 @@ public final class FileGrouping {
             kin.place.partition().hashCode(),
             traits,
             kin.output);
-    entries.forEach(entry -> estimate.add(group, liveFile(entry, key, kin.output)));
+    entries.forEach(entry -> files.accept(group, liveFile(entry, key, kin.output)));
   }
 
   /**
@@ -152,7 +152,8 @@ public final class FileGrouping {
   }
 
   /** Null where each file keeps its format. */
-  private static @Nullable DataFormat outputFormat(PinnedDirectory directory, DirectoryScan scan) {
+  private static @Nullable DataFormat outputFormat(
+      PinnedDirectory directory, DirectoryScan scan, @Nullable DataFormat agreed) {
     DataFormat asked = directory.settings().outputFormat();
     Set<DataFormat> inputs =
         scan.files().stream().map(FileGrouping::format).collect(Collectors.toSet());
@@ -160,7 +161,7 @@ public final class FileGrouping {
       return asked == DataFormat.AVRO ? null : asked;
     }
     DataFormat usual = inputs.equals(Set.of(DataFormat.ORC)) ? DataFormat.ORC : DataFormat.PARQUET;
-    DataFormat format = scan.copy().format(asked).orElse(usual);
+    DataFormat format = agreed != null ? agreed : scan.copy().format(asked).orElse(usual);
     if (format == DataFormat.AVRO && !Set.of(format).containsAll(inputs)) {
       throw new Refusal(
           directory.root().path()
@@ -281,11 +282,9 @@ public final class FileGrouping {
           "Names such as 000001_0 are taken for Hive's buckets, and different numbers are not"
               + " merged. If the table has no buckets, add withTableOptions(bucketed=false).");
     }
-    if (directory.output() != null && partitionsBySchema.size() > 1) {
-      List<String> examples = partitionsBySchema.values().stream().distinct().limit(2).toList();
-      warnings.add(
-          "The output has %d different schemas, such as those of '%s'. Have readers merge schemas by name."
-              .formatted(partitionsBySchema.size(), String.join("' and '", examples)));
+    // A real run says so at its end, from what the copy then holds.
+    if (directory.output() != null && directory.settings().dryRun()) {
+      warnings.addAll(ExistingCopy.warningsAbout(partitionsBySchema));
     }
   }
 

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionSpec;
@@ -48,8 +49,8 @@ public final class ConversionCommit extends IcebergCommit {
   private final Map<String, Merged> merged = new HashMap<>();
   private @Nullable SpentDeletes spent;
 
-  public ConversionCommit(IcebergTableView view, List<ChangeSet> groups) {
-    super(view, groups);
+  public ConversionCommit(IcebergTableView view, List<ChangeSet> groups, Set<Long> unrelated) {
+    super(view, groups, unrelated);
   }
 
   /** A file that has gone needs no conversion, so no group is ever in conflict. */

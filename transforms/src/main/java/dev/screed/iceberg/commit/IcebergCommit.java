@@ -12,6 +12,7 @@ import dev.screed.error.FailureCauses;
 import dev.screed.iceberg.deletes.PositionFiles;
 import dev.screed.iceberg.table.IcebergPartition;
 import dev.screed.iceberg.table.IcebergTableView;
+import dev.screed.io.ParallelRequests;
 import dev.screed.model.ChangeSet;
 import dev.screed.model.Group;
 import dev.screed.model.GroupVerdict;
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.stream.StreamSupport;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.BaseTable;
@@ -49,12 +49,16 @@ public abstract class IcebergCommit extends CommitLoop<IcebergRunHistory> {
 
   private final IcebergCommitRetries retries;
 
-  IcebergCommit(IcebergTableView view, List<ChangeSet> groups) {
+  private final Set<Long> unrelated;
+
+  IcebergCommit(IcebergTableView view, List<ChangeSet> groups, Set<Long> unrelated) {
     super(view.table().name(), TableProperties.MAX_SNAPSHOT_AGE_MS, view.settings());
     this.view = view;
+    this.unrelated = unrelated;
     this.table = CheckedOperations.around(view);
     this.retries = new IcebergCommitRetries(view);
-    this.changes = new InputChanges(table, requireNonNull(view.state().snapshotId()), groups);
+    this.changes =
+        new InputChanges(table, requireNonNull(view.state().snapshotId()), groups, unrelated);
   }
 
   /** The update, validated from {@link InputChanges#seen}. Empty if it would change nothing. */
@@ -90,18 +94,27 @@ public abstract class IcebergCommit extends CommitLoop<IcebergRunHistory> {
 
   @Override
   protected IcebergRunHistory readHistory() {
-    return IcebergRunHistory.read(table, view.state(), view.settings().runId());
+    return IcebergRunHistory.read(
+        table, view.state(), view.settings().runId(), unrelated, changes::wasHandedIn);
   }
 
   /** An earlier attempt at this very commit may have failed, and removed the outputs. */
   @Override
   protected Map<Group, Rejection> unfit(List<ChangeSet> groups) {
-    Predicate<String> gone = location -> !table.io().newInputFile(location).exists();
+    List<String> outputs = groups.stream().flatMap(group -> newFiles(group).stream()).toList();
+    Set<String> gone =
+        Uncheck.get(() -> ParallelRequests.map(outputs, this::ifGone)).stream()
+            .flatMap(Optional::stream)
+            .collect(toSet());
     return IcebergCommitRetries.all(
-        groups.stream().filter(group -> newFiles(group).stream().anyMatch(gone)).toList(),
+        groups.stream().filter(group -> newFiles(group).stream().anyMatch(gone::contains)).toList(),
         Outcome.FAILED,
         "An output is gone, removed by an earlier attempt at the commit or by a clean-up. Run"
             + " again.");
+  }
+
+  private Optional<String> ifGone(String location) {
+    return table.io().newInputFile(location).exists() ? Optional.empty() : Optional.of(location);
   }
 
   @Override

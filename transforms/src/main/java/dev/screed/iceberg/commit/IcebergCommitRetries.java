@@ -61,7 +61,7 @@ public final class IcebergCommitRetries {
    * Rejects at least one group, unless a fresh start is allowed and may succeed.
    *
    * @param base what the attempt was prepared on
-   * @param conflicts looks at the whole table, and so is asked last
+   * @param conflicts reads all manifests that have changed, and so is asked last
    */
   Map<Group, Rejection> blame(
       BaseTable table,

@@ -14,8 +14,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
@@ -37,7 +39,9 @@ public record IcebergRunHistory(
     implements RunHistory {
   public static final String RUN_ID = "screed.run-id";
 
-  public static IcebergRunHistory read(Table table, IcebergPin state, String runId) {
+  /** Passes over the {@code unrelated} snapshots, and notes the removal only of {@code inputs}. */
+  public static IcebergRunHistory read(
+      Table table, IcebergPin state, String runId, Set<Long> unrelated, Predicate<String> inputs) {
     table.refresh();
     Snapshot head = table.snapshot(state.branch());
     Map<String, Long> removed = new HashMap<>();
@@ -45,10 +49,14 @@ public record IcebergRunHistory(
     Long conversion = null;
     for (Snapshot snapshot : table.snapshots()) {
       Map<String, String> summary = IcebergSnapshots.summaryOf(snapshot);
-      if (runId.equals(summary.get(RUN_ID))) {
+      if (runId.equals(summary.get(RUN_ID)) && !unrelated.contains(snapshot.snapshotId())) {
         SnapshotChanges changes = IcebergSnapshots.changesOf(table, snapshot);
         long id = snapshot.snapshotId();
-        changes.removedDataFiles().forEach(file -> removed.put(file.location(), id));
+        for (DataFile file : changes.removedDataFiles()) {
+          if (inputs.test(file.location())) {
+            removed.put(file.location(), id);
+          }
+        }
         changes.addedDataFiles().forEach(file -> added.add(file.location()));
         changes.addedDeleteFiles().forEach(file -> added.add(file.location()));
         if (summary.containsKey(IcebergSnapshots.CONVERSION)) {

@@ -27,6 +27,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
@@ -74,13 +75,16 @@ final class InputChanges {
   private final Map<String, Set<String>> named = new HashMap<>();
 
   private final Map<String, DeleteFile> addedEntries = new HashMap<>();
+  private final Set<String> handedIn = new HashSet<>();
+  private final Set<Long> unrelated;
   private final Table table;
   private final DeleteTargets targets;
   private final long pin;
   private long seen;
   private int count;
 
-  InputChanges(Table table, long pin, List<ChangeSet> groups) {
+  InputChanges(Table table, long pin, List<ChangeSet> groups, Set<Long> unrelated) {
+    this.unrelated = unrelated;
     this.table = table;
     this.targets = new DeleteTargets(table.io());
     this.pin = pin;
@@ -90,9 +94,15 @@ final class InputChanges {
       partitions.add(partition);
       for (LiveFile file : group.inputs()) {
         inputs.put(file.location(), new Input(file, partition));
+        handedIn.add(file.location());
         file.deletesByPosition().forEach(delete -> namedBy(delete.location()).add(file.location()));
       }
     }
+  }
+
+  /** Whether the file was among the inputs at first, whatever has become of its work. */
+  boolean wasHandedIn(String location) {
+    return handedIn.contains(location);
   }
 
   /** The newest snapshot that has been read. */
@@ -139,7 +149,12 @@ final class InputChanges {
   }
 
   private void read(Snapshot snapshot) {
-    if (DataOperations.APPEND.equals(snapshot.operation())) {
+    // A commit of other groups may have replaced a delete file that also names these.
+    boolean harmless =
+        unrelated.contains(snapshot.snapshotId())
+            && !IcebergSnapshots.summaryOf(snapshot)
+                .containsKey(SnapshotSummary.ADDED_DELETE_FILES_PROP);
+    if (harmless || DataOperations.APPEND.equals(snapshot.operation())) {
       return;
     }
     RivalCommit rival = new RivalCommit(snapshot);

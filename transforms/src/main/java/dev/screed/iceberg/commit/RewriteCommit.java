@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFiles;
@@ -36,8 +37,8 @@ public final class RewriteCommit extends IcebergCommit {
   private final Map<Group, LateDeletes> lateDeletes = new HashMap<>();
   private final IcebergConflicts conflicts;
 
-  public RewriteCommit(IcebergTableView view, List<ChangeSet> groups) {
-    super(view, groups);
+  public RewriteCommit(IcebergTableView view, List<ChangeSet> groups, Set<Long> unrelated) {
+    super(view, groups, unrelated);
     this.conflicts = new IcebergConflicts(table, view.state());
     groups.stream()
         .flatMap(group -> group.pieces().stream())

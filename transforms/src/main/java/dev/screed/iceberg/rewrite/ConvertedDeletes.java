@@ -39,6 +39,7 @@ public final class ConvertedDeletes {
         new PositionFiles(view, IcebergPartition.of(piece.group()), created::add);
     List<LiveFile> files = piece.files();
     return created.keptOnlyIf(
+        context.meter(),
         () -> {
           List<NewFile> written = new ArrayList<>();
           try (DeletedRows deleted =

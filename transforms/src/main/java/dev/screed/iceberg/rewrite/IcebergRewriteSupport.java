@@ -15,7 +15,7 @@ import dev.screed.model.FilePart;
 import dev.screed.model.Group;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
-import dev.screed.rewrite.OutputEstimate;
+import dev.screed.rewrite.OutputSample;
 import dev.screed.rewrite.OutputTracker;
 import dev.screed.rewrite.RewriteDriver;
 import dev.screed.rewrite.RewriteSupport;
@@ -71,7 +71,7 @@ public final class IcebergRewriteSupport implements RewriteSupport<Record>, Auto
   public static long sample(IcebergTableView view, Group group, FilePart part) throws IOException {
     try (var support =
         new IcebergRewriteSupport(view, group, List.of(part), WriterContext.DETACHED.memory())) {
-      return OutputEstimate.sample(support, part);
+      return OutputSample.columnBytes(support, part);
     }
   }
 

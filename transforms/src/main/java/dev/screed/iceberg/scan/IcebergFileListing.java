@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.screed.config.GroupFilter;
+import dev.screed.error.Failure;
 import dev.screed.error.Secrets;
-import dev.screed.iceberg.deletes.DeleteTargets;
-import dev.screed.iceberg.rewrite.IcebergRewriteSupport;
 import dev.screed.iceberg.table.DataFileHandle;
 import dev.screed.iceberg.table.DeleteFileHandle;
 import dev.screed.iceberg.table.IcebergPartition;
@@ -15,7 +14,9 @@ import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.model.Group;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
-import dev.screed.rewrite.OutputEstimate;
+import dev.screed.serde.Bytes;
+import dev.screed.serde.RecordCodec;
+import dev.screed.spi.Listing;
 import dev.screed.spi.ListingNotes;
 import dev.screed.table.DataFormat;
 import dev.screed.table.Refusal;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.iceberg.ContentFile;
@@ -37,6 +37,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
@@ -47,6 +48,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +62,14 @@ public final class IcebergFileListing {
   /** Enough to show what the table's partitions look like. */
   private static final int EXAMPLE_FILES = 10_000;
 
+  /** The request for a manifest takes about as long as this many of its entries. */
+  private static final int FILES_IN_A_REQUEST = 100;
+
+  /** Each share reads all delete manifests, which should not be most of its work by far. */
+  private static final int DELETES_FOR_A_FILE = 4;
+
+  private record Share(Listing.Span manifests, List<String> busyPartitions) {}
+
   private record Located(Group group, boolean accepted) {}
 
   private record Recent(int specId, StructLike tuple, Located located) {}
@@ -71,7 +81,7 @@ public final class IcebergFileListing {
   private final IcebergTableView view;
   private final Map<Integer, PartitionSpec> specs;
   private final GroupFilter filter;
-  private final DeleteTargets targets;
+  private final long snapshotId;
 
   private @Nullable Recent last;
 
@@ -86,7 +96,7 @@ public final class IcebergFileListing {
         }
       }
     }
-    this.targets = new DeleteTargets(view.table().io());
+    this.snapshotId = requireNonNull(view.state().snapshotId());
   }
 
   public static CloseableIterable<FileScanTask> scan(Table table, long snapshotId) {
@@ -99,12 +109,61 @@ public final class IcebergFileListing {
     return table.newScan().useSnapshot(snapshotId).filter(filter).ignoreResiduals().planFiles();
   }
 
-  public ListingNotes list(long snapshotId, BiConsumer<Group, LiveFile> files) throws IOException {
-    List<String> warnings = new ArrayList<>(findBusyPartitions(snapshotId));
-    OutputEstimate estimate = new OutputEstimate(files, view.settings());
+  public Listing list(long mostFiles, BiConsumer<Group, LiveFile> files) throws IOException {
+    ListingNotes busy = new ListingNotes(findBusyPartitions(), Map.of());
+    String name = Secrets.hide(view.table().name());
+    LOG.info("{}: left out {} busy partitions", name, busyPartitions.size());
+    LOG.debug("{}: the busy partitions are {}", name, busyPartitions);
+    List<Listing.Span> spans = spans(mostFiles);
+    if (spans.size() > 1) {
+      List<String> leftOut = busyPartitions.stream().sorted().toList();
+      return new Listing(
+          busy.plus(ifNothingMatches()),
+          spans.stream().map(span -> RecordCodec.encode(new Share(span, leftOut))).toList());
+    }
+    ListingNotes listed = busy.plus(list(view.table(), files));
+    boolean found =
+        groups.values().stream().anyMatch(Located::accepted) || !listed.ignoredFiles().isEmpty();
+    return Listing.whole(found ? listed : listed.plus(ifNothingMatches()));
+  }
+
+  public ListingNotes listShare(Bytes encoded, BiConsumer<Group, LiveFile> files)
+      throws IOException {
+    Share share = RecordCodec.decode(Share.class, encoded);
+    busyPartitions.addAll(share.busyPartitions);
+    return list(new PartialSnapshot(snapshot(), share.manifests).in(view.table()), files);
+  }
+
+  private Snapshot snapshot() {
+    return Optional.ofNullable(view.table().snapshot(snapshotId))
+        .orElseThrow(
+            () ->
+                new Failure(
+                    "the planned snapshot %d has expired. Run again.".formatted(snapshotId)));
+  }
+
+  private List<Listing.Span> spans(long mostFiles) {
+    FileIO io = view.table().io();
+    long deletes =
+        snapshot().deleteManifests(io).stream().mapToLong(IcebergFileListing::weigh).sum();
+    return Listing.spans(
+        snapshot().dataManifests(io),
+        IcebergFileListing::weigh,
+        Math.max(mostFiles, deletes / DELETES_FOR_A_FILE));
+  }
+
+  /** Old writers of version 1 recorded no counts. */
+  private static long weigh(ManifestFile manifest) {
+    return Math.max(
+        FILES_IN_A_REQUEST,
+        (long) requireNonNullElse(manifest.addedFilesCount(), 0)
+            + requireNonNullElse(manifest.existingFilesCount(), 0));
+  }
+
+  private ListingNotes list(Table table, BiConsumer<Group, LiveFile> files) throws IOException {
     long orphanedFiles = 0;
     try (CloseableIterable<FileScanTask> tasks =
-        scan(view.table(), snapshotId, ManifestPruning.of(view.table(), filter.partitions()))) {
+        scan(table, snapshotId, ManifestPruning.of(table, filter.partitions()))) {
       for (FileScanTask task : tasks) {
         if (orphanedSpecs.contains(task.file().specId())) {
           orphanedFiles++;
@@ -112,36 +171,40 @@ public final class IcebergFileListing {
         }
         Located located = locate(task.file());
         if (located.accepted) {
-          estimate.add(located.group, describe(task));
+          files.accept(located.group, describe(task));
         }
       }
     }
-    estimate.finish((group, part) -> IcebergRewriteSupport.sample(view, group, part));
-    String name = Secrets.hide(view.table().name());
-    LOG.info("{}: left out {} busy partitions", name, busyPartitions.size());
-    LOG.debug("{}: the busy partitions are {}", name, busyPartitions);
-    if (orphanedFiles > 0) {
-      warnings.add(
-          "Files that are partitioned by a column that has since been dropped are left alone,"
-              + " because their partition cannot be written any more. An engine's own rewrite"
-              + " moves them to the current spec.");
-      return new ListingNotes(warnings, Map.of("partition column dropped", orphanedFiles));
+    return orphanedFiles == 0
+        ? ListingNotes.PLAIN
+        : new ListingNotes(
+            List.of(
+                "Files that are partitioned by a column that has since been dropped are left alone,"
+                    + " because their partition cannot be written any more. An engine's own rewrite"
+                    + " moves them to the current spec."),
+            Map.of("partition column dropped", orphanedFiles));
+  }
+
+  private ListingNotes ifNothingMatches() throws IOException {
+    if (filter.equals(GroupFilter.ALL)) {
+      return ListingNotes.PLAIN;
     }
-    if (!filter.equals(GroupFilter.ALL) && groups.values().stream().noneMatch(Located::accepted)) {
-      try (CloseableIterable<FileScanTask> tasks = scan(view.table(), snapshotId)) {
-        Stream<FileScanTask> some =
-            StreamSupport.stream(tasks.spliterator(), false).limit(EXAMPLE_FILES);
-        warnings.add(filter.matchesNothing(some.map(task -> locate(task.file()).group).toList()));
-      }
+    try (CloseableIterable<FileScanTask> tasks = scan(view.table(), snapshotId)) {
+      List<Group> examples =
+          StreamSupport.stream(tasks.spliterator(), false)
+              .limit(EXAMPLE_FILES)
+              .filter(task -> !orphanedSpecs.contains(task.file().specId()))
+              .map(task -> locate(task.file()).group)
+              .toList();
+      return new ListingNotes(List.of(), Map.of(), List.of(filter.matchesNothing(examples)));
     }
-    return new ListingNotes(warnings, Map.of());
   }
 
   /**
    * A partition is busy if a recent snapshot, other than a compaction, changed its files, or if one
    * that has expired may have. Returns warnings.
    */
-  private List<String> findBusyPartitions(long snapshotId) throws IOException {
+  private List<String> findBusyPartitions() throws IOException {
     Snapshot oldest = null;
     for (Snapshot snapshot : SnapshotUtil.ancestorsOf(snapshotId, view.table()::snapshot)) {
       if (filter.isIdle(snapshot.timestampMillis())) {
@@ -215,32 +278,35 @@ public final class IcebergFileListing {
     }
     List<LiveDelete> applying = new ArrayList<>();
     long deletedRows = 0;
+    boolean unread = false;
     for (DeleteFile delete : task.deletes()) {
-      // A look at the table's health opens no delete file, and takes the planner's word.
-      boolean unread =
-          view.settings().health() && ContentFileUtil.referencedDataFileLocation(delete) == null;
-      if (unread || targets.applies(delete, file)) {
-        Map<String, Long> named =
-            !unread && delete.content() == FileContent.POSITION_DELETES
-                ? targets.of(delete)
-                : Map.of();
-        deletedRows += named.getOrDefault(file.location(), 0L);
+      boolean byPosition = delete.content() == FileContent.POSITION_DELETES;
+      String only = byPosition ? ContentFileUtil.referencedDataFileLocation(delete) : null;
+      if (only == null || only.equals(file.location())) {
+        unread |= byPosition && only == null;
+        deletedRows += only == null ? 0 : delete.recordCount();
         applying.add(
-            deletes.computeIfAbsent(delete, key -> DeleteFileHandle.describe(key, named.size())));
+            deletes.computeIfAbsent(
+                delete, key -> DeleteFileHandle.describe(key, only == null ? 0 : 1)));
       }
     }
     long bytes = file.fileSizeInBytes();
-    return new LiveFile(
-        file.location(),
-        format,
-        bytes,
-        file.recordCount(),
-        Math.min(deletedRows, file.recordCount()),
-        bytes,
-        requireNonNullElse(file.dataSequenceNumber(), 0L),
-        view.expectedPath(format, !applying.isEmpty()),
-        view.sizes().cuts(format, bytes, requireNonNullElse(file.splitOffsets(), List.of())),
-        applying,
-        DataFileHandle.of(file));
+    LiveFile live =
+        new LiveFile(
+            file.location(),
+            format,
+            bytes,
+            file.recordCount(),
+            0,
+            bytes,
+            requireNonNullElse(file.dataSequenceNumber(), 0L),
+            view.expectedPath(format, !applying.isEmpty()),
+            view.sizes().cuts(format, bytes, requireNonNullElse(file.splitOffsets(), List.of())),
+            applying,
+            DataFileHandle.of(file));
+    LiveFile known =
+        deletedRows == 0 ? live : live.withDeletedRows(Math.min(deletedRows, file.recordCount()));
+    // A look at the table's health opens no delete file, and takes the planner's word.
+    return unread && !view.settings().health() ? known.provisional() : known;
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a reader and a commit need of a delete file's manifest entry, beyond {@link LiveDelete}.
  *
- * @param namedFiles how many data files a position delete names
+ * @param namedFiles how many data files a position delete names, or 0 until it has been read
  * @param vector where a deletion vector lies in its file
  */
 public record DeleteFileHandle(
@@ -51,6 +51,25 @@ public record DeleteFileHandle(
     long bytes = ScanTaskUtil.contentSizeInBytes(file);
     Bytes encoded = RecordCodec.encode(handle);
     return new LiveDelete(file.location(), byKey, bytes, file.recordCount(), encoded);
+  }
+
+  public static LiveDelete naming(LiveDelete delete, int files) {
+    DeleteFileHandle old = of(delete);
+    DeleteFileHandle handle =
+        new DeleteFileHandle(
+            old.format,
+            old.fileBytes,
+            old.sequence,
+            old.equalityIds,
+            files,
+            old.vector,
+            old.keyMetadata);
+    return new LiveDelete(
+        delete.location(),
+        delete.byKey(),
+        delete.bytes(),
+        delete.rows(),
+        RecordCodec.encode(handle));
   }
 
   public static DeleteFileHandle of(LiveDelete delete) {

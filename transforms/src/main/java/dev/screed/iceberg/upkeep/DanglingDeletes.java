@@ -115,7 +115,9 @@ final class DanglingDeletes {
   }
 
   private DeleteFileSet findApplying(long snapshotId) throws IOException {
-    Set<String> outputs = IcebergRunHistory.read(table, state, settings.runId()).addedFiles();
+    Set<String> outputs =
+        IcebergRunHistory.read(table, state, settings.runId(), Set.of(), input -> false)
+            .addedFiles();
     Set<IcebergPartition> rewritten = new HashSet<>();
     DeleteFileSet applying = DeleteFileSet.create();
     try (CloseableIterable<FileScanTask> tasks = IcebergFileListing.scan(table, snapshotId)) {

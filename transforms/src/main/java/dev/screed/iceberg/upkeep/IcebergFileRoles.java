@@ -3,6 +3,7 @@ package dev.screed.iceberg.upkeep;
 import dev.screed.iceberg.rewrite.IcebergRewriteSupport;
 import dev.screed.io.OtherTables;
 import dev.screed.spi.FileInventory.Role;
+import dev.screed.spi.JournalStore;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -51,6 +52,9 @@ final class IcebergFileRoles {
 
   /** As {@link FileInventory#roleOf}. */
   Role of(String path) {
+    if (JournalStore.isEntry(path)) {
+      return Role.OWN;
+    }
     String name = MetadataHead.nameOf(path);
     boolean inMetadata = metadataFolders.contains(path.substring(0, path.length() - name.length()));
     if (inMetadata && MetadataLineage.isMetadata(name)) {

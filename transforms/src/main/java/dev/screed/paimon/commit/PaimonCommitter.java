@@ -1,5 +1,7 @@
 package dev.screed.paimon.commit;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.screed.commit.CommitLoop;
 import dev.screed.commit.CommitLoop.Rejection;
 import dev.screed.error.Failure;
@@ -8,16 +10,20 @@ import dev.screed.model.Group;
 import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.LoadedPaimonTable;
+import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.table.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.fs.Path;
@@ -31,13 +37,24 @@ import org.apache.paimon.table.sink.TableCommitImpl;
 public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
   private final PaimonTableView view;
   private final PaimonCommitRetries retries;
+  private final Set<String> inputs;
+  private final Set<Long> unrelated;
+
+  /** The stamps of the snapshots that have been sent. */
+  private final Set<String> users = new HashSet<>();
 
   /** The index files that attempts have written for the vectors of files that stay. */
   private final CreatedFiles indexFiles;
 
-  public PaimonCommitter(PaimonTableView view) {
+  public PaimonCommitter(PaimonTableView view, List<ChangeSet> groups, Set<Long> unrelated) {
     super(view.ref().name(), CoreOptions.SNAPSHOT_TIME_RETAINED.key(), view.settings());
     this.view = view;
+    this.inputs =
+        groups.stream()
+            .flatMap(group -> group.inputs().stream())
+            .map(PaimonFileHandle::nameOf)
+            .collect(toSet());
+    this.unrelated = unrelated;
     this.indexFiles = new CreatedFiles(view.table().fileIO());
     this.retries = new PaimonCommitRetries(view.options(), indexFiles);
   }
@@ -52,7 +69,9 @@ public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
 
   @Override
   protected PaimonRunHistory readHistory() {
-    return new PaimonRunHistory(view);
+    PaimonRunHistory history = new PaimonRunHistory(view, inputs, unrelated);
+    history.snapshotsBy(users).forEach(this::madeHere);
+    return history;
   }
 
   @Override
@@ -107,7 +126,14 @@ public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
       FileStoreTable table =
           IcebergView.keptRightBy(view.ref(), view.tableWith(commitOptions(base), files));
       ManifestCommittable changes = new ManifestCommittable(BatchWriteBuilder.COMMIT_IDENTIFIER);
-      groups.stream().map(messages::of).forEach(changes::addFileCommittable);
+      // The units of a bucket may share index files, so they make one message.
+      groups.stream()
+          .collect(
+              Collectors.groupingBy(
+                  unit -> unit.group().asUnit(0), LinkedHashMap::new, Collectors.toList()))
+          .forEach(
+              (bucket, units) -> changes.addFileCommittable(messages.of(ChangeSet.join(units))));
+      users.add(user(groups));
       try (TableCommitImpl commit = table.newCommit(user(groups))) {
         commit.ignoreEmptyCommit(true).filterAndCommitMultiple(List.of(changes));
       } catch (RuntimeException e) {

@@ -70,7 +70,7 @@ final class PaimonConflicts {
       if (!Objects.equals(others.remove(planned.fileName()), planned.level())) {
         return conflict("replaced or removed " + file.location());
       }
-      if (!Stream.ofNullable(deletes.get(planned.fileName())).toList().equals(file.deletes())) {
+      if (!vectors.deleteTheSame(file, deletes.get(planned.fileName()))) {
         return conflict("changed the deletion vector of " + file.location());
       }
     }

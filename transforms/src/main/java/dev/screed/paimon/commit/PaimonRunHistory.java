@@ -30,12 +30,16 @@ final class PaimonRunHistory implements RunHistory {
 
   private final Map<Placed, Long> removedIn = new HashMap<>();
   private final Set<String> added = new HashSet<>();
+  private final Map<String, Long> byUser = new HashMap<>();
+  private final Set<String> inputs;
   private final Snapshot latest;
   private final PaimonTableView view;
   private boolean complete;
   private @Nullable DeletionVectors vectors;
 
-  PaimonRunHistory(PaimonTableView view) {
+  /** Passes over the {@code unrelated} snapshots, and notes the removal only of these names. */
+  PaimonRunHistory(PaimonTableView view, Set<String> inputs, Set<Long> unrelated) {
+    this.inputs = inputs;
     this.view = view;
     Snapshot pinned = view.snapshot().orElseThrow();
     SnapshotManager snapshots = view.table().snapshotManager();
@@ -52,8 +56,13 @@ final class PaimonRunHistory implements RunHistory {
       complete &= snapshot.isPresent();
       snapshot
           .filter(found -> found.commitUser().startsWith(PaimonSnapshots.userPrefix(view)))
+          .filter(own -> !unrelated.contains(own.id()))
           .ifPresent(own -> read(view.table(), own));
     }
+  }
+
+  Stream<Long> snapshotsBy(Set<String> users) {
+    return users.stream().flatMap(user -> Stream.ofNullable(byUser.get(user)));
   }
 
   Snapshot latest() {
@@ -88,15 +97,16 @@ final class PaimonRunHistory implements RunHistory {
   }
 
   private void read(FileStoreTable table, Snapshot snapshot) {
+    byUser.put(snapshot.commitUser(), snapshot.id());
     for (ScanMode part : List.of(ScanMode.DELTA, ScanMode.CHANGELOG)) {
       var entries = PaimonSnapshots.scan(table, snapshot, part).readFileIterator();
       while (entries.hasNext()) {
         ManifestEntry entry = entries.next();
-        if (entry.kind() == FileKind.DELETE) {
-          removedIn.put(new Placed(entry.fileName(), entry.level()), snapshot.id());
-        } else {
+        if (entry.kind() == FileKind.ADD) {
           added.add(entry.fileName());
           added.addAll(entry.extraFiles());
+        } else if (inputs.contains(entry.fileName())) {
+          removedIn.put(new Placed(entry.fileName(), entry.level()), snapshot.id());
         }
       }
     }

@@ -9,7 +9,6 @@ import dev.screed.table.TableRef;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.paimon.Snapshot;
@@ -34,12 +33,12 @@ final class CompactingWriters {
 
   private final Set<BinaryRow> partitions = new HashSet<>();
   private final TableRef ref;
-  private final boolean keyed;
 
   CompactingWriters(PaimonTableView view, Snapshot pinned) {
     this.ref = view.ref();
-    this.keyed = view.traits().mergesByKey();
-    if (!keyed || !view.options().deletionVectorsEnabled() || view.settings().noOtherWriters()) {
+    if (!view.traits().mergesByKey()
+        || !view.options().deletionVectorsEnabled()
+        || view.settings().noOtherWriters()) {
       return;
     }
     SnapshotManager snapshots = view.table().snapshotManager();
@@ -65,15 +64,10 @@ final class CompactingWriters {
     }
   }
 
-  /** A warning, given the buckets that have a deletion vector for a file that they do not hold. */
-  List<String> harmDoneTo(List<Group> buckets) {
-    if (!keyed || buckets.isEmpty()) {
-      return List.of();
-    }
-    Group first = buckets.get(0);
-    String partition = first.partition().isEmpty() ? "" : " of " + first.partition();
-    return List.of(
-        "%s has deletion vectors for files that it no longer holds, in bucket %s%s (buckets in all: %d). That happens when two compactors work on a bucket at once, and then updated or deleted rows may have come back. Stop the other compactor. withRewriteAll(true) removes keys that appear twice; deletes must be repeated."
-            .formatted(ref.name(), first.bucket(), partition, buckets.size()));
+  /** A warning about a bucket that has a deletion vector for a file that it does not hold. */
+  static String harmDoneTo(TableRef table, Group bucket) {
+    String partition = bucket.partition().isEmpty() ? "" : " of " + bucket.partition();
+    return "%s has deletion vectors for files that it no longer holds, in bucket %s%s and perhaps in others. That happens when two compactors work on a bucket at once, and then updated or deleted rows may have come back. Stop the other compactor. withRewriteAll(true) removes keys that appear twice; deletes must be repeated."
+        .formatted(table.name(), bucket.bucket(), partition);
   }
 }

@@ -10,9 +10,13 @@ import dev.screed.model.LiveFile;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
+import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.paimon.table.PartitionNames;
 import dev.screed.paimon.table.UnsupportedTables;
+import dev.screed.serde.Bytes;
+import dev.screed.serde.RecordCodec;
+import dev.screed.spi.Listing;
 import dev.screed.spi.ListingNotes;
 import dev.screed.table.DataFormat;
 import java.time.Duration;
@@ -20,7 +24,7 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,13 +34,16 @@ import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.manifest.FileEntry;
 import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.manifest.ManifestFileMeta;
 import org.apache.paimon.manifest.PartitionEntry;
 import org.apache.paimon.operation.FileStoreScan;
 import org.apache.paimon.partition.PartitionValuesTimeExpireStrategy;
+import org.apache.paimon.table.source.ScanMode;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.FileStorePathFactory;
-import org.jspecify.annotations.Nullable;
+import org.apache.paimon.utils.SerializationUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,10 +51,16 @@ import org.slf4j.LoggerFactory;
 public final class PaimonFileListing {
   private static final Logger LOG = LoggerFactory.getLogger(PaimonFileListing.class);
 
-  /** The low bits of an ordered file's sequence hold its place in the manifests. */
-  private static final long MOST_FILES_IN_ORDER = 1 << 20;
+  /** The request for a manifest takes about as long as this many of its entries. */
+  private static final int FILES_IN_A_REQUEST = 100;
 
-  private final Map<PaimonBucket, BucketFiles> buckets = new LinkedHashMap<>();
+  /** Enough to show what the table's partitions look like. */
+  private static final int EXAMPLE_FILES = 10_000;
+
+  /** The partitions to leave out are found once, so that no bucket is ever listed in part. */
+  private record Share(Listing.Span manifests, List<Bytes> busy, List<Bytes> expired) {}
+
+  private final Map<PaimonBucket, BucketFiles> buckets = new HashMap<>();
   private final Map<BinaryRow, String> partitionFolders = new HashMap<>();
   private final PaimonTableView view;
   private final Snapshot snapshot;
@@ -67,54 +80,95 @@ public final class PaimonFileListing {
     this.filter = view.settings().filter();
     this.names = new PartitionNames(view.table());
     this.pathFactory = view.table().store().pathFactory();
-    this.vectors = new DeletionVectors(view, snapshot);
+    this.vectors = view.vectors();
     this.rivals = new CompactingWriters(view, snapshot);
-    this.keepsOrder = view.traits().keepsOrder() && view.options().bucketAppendOrdered();
+    this.keepsOrder = WholeBucket.isOrdered(view);
   }
 
-  public ListingNotes list() {
-    Set<BinaryRow> busy = new BusyPartitions(view, this::partitionScan).backFrom(snapshot);
-    Set<BinaryRow> expired = expiredPartitions();
-    FileStoreScan scan = partitionScan().withSnapshot(snapshot);
-    if (!filter.buckets().isEmpty()) {
-      scan.withBucketFilter(filter::acceptsBucket);
+  public Listing list(long mostFiles) {
+    List<Bytes> busy = encode(new BusyPartitions(view, this::partitionScan).backFrom(snapshot));
+    List<Bytes> expired = encode(expiredPartitions());
+    String name = Secrets.hide(view.ref().name());
+    LOG.info("{}: left out {} busy and {} expired partitions", name, busy.size(), expired.size());
+    FileStoreScan scan = fileScan();
+    List<ManifestFileMeta> manifests = manifestsOf(scan);
+    List<Share> shares =
+        Listing.spans(
+                manifests, one -> Math.max(FILES_IN_A_REQUEST, one.numAddedFiles()), mostFiles)
+            .stream()
+            .map(span -> new Share(span, busy, expired))
+            .toList();
+    if (shares.size() > 1) {
+      return new Listing(ifNothingMatches(), shares.stream().map(RecordCodec::encode).toList());
     }
-    // A file of a merge tree keeps its statistics when it only moves to another level.
-    if (!view.traits().mergesByKey()) {
-      scan.dropStats();
-    }
+    ListingNotes listed = list(scan, manifests, shares.get(0));
+    return Listing.whole(
+        buckets.isEmpty() && listed.ignoredFiles().isEmpty() ? ifNothingMatches() : listed);
+  }
+
+  public ListingNotes listShare(Bytes share) {
+    FileStoreScan scan = fileScan();
+    return list(scan, manifestsOf(scan), RecordCodec.decode(Share.class, share));
+  }
+
+  private ListingNotes list(FileStoreScan scan, List<ManifestFileMeta> manifests, Share share) {
+    Set<BinaryRow> busy = decode(share.busy);
+    Set<BinaryRow> expired = decode(share.expired);
+    List<ManifestFileMeta> others = new ArrayList<>(manifests);
+    share.manifests.of(others).clear();
+    // Any manifest may take back an entry of another.
+    Set<FileEntry.Identifier> removed =
+        FileEntry.readDeletedEntries(
+            view.table().store().manifestFileFactory().create(), others, scan.parallelism());
+    long place = (long) share.manifests.from() << Integer.SIZE;
     long expiredFiles = 0;
-    for (Iterator<ManifestEntry> entries = scan.readFileIterator(); entries.hasNext(); ) {
+    for (Iterator<ManifestEntry> entries = scan.readFileIterator(share.manifests.of(manifests));
+        entries.hasNext(); ) {
       ManifestEntry entry = entries.next();
-      if (busy.contains(entry.partition())) {
+      if (busy.contains(entry.partition())
+          || (!removed.isEmpty() && removed.contains(entry.identifier()))) {
         continue;
       }
       if (expired.contains(entry.partition())) {
         expiredFiles++;
       } else {
         PaimonBucket bucket = new PaimonBucket(entry.partition(), entry.bucket());
-        buckets.computeIfAbsent(bucket, BucketFiles::new).add(entry);
+        buckets.computeIfAbsent(bucket, BucketFiles::new).add(entry, place++);
       }
     }
-    List<Group> withStrayVectors = new ArrayList<>();
-    for (BucketFiles files : buckets.values()) {
-      files.release(false);
-      if (!files.deletes.isEmpty()) {
-        withStrayVectors.add(files.group);
-      }
+    return expiredFiles == 0
+        ? ListingNotes.PLAIN
+        : new ListingNotes(
+            List.of(
+                "The files in partitions older than partition.expiration-time were left, as"
+                    + " compaction.skip-expired-partitions asks."),
+            Map.of("in an expired partition", expiredFiles));
+  }
+
+  private FileStoreScan fileScan() {
+    FileStoreScan scan = partitionScan().withSnapshot(snapshot);
+    if (!filter.buckets().isEmpty()) {
+      scan.withBucketFilter(filter::acceptsBucket);
     }
-    String name = Secrets.hide(view.ref().name());
-    LOG.info("{}: left out {} busy and {} expired partitions", name, busy.size(), expired.size());
-    List<String> warnings = new ArrayList<>(rivals.harmDoneTo(withStrayVectors));
-    if (expiredFiles > 0) {
-      warnings.add(
-          "%d files in partitions older than partition.expiration-time were left, as compaction.skip-expired-partitions asks."
-              .formatted(expiredFiles));
-      return new ListingNotes(warnings, Map.of("in an expired partition", expiredFiles));
-    } else if (buckets.isEmpty() && !filter.equals(GroupFilter.ALL)) {
-      warnings.add(filter.matchesNothing(allGroups()));
-    }
-    return new ListingNotes(warnings, Map.of());
+    // A file of a merge tree keeps its statistics when it only moves to another level.
+    return view.traits().mergesByKey() ? scan : scan.dropStats();
+  }
+
+  private List<ManifestFileMeta> manifestsOf(FileStoreScan scan) {
+    return scan.manifestsReader().read(snapshot, ScanMode.ALL).filteredManifests;
+  }
+
+  private static List<Bytes> encode(Set<BinaryRow> partitions) {
+    return partitions.stream()
+        .map(row -> Bytes.wrap(SerializationUtils.serializeBinaryRow(row)))
+        .sorted()
+        .toList();
+  }
+
+  private static Set<BinaryRow> decode(List<Bytes> partitions) {
+    return partitions.stream()
+        .map(bytes -> SerializationUtils.deserializeBinaryRow(bytes.toArray()))
+        .collect(Collectors.toSet());
   }
 
   /** Those that the table asks to be skipped. As in Paimon, only a partition's values can tell. */
@@ -141,27 +195,26 @@ public final class PaimonFileListing {
         : scan.withPartitionFilter(new PartitionFilter(view.table(), filter));
   }
 
-  private List<Group> allGroups() {
-    return view.table().store().newScan().withSnapshot(snapshot).readBucketEntries().stream()
-        .map(entry -> new PaimonBucket(entry.partition(), entry.bucket()).toGroup(view, names))
-        .toList();
+  private ListingNotes ifNothingMatches() {
+    if (filter.equals(GroupFilter.ALL)) {
+      return ListingNotes.PLAIN;
+    }
+    Set<PaimonBucket> examples = new LinkedHashSet<>();
+    Iterator<ManifestEntry> entries =
+        PaimonSnapshots.scan(view.table(), snapshot, ScanMode.ALL).readFileIterator();
+    for (int seen = 0; seen < EXAMPLE_FILES && entries.hasNext(); seen++) {
+      ManifestEntry entry = entries.next();
+      examples.add(new PaimonBucket(entry.partition(), entry.bucket()));
+    }
+    List<Group> groups = examples.stream().map(bucket -> bucket.toGroup(view, names)).toList();
+    return new ListingNotes(List.of(), Map.of(), List.of(filter.matchesNothing(groups)));
   }
 
-  /**
-   * One bucket's files. Paimon's own compaction gives all outputs of an ordered bucket the same
-   * sequence number, and then only the manifests tell their order. To see such ties, a file is held
-   * until the next one comes.
-   */
+  /** Describes one bucket's files. */
   private final class BucketFiles {
     private final Group group;
     private final String folder;
-
-    /** The vectors whose files have not been listed yet. */
     private final Map<String, LiveDelete> deletes;
-
-    private @Nullable ManifestEntry held;
-    private long count;
-    private double deletedShareOfTie;
 
     BucketFiles(PaimonBucket bucket) {
       if (bucket.number() < 0) {
@@ -178,47 +231,28 @@ public final class PaimonFileListing {
       this.deletes = vectors.of(bucket);
     }
 
-    void add(ManifestEntry entry) {
-      release(held != null && held.file().minSequenceNumber() == entry.file().minSequenceNumber());
-      held = entry;
-      if (!keepsOrder) {
-        release(false);
-      }
-    }
-
-    void release(boolean tiedWithNext) {
-      if (held != null) {
-        sink.accept(group, describe(held.file(), held.totalBuckets(), tiedWithNext));
-        held = null;
-      }
-    }
-
-    private LiveFile describe(DataFileMeta file, int totalBuckets, boolean tiedWithNext) {
+    /** {@code place} is the entry's among those of all manifests. */
+    void add(ManifestEntry entry, long place) {
+      DataFileMeta file = entry.file();
       DataFormat format = PaimonFileHandle.formatOf(file);
-      LiveDelete vector = deletes.remove(file.fileName());
-      long marked = vector == null ? 0 : vector.rows();
-      double deletedShare = (double) marked / Math.max(1, file.rowCount());
-      // A rewritten file goes to the end of its tie, so the files after it must be chosen with it.
-      long deletedRows = Math.max(marked, (long) Math.ceil(deletedShareOfTie * file.rowCount()));
-      deletedShareOfTie = tiedWithNext ? Math.max(deletedShareOfTie, deletedShare) : 0;
-      long sequence = file.minSequenceNumber();
-      if (keepsOrder) {
-        long place = Math.min(count++, MOST_FILES_IN_ORDER - 1);
-        sequence = Math.multiplyExact(sequence, MOST_FILES_IN_ORDER) + place;
-      }
+      LiveDelete vector = deletes.get(file.fileName());
       String location = file.externalPath().orElseGet(() -> folder + file.fileName());
-      return new LiveFile(
-          location,
-          format,
-          file.fileSize(),
-          file.rowCount(),
-          deletedRows,
-          Math.round(file.fileSize() * (1 - deletedShare)),
-          sequence,
-          view.expectedPath(format, vector != null),
-          List.of(),
-          vector == null ? List.of() : List.of(vector),
-          PaimonFileHandle.encode(file, location, totalBuckets, tiedWithNext));
+      LiveFile live =
+          new LiveFile(
+              location,
+              format,
+              file.fileSize(),
+              file.rowCount(),
+              0,
+              file.fileSize(),
+              keepsOrder ? place : file.minSequenceNumber(),
+              view.expectedPath(format, vector != null),
+              List.of(),
+              vector == null ? List.of() : List.of(vector),
+              PaimonFileHandle.encode(file, location, entry.totalBuckets()));
+      LiveFile known = vector == null ? live : live.withDeletedRows(vector.rows());
+      boolean mayHaveStrayVectors = view.traits().mergesByKey() && !deletes.isEmpty();
+      sink.accept(group, keepsOrder || mayHaveStrayVectors ? known.provisional() : known);
     }
   }
 }

@@ -1,15 +1,18 @@
 package dev.screed.paimon.table;
 
 import dev.screed.error.Failure;
+import dev.screed.error.FailureCauses;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
 import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.deletionvectors.DeletionVector;
@@ -21,6 +24,7 @@ import org.apache.paimon.index.IndexFileMeta;
 import org.apache.paimon.manifest.IndexManifestEntry;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.DeletionFile;
+import org.jspecify.annotations.Nullable;
 
 /** The deletion vectors of one snapshot. A live file carries its own as its only delete. */
 public final class DeletionVectors {
@@ -71,6 +75,30 @@ public final class DeletionVectors {
       }
     }
     return vectors;
+  }
+
+  /**
+   * Whether the vector that a file has now deletes the rows that its planned one does. A commit of
+   * other files moves the vectors that share an index file with theirs.
+   */
+  public boolean deleteTheSame(LiveFile planned, @Nullable LiveDelete now) {
+    LiveDelete before = planned.deletes().isEmpty() ? null : planned.deletes().get(0);
+    if (before == null || now == null || before.equals(now)) {
+      return Objects.equals(before, now);
+    } else if (before.rows() != now.rows()) {
+      return false;
+    }
+    try {
+      return Arrays.equals(
+          DeletionVector.serializeToBytes(read(table.fileIO(), before)),
+          DeletionVector.serializeToBytes(read(table.fileIO(), now)));
+    } catch (Failure e) {
+      // The planned one may have expired.
+      if (FailureCauses.areTransient(e)) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   public static Optional<DeletionVector> read(FileIO io, LiveFile file) {

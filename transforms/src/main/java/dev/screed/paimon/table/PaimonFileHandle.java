@@ -58,8 +58,7 @@ public record PaimonFileHandle(
     }
   }
 
-  public static Bytes encode(
-      DataFileMeta file, String location, int totalBuckets, boolean tiedWithNext) {
+  public static Bytes encode(DataFileMeta file, String location, int totalBuckets) {
     Plain plain =
         new Plain(
             file.schemaId(),
@@ -69,12 +68,18 @@ public record PaimonFileHandle(
             file.fileSource().orElse(null));
     return RecordCodec.encode(
         plain.toMeta(nameIn(location), file.fileSize(), file.rowCount()).equals(file)
-            ? new PaimonFileHandle(plain, Bytes.EMPTY, totalBuckets, tiedWithNext)
-            : new PaimonFileHandle(null, PaimonSerializers.pack(file), totalBuckets, tiedWithNext));
+            ? new PaimonFileHandle(plain, Bytes.EMPTY, totalBuckets, false)
+            : new PaimonFileHandle(null, PaimonSerializers.pack(file), totalBuckets, false));
   }
 
   public static PaimonFileHandle of(LiveFile file) {
     return RecordCodec.decode(PaimonFileHandle.class, file.handle());
+  }
+
+  public static LiveFile tiedWithNext(LiveFile file) {
+    PaimonFileHandle old = of(file);
+    return file.withHandle(
+        RecordCodec.encode(new PaimonFileHandle(old.plain, old.packed, old.totalBuckets, true)));
   }
 
   public static DataFileMeta metaOf(LiveFile file) {

@@ -50,6 +50,7 @@ public final class PaimonTableView {
   private final LazyField<RowType> valueType;
   private final LazyField<CompactionSchedule> fullMerges;
   private final LazyField<CompactionSchedule> gentleLookups;
+  private final LazyField<DeletionVectors> vectors;
 
   public PaimonTableView(
       LoadedPaimonTable loaded, PinnedTable pinned, PaimonPin state, Settings settings) {
@@ -65,6 +66,7 @@ public final class PaimonTableView {
             () -> ((KeyValueFileStore) table.store()).newReaderFactoryBuilder().readValueType());
     this.fullMerges = new LazyField<>(() -> CompactionSchedule.ofFullMerges(this));
     this.gentleLookups = new LazyField<>(() -> CompactionSchedule.ofGentleLookups(this));
+    this.vectors = new LazyField<>(() -> new DeletionVectors(this, snapshot().orElseThrow()));
     this.whyNoFastPaths = PaimonFastPaths.objection(table, state.outputFormat());
   }
 
@@ -144,7 +146,7 @@ public final class PaimonTableView {
     return pinned.ref();
   }
 
-  int index() {
+  public int index() {
     return pinned.index();
   }
 
@@ -177,6 +179,11 @@ public final class PaimonTableView {
 
   public Optional<Snapshot> snapshot() {
     return Optional.ofNullable(state.snapshotJson()).map(Snapshot::fromJson);
+  }
+
+  /** Those of the pinned snapshot. */
+  public DeletionVectors vectors() {
+    return vectors.get();
   }
 
   public GroupTraits traits() {

@@ -2,6 +2,7 @@ package dev.screed.paimon.upkeep;
 
 import dev.screed.io.OtherTables;
 import dev.screed.spi.FileInventory.Role;
+import dev.screed.spi.JournalStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -94,7 +95,9 @@ final class PaimonFileRoles {
   }
 
   Role of(String path) {
-    if (data.matcher(path).matches() || METADATA.matcher(path).matches()) {
+    if (data.matcher(path).matches()
+        || METADATA.matcher(path).matches()
+        || JournalStore.isEntry(path)) {
       return Role.OWN;
     } else if (HISTORY.matcher(path).matches()
         || (hasIcebergView && path.matches("metadata/[^/]+"))) {

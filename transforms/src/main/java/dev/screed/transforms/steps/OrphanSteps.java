@@ -2,6 +2,7 @@ package dev.screed.transforms.steps;
 
 import dev.screed.engine.FinishedTable;
 import dev.screed.engine.OrphanRemoval;
+import dev.screed.engine.OrphanRemoval.Judgement;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunTable;
 import dev.screed.serde.Bytes;
@@ -14,18 +15,15 @@ import dev.screed.upkeep.Unreferenced;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
-import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 
@@ -71,42 +69,47 @@ final class OrphanSteps {
   /** Goes on from the search's beginning, and gives each table its row. */
   static PCollection<PackedRecord<FinishedTable>> remove(
       RunContext run,
-      PCollectionView<Iterable<RunTable>> tables,
+      SideLookup<RunTable, RunTable> tables,
       PCollectionTuple begun,
       PCollection<PackedRecord<FinishedTable>> finished) {
     PCollectionTuple roots = follow("Roots", run, tables, coded(begun), OrphanRemoval::readRoots);
     PCollectionTuple manifests =
         follow("Manifests", run, tables, roots, OrphanRemoval::readManifests);
     PCollectionTuple compared = compare(gather("Sightings", SIGHTINGS, begun, roots, manifests));
-    PCollectionView<Iterable<KV<Integer, OrphanRemoval.Judgement>>> judged =
+    SideLookup<KV<Integer, Judgement>, List<Judgement>> judged =
         judge(run, tables, gather("Trails", TRAILS, begun, roots, manifests, compared));
-    PCollectionView<Iterable<KV<Integer, OrphanTally>>> deleted =
+    SideLookup<KV<Integer, OrphanTally>, List<OrphanTally>> deleted =
         delete(run, tables, compared.get(UNREFERENCED), judged);
     StepFn.Body<PackedRecord<FinishedTable>, PackedRecord<FinishedTable>> conclude =
         context -> {
           FinishedTable table = context.element().unpack();
           int index = table.table().index();
-          List<OrphanTally> tallies = ofTable(context.sideInput(deleted), index);
-          ofTable(context.sideInput(judged), index).forEach(one -> tallies.add(one.tally()));
+          List<OrphanTally> tallies =
+              new ArrayList<>(deleted.in(context).getOrDefault(index, List.of()));
+          judged
+              .in(context)
+              .getOrDefault(index, List.of())
+              .forEach(one -> tallies.add(one.tally()));
           RunTable later = new OrphanRemoval(run, table.table()).conclude(tallies);
           context.output(PackedRecord.of(FinishedTable.class, table.with(later)));
         };
     return finished
-        .apply("Orphans/Conclude", StepFn.of("Conclude", conclude).withSideInputs(judged, deleted))
+        .apply(
+            "Orphans/Conclude",
+            StepFn.of("Conclude", conclude).withSideInputs(judged.view(), deleted.view()))
         .setCoder(PackedRecord.coder(FinishedTable.class));
   }
 
   private static PCollectionTuple follow(
       String name,
       RunContext run,
-      PCollectionView<Iterable<RunTable>> tables,
+      SideLookup<RunTable, RunTable> tables,
       PCollectionTuple before,
       Round round) {
     StepFn.Body<KV<Integer, Iterable<Leads>>, KV<Integer, Leads>> follow =
         context -> {
           int table = context.element().getKey() / OrphanRemoval.MOST_LANES;
-          try (OrphanRemoval removal =
-              new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table))) {
+          try (OrphanRemoval removal = new OrphanRemoval(run, tables.of(context, table))) {
             round.play(removal, listOf(context.element().getValue()), outputOf(context, table));
           }
         };
@@ -117,7 +120,7 @@ final class OrphanSteps {
             .apply(
                 "Orphans/ListAndRead" + name,
                 StepFn.of("Search", follow)
-                    .withSideInputs(tables)
+                    .withSideInputs(tables.view())
                     .withOutputTags(LEADS, TupleTagList.of(SIGHTINGS).and(TRAILS))));
   }
 
@@ -142,44 +145,46 @@ final class OrphanSteps {
     return compared;
   }
 
-  private static PCollectionView<Iterable<KV<Integer, OrphanRemoval.Judgement>>> judge(
+  private static SideLookup<KV<Integer, Judgement>, List<Judgement>> judge(
       RunContext run,
-      PCollectionView<Iterable<RunTable>> tables,
+      SideLookup<RunTable, RunTable> tables,
       PCollection<KV<Integer, Iterable<Trail>>> trails) {
-    StepFn.Body<KV<Integer, Iterable<Trail>>, KV<Integer, OrphanRemoval.Judgement>> judge =
+    StepFn.Body<KV<Integer, Iterable<Trail>>, KV<Integer, Judgement>> judge =
         context -> {
           int table = context.element().getKey();
-          try (OrphanRemoval removal =
-              new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table))) {
+          try (OrphanRemoval removal = new OrphanRemoval(run, tables.of(context, table))) {
             context.output(KV.of(table, removal.judge(listOf(context.element().getValue()))));
           }
         };
-    return trails
-        .apply("Orphans/Judge", StepFn.of("Judge", judge).withSideInputs(tables))
-        .setCoder(RecordCoder.byNumber(OrphanRemoval.Judgement.class))
-        .apply("Orphans/Verdicts", View.asIterable());
+    return SideLookup.ofLists(
+        "Orphans/Verdicts",
+        trails
+            .apply("Orphans/Judge", StepFn.of("Judge", judge).withSideInputs(tables.view()))
+            .setCoder(RecordCoder.byNumber(Judgement.class)));
   }
 
-  private static PCollectionView<Iterable<KV<Integer, OrphanTally>>> delete(
+  private static SideLookup<KV<Integer, OrphanTally>, List<OrphanTally>> delete(
       RunContext run,
-      PCollectionView<Iterable<RunTable>> tables,
+      SideLookup<RunTable, RunTable> tables,
       PCollection<KV<Integer, Unreferenced>> unreferenced,
-      PCollectionView<Iterable<KV<Integer, OrphanRemoval.Judgement>>> judged) {
+      SideLookup<KV<Integer, Judgement>, List<Judgement>> judged) {
     StepFn.Body<KV<Integer, Unreferenced>, KV<Integer, OrphanTally>> delete =
         context -> {
           int table = context.element().getKey();
-          OrphanVerdict verdict = ofTable(context.sideInput(judged), table).get(0).verdict();
+          OrphanVerdict verdict = judged.of(context, table).get(0).verdict();
           if (verdict != null) {
-            try (OrphanRemoval removal =
-                new OrphanRemoval(run, RunTable.find(context.sideInput(tables), table))) {
+            try (OrphanRemoval removal = new OrphanRemoval(run, tables.of(context, table))) {
               context.output(KV.of(table, removal.delete(verdict, context.element().getValue())));
             }
           }
         };
-    return unreferenced
-        .apply("Orphans/Delete", StepFn.of("Delete", delete).withSideInputs(tables, judged))
-        .setCoder(RecordCoder.byNumber(OrphanTally.class))
-        .apply("Orphans/Deleted", View.asIterable());
+    return SideLookup.ofLists(
+        "Orphans/Deleted",
+        unreferenced
+            .apply(
+                "Orphans/Delete",
+                StepFn.of("Delete", delete).withSideInputs(tables.view(), judged.view()))
+            .setCoder(RecordCoder.byNumber(OrphanTally.class)));
   }
 
   private static <T> PCollection<KV<Integer, Iterable<T>>> gather(
@@ -194,14 +199,6 @@ final class OrphanSteps {
     findings.get(SIGHTINGS).setCoder(RecordCoder.byNumber(Seen.class));
     findings.get(TRAILS).setCoder(RecordCoder.byNumber(Trail.class));
     return findings;
-  }
-
-  /** One table's entries of a side input. */
-  static <T> List<T> ofTable(Iterable<KV<Integer, T>> entries, int table) {
-    return StreamSupport.stream(entries.spliterator(), false)
-        .filter(entry -> entry.getKey() == table)
-        .map(KV::getValue)
-        .collect(Collectors.toCollection(ArrayList::new));
   }
 
   private static <T> List<T> listOf(Iterable<T> values) {

@@ -26,11 +26,13 @@ import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.options.StreamingOptions;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TupleTag;
@@ -44,10 +46,21 @@ public final class PlanningSteps {
   public static final TupleTag<KV<Integer, SelectedGroup>> GROUPS = new TupleTag<>("groups");
   public static final TupleTag<KV<Integer, PackedRecord<TableNews>>> NEWS = new TupleTag<>("news");
 
+  private static final TupleTag<KV<Integer, TableListing.Share>> SHARES = new TupleTag<>("shares");
+
   private PlanningSteps() {}
 
   /** Pins one snapshot and schema per table, after any upkeep that must precede a compaction. */
   public static PCollection<RunTable> openTables(RunContext run, PCollection<byte[]> start) {
+    if (!run.settings().manyTables()) {
+      StepFn.Body<byte[], RunTable> pinOne =
+          context ->
+              TableFinding.list(run)
+                  .forEach(table -> context.output(TableOpening.open(run, table)));
+      return start
+          .apply("Open/Pin", StepFn.of("Pin", pinOne))
+          .setCoder(RecordCoder.of(RunTable.class));
+    }
     StepFn.Body<byte[], KV<Integer, RunTable>> list =
         context ->
             TableFinding.list(run)
@@ -66,7 +79,7 @@ public final class PlanningSteps {
             .setCoder(RecordCoder.of(RunTable.class));
     Settings settings = run.settings();
     boolean deletes = settings.maintain() || settings.expireSnapshots() || settings.removeOrphans();
-    return deletes && settings.manyTables() ? withoutTwins(run, opened) : opened;
+    return deletes ? withoutTwins(run, opened) : opened;
   }
 
   private static PCollection<RunTable> withoutTwins(RunContext run, PCollection<RunTable> tables) {
@@ -92,33 +105,69 @@ public final class PlanningSteps {
    * listing.
    */
   public static PCollectionTuple listFiles(RunContext run, PCollection<RunTable> tables) {
-    StepFn.Body<RunTable, KV<Integer, FileBatch>> list =
+    int[] keys = run.keysOfShards();
+    StepFn.Body<RunTable, KV<Integer, FileBatch>> begin =
         context -> {
-          TableListing listing =
-              new TableListing(run, (key, batch) -> context.output(KV.of(key, batch)));
-          RunTable table = listing.list(context.element());
-          context.output(TABLES, table);
-          context.output(NEWS, new TableNews(table.index(), table, null, null).keyed(run));
+          int shard = context.element().index();
+          try (TableListing listing = listingInto(run, context)) {
+            for (TableListing.Share share : listing.begin(context.element())) {
+              context.output(SHARES, KV.of(keys[shard++ % keys.length], share));
+            }
+          }
         };
-    TupleTagList others = TupleTagList.of(TABLES).and(NEWS);
-    PCollectionTuple listed =
-        tables.apply("Expand/List", StepFn.of("Expand", list).withOutputTags(FILES, others));
-    listed.get(FILES).setCoder(RecordCoder.byNumber(FileBatch.class));
-    listed.get(TABLES).setCoder(RecordCoder.of(RunTable.class));
-    listed.get(NEWS).setCoder(TableNews.coder());
-    return listed;
+    StepFn.Body<KV<Integer, Iterable<TableListing.Share>>, KV<Integer, FileBatch>> list =
+        context -> {
+          try (TableListing listing = listingInto(run, context)) {
+            for (TableListing.Share share : context.element().getValue()) {
+              listing
+                  .list(share)
+                  .ifPresent(
+                      table -> {
+                        context.output(TABLES, table);
+                        context.output(
+                            NEWS, new TableNews(table.index(), table, null, null).keyed(run));
+                      });
+            }
+          }
+        };
+    Coder<KV<Integer, FileBatch>> batches = RecordCoder.byNumber(FileBatch.class);
+    PCollectionTuple small =
+        tables.apply(
+            "Expand/List",
+            StepFn.of("Expand", begin).withOutputTags(FILES, TupleTagList.of(SHARES)));
+    PCollectionTuple large =
+        small
+            .get(SHARES)
+            .setCoder(RecordCoder.byNumber(TableListing.Share.class))
+            .apply("Expand/Spread", GroupByKey.create())
+            .apply(
+                "Expand/Shares",
+                StepFn.of("ListShares", list)
+                    .withOutputTags(FILES, TupleTagList.of(TABLES).and(NEWS)));
+    return PCollectionTuple.of(
+            FILES,
+            PCollectionList.of(small.get(FILES).setCoder(batches))
+                .and(large.get(FILES).setCoder(batches))
+                .apply("Expand/Files", Flatten.pCollections()))
+        .and(TABLES, large.get(TABLES).setCoder(RecordCoder.of(RunTable.class)))
+        .and(NEWS, large.get(NEWS).setCoder(TableNews.coder()));
+  }
+
+  private static TableListing listingInto(
+      RunContext run, DoFn<?, KV<Integer, FileBatch>>.ProcessContext context) {
+    return new TableListing(run, (key, batch) -> context.output(KV.of(key, batch)));
   }
 
   /**
-   * Turns each group's files into tasks, keyed by its table's lane, or into a reason for leaving it
-   * alone.
+   * Turns each group's files into tasks, under the key that they came with, or into a reason for
+   * leaving it alone.
    */
   public static PCollectionTuple selectFiles(
       RunContext run,
       PCollection<KV<Integer, FileBatch>> files,
-      PCollectionView<Iterable<RunTable>> tables) {
+      SideLookup<RunTable, RunTable> tables) {
     ParDo.SingleOutput<KV<Integer, Iterable<FileBatch>>, KV<Integer, SelectedGroup>> choose =
-        ParDo.of(new SelectFn(run, tables)).withSideInputs(tables);
+        ParDo.of(new SelectFn(run, tables)).withSideInputs(tables.view());
     PCollectionTuple selected =
         files
             // Brings each group's files together. Groups share keys, and are parted again below.
@@ -134,10 +183,10 @@ public final class PlanningSteps {
       RunContext run,
       PCollection<byte[]> start,
       PCollection<KV<Integer, SelectedGroup>> groups,
-      PCollectionView<Iterable<RunTable>> tables) {
+      SideLookup<RunTable, RunTable> tables) {
     PCollectionView<Iterable<KV<Integer, List<PackedRecord<GroupWeight>>>>> weights =
         groups
-            .apply("Weigh/PerTable", Combine.perKey(new WeighFn()))
+            .apply("Weigh/PerKey", Combine.perKey(new WeighFn()))
             .apply("MakePlan/Weights", View.asIterable());
     boolean streaming = start.getPipeline().getOptions().as(StreamingOptions.class).isStreaming();
     StepFn.Body<byte[], PackedRecord<Plan>> pack =
@@ -146,12 +195,12 @@ public final class PlanningSteps {
           context
               .sideInput(weights)
               .forEach(table -> table.getValue().forEach(group -> weighed.add(group.unpack())));
-          Plan plan = RunPlanning.plan(run, context.sideInput(tables), weighed, streaming);
+          Plan plan = RunPlanning.plan(run, tables.in(context).values(), weighed, streaming);
           plan.inputBytes().forEach(RunCounters.named("bytesPlanned")::inc);
           context.output(PackedRecord.of(Plan.class, plan));
         };
     return start
-        .apply("MakePlan/Pack", StepFn.of("Plan", pack).withSideInputs(tables, weights))
+        .apply("MakePlan/Pack", StepFn.of("Plan", pack).withSideInputs(tables.view(), weights))
         .setCoder(PackedRecord.coder(Plan.class))
         // A singleton view would add a combine to the graph, and each step lengthens the start.
         .apply("MakePlan/Share", View.asIterable());
@@ -162,7 +211,7 @@ public final class PlanningSteps {
       RunContext run,
       PCollection<KV<Integer, SelectedGroup>> groups,
       PCollectionView<Iterable<PackedRecord<Plan>>> plan) {
-    int[] keys = IntStream.range(0, run.shards()).map(run.shardKeys()).toArray();
+    int[] keys = run.keysOfShards();
     List<TupleTag<KV<Integer, Assignment>>> tags =
         IntStream.range(0, run.waves()).mapToObj(PlanningSteps::tagOf).toList();
     TupleTagList later = TupleTagList.of(List.<TupleTag<?>>copyOf(tags.subList(1, tags.size())));
@@ -181,12 +230,12 @@ public final class PlanningSteps {
   static final class SelectFn
       extends DoFn<KV<Integer, Iterable<FileBatch>>, KV<Integer, SelectedGroup>> {
     private final RunContext run;
-    private final PCollectionView<Iterable<RunTable>> tables;
+    private final SideLookup<RunTable, RunTable> tables;
 
     /** A large table's groups come under several keys, which should not each open it. */
     private transient @Nullable TableSessions sessions;
 
-    SelectFn(RunContext run, PCollectionView<Iterable<RunTable>> tables) {
+    SelectFn(RunContext run, SideLookup<RunTable, RunTable> tables) {
       this.run = run;
       this.tables = tables;
     }
@@ -203,15 +252,14 @@ public final class PlanningSteps {
           .forEach(
               batch ->
                   byTable.computeIfAbsent(batch.table(), table -> new ArrayList<>()).add(batch));
-      for (RunTable table : context.sideInput(tables)) {
-        int index = table.index();
-        if (byTable.containsKey(index)) {
-          new GroupChoice(run, table, sessions)
-              .choose(byTable.remove(index), work -> context.output(KV.of(run.laneOf(index), work)))
-              .ifPresent(
-                  survey ->
-                      context.output(NEWS, new TableNews(index, null, null, survey).keyed(run)));
-        }
+      int key = context.element().getKey();
+      for (Map.Entry<Integer, List<FileBatch>> files : byTable.entrySet()) {
+        int index = files.getKey();
+        new GroupChoice(run, tables.of(context, index), sessions)
+            .choose(files.getValue(), work -> context.output(KV.of(key, work)))
+            .ifPresent(
+                survey ->
+                    context.output(NEWS, new TableNews(index, null, null, survey).keyed(run)));
       }
     }
 
@@ -293,7 +341,10 @@ public final class PlanningSteps {
       for (Piece piece : made.pieces(selected.group(), selected.selection())) {
         context.output(
             tagOf(made.waveOf(piece.group())),
-            KV.of(keys[piece.shard()], new Assignment(piece, made.turnOf(piece.group().table()))));
+            KV.of(
+                keys[piece.shard()],
+                new Assignment(
+                    piece, made.turnOf(piece.group().table()), made.commitOf(piece.group()))));
       }
     }
   }

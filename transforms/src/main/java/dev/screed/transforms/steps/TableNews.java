@@ -40,10 +40,12 @@ public record TableNews(
   }
 
   static FinishedTable sum(List<TableNews> news, boolean dryRun) {
+    List<RunTable> states = news.stream().flatMap(one -> Stream.ofNullable(one.state)).toList();
     return new FinishedTable(
-        news.stream()
-            .flatMap(one -> Stream.ofNullable(one.state))
-            .max(Comparator.comparing(RunTable::isFinished))
+        states.stream()
+            .filter(RunTable::isFinished)
+            .findAny()
+            .or(() -> states.stream().reduce(RunTable::and))
             .orElseThrow(),
         SelectionSurvey.sum(news.stream().flatMap(one -> Stream.ofNullable(one.survey)).toList()),
         news.stream()

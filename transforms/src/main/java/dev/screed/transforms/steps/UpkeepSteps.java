@@ -11,21 +11,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
-import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 
 /** The steps of each table's upkeep. Those that the settings do not need are not in the graph. */
-public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> tables) {
+public record UpkeepSteps(RunContext run, SideLookup<RunTable, RunTable> tables) {
   private static final TupleTag<PackedRecord<FinishedTable>> FINISHED = new TupleTag<>("finished");
   private static final TupleTag<KV<Integer, Share>> SHARES = new TupleTag<>("shares");
 
@@ -46,7 +43,7 @@ public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> ta
   /** Finishes the small tables, and takes the others as far as the work that is to be shared. */
   private PCollectionTuple gather(List<PCollection<KV<Integer, PackedRecord<TableNews>>>> news) {
     RunContext run = this.run;
-    int[] keys = IntStream.range(0, run.shards()).map(run.shardKeys()).toArray();
+    int[] keys = run.keysOfShards();
     StepFn.Body<KV<Integer, Iterable<PackedRecord<TableNews>>>, PackedRecord<FinishedTable>> begin =
         context -> {
           Map<Integer, List<PackedRecord<TableNews>>> byTable = new TreeMap<>();
@@ -63,7 +60,7 @@ public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> ta
                 TableNews.sum(
                     own.stream().map(PackedRecord::unpackOnce).toList(), run.settings().dryRun());
             try (TableUpkeep upkeep = new TableUpkeep(run, table.table(), table.results())) {
-              RunTable later = upkeep.finishIfSmall();
+              RunTable later = upkeep.begin();
               if (!later.isFinished() && TableUpkeep.sharesWork(run.settings())) {
                 int shard = later.index();
                 for (Bytes share : upkeep.divide()) {
@@ -84,29 +81,32 @@ public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> ta
             StepFn.of("Begin", begin).withOutputTags(FINISHED, TupleTagList.of(SHARES)));
   }
 
-  private PCollectionView<Iterable<KV<Integer, ShareResult>>> runShares(
+  private SideLookup<KV<Integer, ShareResult>, List<ShareResult>> runShares(
       PCollection<KV<Integer, Share>> shares) {
     RunContext run = this.run;
-    PCollectionView<Iterable<RunTable>> tables = this.tables;
+    SideLookup<RunTable, RunTable> tables = this.tables;
     StepFn.Body<KV<Integer, Iterable<Share>>, KV<Integer, ShareResult>> rewrite =
         context -> {
           for (Share share : context.element().getValue()) {
-            RunTable table = RunTable.find(context.sideInput(tables), share.table);
+            RunTable table = tables.of(context, share.table);
             try (TableUpkeep upkeep = new TableUpkeep(run, table, List.of())) {
               context.output(KV.of(share.table, upkeep.runShare(share.work)));
             }
           }
         };
-    return shares
-        .apply("Manifests/ByShard", GroupByKey.create())
-        .apply("Manifests/Rewrite", StepFn.of("RewriteManifests", rewrite).withSideInputs(tables))
-        .setCoder(RecordCoder.byNumber(ShareResult.class))
-        .apply("Manifests/Written", View.asIterable());
+    return SideLookup.ofLists(
+        "Manifests/Written",
+        shares
+            .apply("Manifests/ByShard", GroupByKey.create())
+            .apply(
+                "Manifests/Rewrite",
+                StepFn.of("RewriteManifests", rewrite).withSideInputs(tables.view()))
+            .setCoder(RecordCoder.byNumber(ShareResult.class)));
   }
 
   private PCollection<PackedRecord<FinishedTable>> finish(
       PCollection<PackedRecord<FinishedTable>> input,
-      List<PCollectionView<Iterable<KV<Integer, ShareResult>>>> shared) {
+      List<SideLookup<KV<Integer, ShareResult>, List<ShareResult>>> shared) {
     RunContext run = this.run;
     StepFn.Body<PackedRecord<FinishedTable>, PackedRecord<FinishedTable>> housekeep =
         context -> {
@@ -114,14 +114,14 @@ public record UpkeepSteps(RunContext run, PCollectionView<Iterable<RunTable>> ta
           int index = table.table().index();
           List<ShareResult> shares = new ArrayList<>();
           shared.forEach(
-              view -> shares.addAll(OrphanSteps.ofTable(context.sideInput(view), index)));
+              written -> shares.addAll(written.in(context).getOrDefault(index, List.of())));
           try (TableUpkeep upkeep = new TableUpkeep(run, table.table(), table.results())) {
             upkeep.finish(shares, OrphanSteps.outputOf(context, index));
             context.output(PackedRecord.of(FinishedTable.class, table.with(upkeep.table())));
           }
         };
     ParDo.SingleOutput<PackedRecord<FinishedTable>, PackedRecord<FinishedTable>> tidy =
-        StepFn.of("Tidy", housekeep).withSideInputs(shared);
+        StepFn.of("Tidy", housekeep).withSideInputs(shared.stream().map(SideLookup::view).toList());
     if (!UpkeepTask.Job.REMOVE_ORPHANS.runs(run.settings())) {
       return input.apply("Tidy/Housekeep", tidy).setCoder(PackedRecord.coder(FinishedTable.class));
     }

@@ -2,7 +2,6 @@ package dev.screed.transforms.steps;
 
 import dev.screed.engine.FinishedTable;
 import dev.screed.engine.PiecePreview;
-import dev.screed.engine.PieceResult;
 import dev.screed.engine.RunContext;
 import dev.screed.engine.RunReport;
 import dev.screed.engine.RunTable;
@@ -38,35 +37,38 @@ import org.apache.beam.sdk.values.TupleTagList;
 public final class WritingSteps {
   private WritingSteps() {}
 
-  private static final TupleTag<KV<Integer, PieceResult>> WRITTEN = new TupleTag<>("written");
+  private static final TupleTag<KV<Integer, ShardRun.Written>> WRITTEN = new TupleTag<>("written");
 
   /** Rewrites and commits one wave after another. */
   public static List<PCollection<KV<Integer, PackedRecord<TableNews>>>> rewriteAndCommit(
       RunContext run,
       List<PCollection<KV<Integer, Assignment>>> waves,
-      PCollectionView<Iterable<RunTable>> tables) {
-    StepFn.Body<KV<Integer, Iterable<Assignment>>, KV<Integer, PieceResult>> write =
+      SideLookup<RunTable, RunTable> tables) {
+    StepFn.Body<KV<Integer, Iterable<Assignment>>, KV<Integer, ShardRun.Written>> write =
         context ->
-            new ShardRun(run, context.sideInput(tables), RunCounters.named("bytesDone")::inc)
+            new ShardRun(run, tables.in(context), RunCounters.named("bytesDone")::inc)
                 .work(
                     context.element().getValue(),
-                    result -> context.output(KV.of(result.piece().group().table(), result)),
+                    (table, piece) -> context.output(KV.of(table, piece)),
                     (table, result) ->
                         context.output(
                             PlanningSteps.NEWS,
-                            new TableNews(table.index(), table, result, null).keyed(run)));
-    StepFn.Body<KV<Integer, Iterable<PieceResult>>, KV<Integer, PackedRecord<TableNews>>> replace =
-        context -> {
-          RunTable table = RunTable.find(context.sideInput(tables), context.element().getKey());
-          TableResult result = ShardRun.commit(run, table, context.element().getValue());
-          context.output(new TableNews(table.index(), null, result, null).keyed(run));
-        };
+                            new TableNews(
+                                    table.index(), table.isFinished() ? table : null, result, null)
+                                .keyed(run)));
+    StepFn.Body<KV<Integer, Iterable<ShardRun.Written>>, KV<Integer, PackedRecord<TableNews>>>
+        replace =
+            context -> {
+              RunTable table = tables.of(context, context.element().getKey());
+              TableResult result = ShardRun.commit(run, table, context.element().getValue());
+              context.output(new TableNews(table.index(), null, result, null).keyed(run));
+            };
     List<PCollection<KV<Integer, PackedRecord<TableNews>>>> news = new ArrayList<>();
     for (int wave = 0; wave < waves.size(); wave++) {
       String number = waves.size() == 1 ? "" : Integer.toString(wave + 1);
       UnaryOperator<String> name = step -> "Replace/" + step + number;
       // A step does not start before its side inputs are complete.
-      List<PCollectionView<?>> sides = new ArrayList<>(List.of(tables));
+      List<PCollectionView<?>> sides = new ArrayList<>(List.of(tables.view()));
       if (wave > 0) {
         sides.add(news.get(news.size() - 1).apply(name.apply("Before"), View.asIterable()));
       }
@@ -84,12 +86,12 @@ public final class WritingSteps {
       news.add(
           rewritten
               .get(WRITTEN)
-              .setCoder(RecordCoder.byNumber(PieceResult.class))
+              .setCoder(RecordCoder.byNumber(ShardRun.Written.class))
               // Fixes the outputs, so that a retried commit sees the same files.
               .apply(name.apply("ByTable"), GroupByKey.create())
               .apply(
                   name.apply("Commit") + "/Replace",
-                  StepFn.of("Commit", replace).withSideInputs(tables))
+                  StepFn.of("Commit", replace).withSideInputs(tables.view()))
               .setCoder(TableNews.coder()));
     }
     return news;
@@ -99,11 +101,13 @@ public final class WritingSteps {
   public static List<PCollection<KV<Integer, PackedRecord<TableNews>>>> previewPieces(
       RunContext run,
       List<PCollection<KV<Integer, Assignment>>> waves,
-      PCollectionView<Iterable<RunTable>> tables) {
+      SideLookup<RunTable, RunTable> tables) {
     return List.of(
         PCollectionList.of(waves)
             .apply("Preview/Flatten", Flatten.pCollections())
-            .apply("Preview/Describe", ParDo.of(new DescribeFn(run, tables)).withSideInputs(tables))
+            .apply(
+                "Preview/Describe",
+                ParDo.of(new DescribeFn(run, tables)).withSideInputs(tables.view()))
             .setCoder(TableNews.coder()));
   }
 
@@ -138,11 +142,13 @@ public final class WritingSteps {
 
   static final class DescribeFn
       extends DoFn<KV<Integer, Assignment>, KV<Integer, PackedRecord<TableNews>>> {
+    private static final int PIECES_IN_A_RESULT = 10_000;
+
     private final RunContext run;
     private final Map<Integer, PiecePreview> previews = new HashMap<>();
-    private final PCollectionView<Iterable<RunTable>> tables;
+    private final SideLookup<RunTable, RunTable> tables;
 
-    DescribeFn(RunContext run, PCollectionView<Iterable<RunTable>> tables) {
+    DescribeFn(RunContext run, SideLookup<RunTable, RunTable> tables) {
       this.run = run;
       this.tables = tables;
     }
@@ -150,12 +156,17 @@ public final class WritingSteps {
     @ProcessElement
     public void process(ProcessContext context) {
       Piece piece = context.element().getValue().piece();
-      Function<Integer, PiecePreview> open =
-          table -> new PiecePreview(RunTable.find(context.sideInput(tables), table));
-      previews.computeIfAbsent(piece.group().table(), open).add(piece);
+      Function<Integer, PiecePreview> open = table -> new PiecePreview(tables.of(context, table));
+      int table = piece.group().table();
+      PiecePreview preview = previews.computeIfAbsent(table, open);
+      preview.add(piece);
+      if (preview.pieces() == PIECES_IN_A_RESULT) {
+        context.output(new TableNews(table, null, preview.result(), null).keyed(run));
+        previews.remove(table);
+      }
     }
 
-    /** One result for a whole bundle, because runners charge by the element. */
+    /** One result for many pieces, because runners charge by the element. */
     @FinishBundle
     public void finish(FinishBundleContext context) {
       for (PiecePreview preview : previews.values()) {

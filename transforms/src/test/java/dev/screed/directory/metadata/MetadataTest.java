@@ -255,7 +255,7 @@ class MetadataTest {
     assertThat(DirectoryGroupKey.of(steps.files().keySet().iterator().next()).examples())
         .hasSizeLessThan(4);
     try (TableSession session = steps.connect()) {
-      assertThat(session.expand((group, file) -> {}).warnings())
+      assertThat(session.expand(Long.MAX_VALUE, (group, file) -> {}).notes().warnings())
           .anyMatch(warning -> warning.endsWith(": batch, row_count, v."));
     }
   }

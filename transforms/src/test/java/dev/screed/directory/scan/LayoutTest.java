@@ -208,7 +208,8 @@ class LayoutTest {
     ListingNotes listing =
         new Steps(table.ref(), Settings.builder().inPlace(true))
             .connect()
-            .expand((group, file) -> {});
+            .expand(Long.MAX_VALUE, (group, file) -> {})
+            .notes();
     assertThat(listing.ignoredFiles()).isEqualTo(Map.of("recently-written-avro", 1L));
     assertThat(listing.warnings())
         .anyMatch(text -> text.matches(".*/open, .*withPartitionIdleTime.*"));
@@ -269,7 +270,10 @@ class LayoutTest {
     Compact copy = Compact.tables(table.ref()).withOutput(folder + "/out");
 
     ListingNotes listing =
-        new Steps(table.ref(), table.settings()).connect().expand((group, file) -> {});
+        new Steps(table.ref(), table.settings())
+            .connect()
+            .expand(Long.MAX_VALUE, (group, file) -> {})
+            .notes();
 
     assertThat(listing.ignoredFiles()).isEqualTo(Map.of("unknown-bucket-order", 6L));
     assertThat(listing.warnings()).anyMatch(warning -> warning.contains("withSortBy(none)"));
@@ -398,7 +402,7 @@ class LayoutTest {
     assertThat(operations)
         .contains("list in")
         .noneMatch(operation -> operation.startsWith("list dt="));
-    assertThat(steps.connect().expand((group, file) -> {}).warnings())
+    assertThat(steps.connect().expand(Long.MAX_VALUE, (group, file) -> {}).notes().warnings())
         .singleElement()
         .asString()
         .contains("Nothing matches withPartitions()", "dt=2");

@@ -19,6 +19,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -247,7 +248,7 @@ class IcebergCommitRetriesTest extends IcebergCommitFixture {
             "watched");
     IcebergPin state = RecordCodec.decode(IcebergPin.class, steps.table().pin().state());
     return new RewriteCommit(
-            new IcebergTableView(through, steps.table(), state, steps.settings()), groups)
+            new IcebergTableView(through, steps.table(), state, steps.settings()), groups, Set.of())
         .commitAndTidy(groups);
   }
 }

@@ -180,7 +180,8 @@ class ChoosingWorkTest {
     assertThat(steps.selected().keySet().stream().map(Group::partition).collect(joining()))
         .isEqualTo(selected);
     try (TableSession session = steps.connect()) {
-      assertThat(session.expand((group, file) -> {}).warnings().get(0)).contains("have expired");
+      assertThat(session.expand(Long.MAX_VALUE, (group, file) -> {}).notes().warnings().get(0))
+          .contains("have expired");
     }
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.screed.model.ChangeSet;
 import dev.screed.paimon.PaimonTable;
-import dev.screed.spi.TableSession;
 import dev.screed.table.Mode;
 import dev.screed.testing.Steps;
 import java.io.IOException;
@@ -70,8 +69,6 @@ class CompactingWritersTest {
   }
 
   private static List<String> warnings(PaimonTable table) throws IOException {
-    try (TableSession session = table.plan(table.settings()).connect()) {
-      return session.expand((group, file) -> {}).warnings();
-    }
+    return table.plan(table.settings()).warnings();
   }
 }

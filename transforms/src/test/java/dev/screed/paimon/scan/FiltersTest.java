@@ -120,7 +120,7 @@ class FiltersTest {
         .extracting(Group::bucket)
         .containsExactly(1, 2);
     try (TableSession session = table.plan(partitions("part=typo")).connect()) {
-      assertThat(session.expand((group, file) -> {}).warnings())
+      assertThat(session.expand(Long.MAX_VALUE, (group, file) -> {}).notes().ifNoFiles())
           .singleElement()
           .asString()
           .contains("Nothing matches withPartitions()", "part=a", "from 0 to 3");

@@ -1,6 +1,5 @@
-package dev.screed.engine;
+package dev.screed.memory;
 
-import dev.screed.memory.MemoryBudget;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
