@@ -5,6 +5,8 @@ import dev.screed.benchmarks.tables.IcebergEvents;
 import dev.screed.benchmarks.tables.TableFolder;
 import dev.screed.table.TableRef;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.StreamSupport;
@@ -28,7 +30,13 @@ public final class IcebergScale implements Scale.Format {
   @Override
   public TableRef table(int files) throws Exception {
     return TableFolder.table(
-        "iceberg-scale-" + files, location -> fill(IcebergEvents.create(location), files));
+        "iceberg-scale-" + files,
+        location ->
+            fill(
+                IcebergEvents.create(location),
+                files,
+                new FileShape(0, 0, 0, 0, 1000),
+                (model, entry) -> entry));
   }
 
   @Override
@@ -38,31 +46,47 @@ public final class IcebergScale implements Scale.Format {
     }
   }
 
-  private static void fill(Table table, int files) {
-    DataFile model =
-        IcebergEvents.write(table, new FileShape(0, 0, 0, 0, 1000), FileFormat.PARQUET);
+  /** Each entry has a real file of 10 rows, which is a link to one of a few. */
+  static void fillWithLinks(Table table, int files) throws IOException {
+    FileShape shape = new FileShape(0, 0, 0, 0, 10);
+    fill(
+        table,
+        files,
+        shape,
+        (model, entry) -> {
+          Path link = Path.of(entry.location());
+          Files.createDirectories(link.getParent());
+          Files.createLink(link, Path.of(model.location()));
+          return DataFiles.builder(table.spec())
+              .copy(entry)
+              .withFileSizeInBytes(model.fileSizeInBytes())
+              .build();
+        });
+  }
+
+  private interface Placing {
+    DataFile of(DataFile model, DataFile entry) throws IOException;
+  }
+
+  private static void fill(Table table, int files, FileShape shape, Placing placing)
+      throws IOException {
     Random random = new Random(1);
     for (int first = 0; first < files; first += FILES_PER_COMMIT) {
+      DataFile model = IcebergEvents.write(table, shape, FileFormat.PARQUET);
       AppendFiles append = table.newFastAppend();
       for (int file = first; file < Math.min(files, first + FILES_PER_COMMIT); file++) {
         int group = file / Scale.FILES_PER_GROUP;
         StructLike partition =
             IcebergEvents.partition(table, group / FileShape.BUCKETS, group % FileShape.BUCKETS);
-        append.appendFile(
+        String name = "00000-0-" + new UUID(random.nextLong(), random.nextLong()) + ".parquet";
+        DataFile entry =
             DataFiles.builder(table.spec())
                 .copy(model)
                 .withPartition(partition)
-                .withPath(
-                    table
-                        .locationProvider()
-                        .newDataLocation(
-                            table.spec(),
-                            partition,
-                            "00000-0-"
-                                + new UUID(random.nextLong(), random.nextLong())
-                                + ".parquet"))
+                .withPath(table.locationProvider().newDataLocation(table.spec(), partition, name))
                 .withFileSizeInBytes(1 + random.nextInt(8 << 20))
-                .build());
+                .build();
+        append.appendFile(placing.of(model, entry));
       }
       append.commit();
     }

@@ -11,6 +11,7 @@ import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.DataFormat;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -21,6 +22,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,6 +31,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The jar on a cluster, with a table on S3 in a REST catalog. Only the workers are given the
@@ -48,7 +54,15 @@ class FlinkClusterTest {
 
   @BeforeAll
   static void startCluster() throws Exception {
-    flink = new Flink(Servers.folder("flink"), Map.of("CATALOG_TOKEN", RestCatalog.TOKEN));
+    Path home = Servers.folder("flink");
+    Configuration site = new Configuration(false);
+    Servers.hadoopKeys(Servers.s3().port()).forEach(site::set);
+    try (OutputStream out = Files.newOutputStream(home.resolve("core-site.xml"))) {
+      site.writeXml(out);
+    }
+    flink =
+        new Flink(
+            home, Map.of("CATALOG_TOKEN", RestCatalog.TOKEN, "HADOOP_CONF_DIR", home.toString()));
   }
 
   @AfterAll
@@ -99,23 +113,19 @@ class FlinkClusterTest {
     }
   }
 
-  @Test
-  void flinkRunEndsWithTheRightRowsThoughAWorkerIsKilled() throws Exception {
-    holdWrites();
-    Server client = flink.run(List.of("-p", Integer.toString(SLOTS)), flags);
-    client.await("every shard to be writing", () -> held.size() == SLOTS);
+  @ParameterizedTest
+  @MethodSource("kills")
+  void aLostWorkerCostsOnlyThePiecesThatWereBeingWritten(
+      LostWorker.Kind kind, LostWorker.Moment moment) throws Exception {
+    new LostWorker(kind, folder).check(flink, moment);
+  }
 
-    workers.get(0).close();
-    released.countDown();
-    Jar.Run run = Jar.finish(client);
-
-    assertThat(run.exitCode()).as(run.output()).isZero();
-    assertThat(table.rows()).isEqualTo(rows);
-    assertThat(table.liveFiles()).hasSize(SLOTS);
-    assertThat(report().status()).isEqualTo(Status.COMPACTED);
-    assertThat(report().shards())
-        .hasSize(SLOTS)
-        .allMatch(shard -> shard.worker().contains("/" + workers.get(1).process().pid() + "/"));
+  /** One of them, or with {@code -Dscreed.soak=true} all. */
+  static Stream<Arguments> kills() {
+    return Stream.of(LostWorker.Kind.values())
+        .flatMap(
+            kind -> Stream.of(LostWorker.Moment.values()).map(moment -> Arguments.of(kind, moment)))
+        .limit(Boolean.getBoolean("screed.soak") ? Long.MAX_VALUE : 1);
   }
 
   @Test

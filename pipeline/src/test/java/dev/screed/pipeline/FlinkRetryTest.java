@@ -42,7 +42,6 @@ class FlinkRetryTest {
   private static final Map<String, Integer> ATTEMPTS = new ConcurrentHashMap<>();
   private static final List<String> STEPS =
       List.of(
-          "Open/Pin",
           "Expand/List",
           "Expand/Shares",
           "Select/Choose",

@@ -80,6 +80,7 @@ public final class TableCommit {
 
   /** {@code unrelated} are the snapshots of the table's earlier commits, which had other groups. */
   public TableResult commit(Set<Long> unrelated) {
+    LOG.info("{}: checks {} groups for a commit", table.logName(), groups.size());
     findMixedPlans();
     setAsideUnfinished();
     List<ChangeSet> sound = new ArrayList<>();
