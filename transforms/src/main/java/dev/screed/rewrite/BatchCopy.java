@@ -8,6 +8,9 @@ import org.apache.commons.io.function.IOSupplier;
 
 /** Hands the batches of a library's reader to its writer. A {@code B} is one row or many. */
 public interface BatchCopy<B> {
+  /** A file can end only between two batches. */
+  int FEWEST_BATCHES_IN_FILE = 32;
+
   /** Takes what a part holds. */
   interface Sink<B> {
     void keep(B rows, long count) throws IOException;

@@ -29,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class OrcRewrite extends PackedOutput {
   private static final int BATCH_BYTES = 128 << 10;
 
-  /** A file can end only between two batches. */
-  private static final int FEWEST_BATCHES_IN_FILE = 32;
-
   /** Decoded rows, which a writer takes in one go or in several. */
   public static final class Rows {
     private final List<PackedColumn> columns;
@@ -74,7 +71,9 @@ public final class OrcRewrite extends PackedOutput {
   private double bytesPerRow;
 
   private OrcRewrite(ParquetLayout layout, SizeRules sizes) {
-    super(layout, Math.max(1, Math.min(BATCH_BYTES, sizes.target() / FEWEST_BATCHES_IN_FILE)));
+    super(
+        layout,
+        Math.max(1, Math.min(BATCH_BYTES, sizes.target() / BatchCopy.FEWEST_BATCHES_IN_FILE)));
     this.rows = new Rows(columns(), OrcVectorFiller.of(layout.schema()));
     // Dictionaries hide how large rows are, so the first batch is a small one.
     this.bytesPerRow = rowGroupBytes() / 16.0;

@@ -52,8 +52,11 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
 
   private RewriteResult sortOrJoin(RewriteJob<R> job) throws IOException {
     RowOrder<R> order = kind.order().orElse(null);
-    List<FilePart> chain = order == null ? null : order.alreadySorted(job.parts()).orElse(null);
-    if (order != null && chain == null) {
+    if (order == null) {
+      return write(job, null);
+    }
+    List<FilePart> chain = order.alreadySorted(job.parts()).orElse(null);
+    if (chain == null) {
       return write(job, order);
     } else if (!piece.sharesASort()) {
       return join(job, chain);
@@ -66,11 +69,7 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
     return done.withRange(KeyRange.allOf(done.rowsWritten()));
   }
 
-  /** In the order of the chain, if there is one. */
-  private RewriteResult join(RewriteJob<R> job, @Nullable List<FilePart> chain) throws IOException {
-    if (chain == null) {
-      return write(job, null);
-    }
+  private RewriteResult join(RewriteJob<R> job, List<FilePart> chain) throws IOException {
     String label = piece.group().label();
     LOG.info("[{}]: the files are sorted and do not overlap, so no sort is needed", label);
     RewriteResult done = write(new RewriteJob<>(kind, chain, job.sizes(), job.context()), null);

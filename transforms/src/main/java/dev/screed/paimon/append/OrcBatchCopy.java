@@ -22,9 +22,6 @@ import org.apache.paimon.reader.RecordReader;
 /** Moves an append table's ORC into ORC by the batches of Paimon's reader, where it gives any. */
 record OrcBatchCopy(AppendRewriteSupport support, PaimonTableView view)
     implements BatchCopy<BundleRecords> {
-  /** A file can end only between two batches. */
-  private static final int FEWEST_BATCHES_IN_FILE = 32;
-
   private record OneRow(InternalRow row) implements BundleRecords {
     @Override
     public long rowCount() {
