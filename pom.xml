@@ -33,6 +33,11 @@
     <exec.mainClass>dev.screed.pipeline.MavenMain</exec.mainClass>
     <exec.cleanupDaemonThreads>false</exec.cleanupDaemonThreads>
 
+    <jar.mainClass>dev.screed.pipeline.Main</jar.mainClass>
+
+    <!-- What Spark needs of Java 17. .mvn/jvm.config has the same, for exec:java. -->
+    <spark.jvmOptions>--add-exports java.base/sun.nio.ch=ALL-UNNAMED</spark.jvmOptions>
+
     <!-- A folder of files from other writers. The tests that need it are skipped without it. -->
     <screed.corpus/>
 
@@ -54,6 +59,7 @@
     <paimon.version>2.1.0</paimon.version>
     <parquet.version>1.18.2</parquet.version>
     <slf4j.version>2.0.18</slf4j.version>
+    <spark.version>3.5.5</spark.version>
   </properties>
 
   <dependencyManagement>
@@ -122,6 +128,36 @@
             <groupId>org.apache.beam</groupId>
             <artifactId>beam-sdks-java-expansion-service</artifactId>
           </exclusion>
+        </exclusions>
+      </dependency>
+      <!-- For Spark. The version that the Jackson BOM names is not published. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.module</groupId>
+        <artifactId>jackson-module-scala_2.12</artifactId>
+        <version>2.22.1</version>
+      </dependency>
+      <!-- Without the libraries that Screed has too, so that none of Spark's versions wins. -->
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-core_2.12</artifactId>
+        <version>${spark.version}</version>
+        <exclusions>
+          <exclusion><groupId>org.apache.avro</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.apache.curator</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.apache.zookeeper</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j2-impl</artifactId></exclusion>
+          <exclusion><groupId>org.lz4</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.roaringbitmap</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.rocksdb</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>io.netty</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-streaming_2.12</artifactId>
+        <version>${spark.version}</version>
+        <exclusions>
+          <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
         </exclusions>
       </dependency>
       <dependency>
@@ -390,7 +426,7 @@
             <transformers>
               <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
               <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                <mainClass>dev.screed.pipeline.Main</mainClass>
+                <mainClass>${jar.mainClass}</mainClass>
                 <manifestEntries>
                   <Multi-Release>true</Multi-Release>
                   <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
@@ -499,6 +535,7 @@
             <environmentVariables>
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
               <LC_ALL>C.UTF-8</LC_ALL>
               <TZ>UTC</TZ>
             </environmentVariables>
@@ -571,6 +608,7 @@
         <module>benchmarks</module>
         <module>integration</module>
         <module>runners-config/dataflow</module>
+        <module>runners-config/spark</module>
         <module>examples/consumer</module>
       </modules>
       <properties>
@@ -581,6 +619,12 @@
       <id>dataflow</id>
       <modules>
         <module>runners-config/dataflow</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>runners-config/spark</module>
       </modules>
     </profile>
     <profile>

@@ -93,7 +93,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Many libraries, each run briefly. -->
-          <argLine>-Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${spark.jvmOptions}</argLine>
+          <excludes>
+            <exclude>**/*$*</exclude>
+            <exclude>**/Spark*</exclude>
+          </excludes>
           <environmentVariables>
             <AWS_ACCESS_KEY_ID>emulator</AWS_ACCESS_KEY_ID>
             <AWS_SECRET_ACCESS_KEY>emulator</AWS_SECRET_ACCESS_KEY>
@@ -102,4 +106,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- For the tests named Spark*, which .ci/spark runs. -->
+      <id>spark</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.screed</groupId>
+          <artifactId>screed-spark</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-core_2.12</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-streaming_2.12</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <!-- Jetty's newer version of the one that Spark asks for has other package names. -->
+        <dependency>
+          <groupId>javax.servlet</groupId>
+          <artifactId>javax.servlet-api</artifactId>
+          <version>4.0.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -333,4 +333,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- exec:java then runs in the module that has Spark. -->
+      <id>spark</id>
+      <properties>
+        <exec.skip>true</exec.skip>
+      </properties>
+    </profile>
+  </profiles>
 </project>

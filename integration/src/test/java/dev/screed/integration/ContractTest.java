@@ -21,7 +21,11 @@ import org.junit.jupiter.api.Test;
 /** The contract's core, and the built jar, through each catalog and on each store. */
 @Tag("external")
 class ContractTest {
-  private abstract static class OnAStore extends CoreContract {
+  Jar.Run launch(Map<String, String> environment, String... flags) throws Exception {
+    return Jar.run(environment, flags);
+  }
+
+  private abstract class OnAStore extends CoreContract {
     String location;
 
     abstract Jar.Run runJar() throws Exception;
@@ -54,7 +58,7 @@ class ContractTest {
     }
   }
 
-  private abstract static class InACatalog extends OnAStore {
+  private abstract class InACatalog extends OnAStore {
     private Lake lake;
 
     abstract Lake lake(Path folder) throws Exception;
@@ -68,7 +72,7 @@ class ContractTest {
 
     @Override
     Jar.Run runJar() throws Exception {
-      return Jar.run(
+      return launch(
           Map.of(),
           "--catalog=" + lake.file(),
           "--table=" + lake.database() + ".*",
@@ -76,7 +80,7 @@ class ContractTest {
     }
   }
 
-  private abstract static class ADirectory extends OnAStore {
+  private abstract class ADirectory extends OnAStore {
     abstract String place() throws Exception;
 
     @Override
@@ -92,7 +96,7 @@ class ContractTest {
       try (OutputStream out = Files.newOutputStream(folder.resolve("core-site.xml"))) {
         site.writeXml(out);
       }
-      return Jar.run(
+      return launch(
           Map.of("HADOOP_CONF_DIR", folder.toString()),
           "--table=" + location,
           "--inPlace",

@@ -132,10 +132,14 @@ record Launcher(
       return compact;
     }
     Duration left = Duration.between(Instant.now(), terms.deadline().get());
-    if (runner.local() && options.getRunner().getSimpleName().equals("FlinkRunner")) {
+    if (runner.local() && runsOn("FlinkRunner")) {
       left = left.minus(FLINKS_ENDING);
     }
     return compact.withMaxDuration(left.isNegative() ? Duration.ZERO : left);
+  }
+
+  private boolean runsOn(String runner) {
+    return options.getRunner().getSimpleName().equals(runner);
   }
 
   /** A local job sees the stop by itself, and ends with a report. A cluster must be told. */
@@ -158,7 +162,12 @@ record Launcher(
       boolean cancelled =
           causes.contains("CancellationException") || causes.contains("JobCancellationException");
       // A launcher that has only lost sight of a cluster's job leaves the reports to that job.
-      boolean ended = cancelled || runner.local() || causes.contains("JobExecutionException");
+      // Spark's driver is the launcher itself.
+      boolean ended =
+          cancelled
+              || runner.local()
+              || causes.contains("JobExecutionException")
+              || runsOn("SparkRunner");
       String cause = cancelled ? "The job was cancelled." : HumanText.sentence(Failure.describe(e));
       if (cause.startsWith("Insufficient number of network buffers")) {
         cause =

@@ -69,6 +69,7 @@ class MistakesIT {
           --table=events --paralelism=4              | Did you mean --parallelism?
           --table=events --flinkMaster=127.0.0.1:1   | Add --runner=flink
           --table=events --runner=flnk               | Did you mean flink?
+          --table=events --runner=SparkRunner        | Add -Pspark to the Maven command
           --table=events --runner=flink --parallelism=x | --parallelism is 'x', and must be a whole number
           --table=events --streaming=maybe           | Beam does not accept --streaming=maybe
           --table=events --report=a --htmlReport=./a | Give each its own file

@@ -10,20 +10,28 @@ import dev.screed.transforms.steps.RunnerTraits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.util.function.Function;
 import org.apache.beam.sdk.Pipeline;
 
 /** Runs {@link Compact} on the direct runner, with all of that runner's checks on. */
 public final class Runs {
+  /** Makes a pipeline of the transform. The tests of another runner put theirs here. */
+  public static volatile Function<Compact, Pipeline> runner = Runs::onDirectRunner;
+
   private Runs() {}
+
+  private static Pipeline onDirectRunner(Compact compact) {
+    Pipeline pipeline = Pipeline.create();
+    pipeline.getOptions().as(RunnerTraits.class).setScreedRepeatsWork(false);
+    pipeline.apply(compact);
+    return pipeline;
+  }
 
   public static Report run(Compact compact) {
     try {
       java.nio.file.Path report = Files.createTempFile("screed-report-", ".json");
       try {
-        Pipeline pipeline = Pipeline.create();
-        pipeline.getOptions().as(RunnerTraits.class).setScreedRepeatsWork(false);
-        pipeline.apply(compact.withReport(report.toString()));
-        pipeline.run().waitUntilFinish();
+        runner.apply(compact.withReport(report.toString())).run().waitUntilFinish();
         return ReportJson.read(Files.readAllBytes(report));
       } finally {
         Files.delete(report);

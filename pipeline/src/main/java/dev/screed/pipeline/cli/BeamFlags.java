@@ -22,7 +22,16 @@ import org.apache.beam.sdk.runners.PipelineRunnerRegistrar;
 
 /** Hands the flags that are not Screed's to Beam, in Beam's spelling. */
 public final class BeamFlags {
-  private static final List<String> RUNNERS = List.of("direct", "flink", "dataflow");
+  private static final List<String> RUNNERS = List.of("direct", "flink", "spark", "dataflow");
+
+  /** How to get each runner that some build lacks. */
+  private static final Map<String, String> BUILDS =
+      Map.of(
+          "flink", "The default build has it.",
+          "spark",
+              "Add -Pspark to the Maven command, which also packages screed-spark.jar for"
+                  + " spark-submit.",
+          "dataflow", "`mvn -Pdataflow package` builds a template that has it.");
 
   /** What other tools call Screed's flags, where that is too far off to be taken for a slip. */
   private static final Map<String, String> ELSEWHERE =
@@ -162,7 +171,9 @@ public final class BeamFlags {
     List<String> runners =
         RUNNERS.stream().filter(runner -> present.contains(runner + "runner")).toList();
     String offered = HumanText.either(runners.stream().map(name -> "--runner=" + name).toList());
-    String hint = NearestName.hint(typed.replaceFirst("(?i)runner$", ""), runners);
+    String name = typed.replaceFirst("(?i)runner$", "");
+    String build = BUILDS.get(fold(name));
+    String hint = build == null ? NearestName.hint(name, runners) : " " + build;
     return "There is no runner '%s' in this build, which has %s.%s".formatted(typed, offered, hint);
   }
 }
