@@ -43,16 +43,13 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
       return Optional.empty();
     }
     Map<Group, List<LiveFile>> groups = new HashMap<>();
-    for (FileBatch batch : batches) {
-      if (!batch.listing().equals(table.listing().id())) {
-        return Optional.of(
-            survey(
-                List.of(),
-                "The runner listed the table again after losing a worker, and it had changed. Run"
-                    + " again.",
-                null));
-      }
-      batch.addTo(groups);
+    if (!gather(batches, groups)) {
+      return Optional.of(
+          survey(
+              List.of(),
+              "The runner listed the table again after losing a worker, and it had changed or could"
+                  + " not be read. Run again.",
+              null));
     }
     List<SelectionSurvey> surveys = new ArrayList<>();
     groups.replaceAll((group, files) -> resolve(group, files, surveys));
@@ -72,6 +69,22 @@ public record GroupChoice(RunContext run, RunTable table, TableSessions sessions
     SelectionSurvey seen = SelectionSurvey.sum(surveys);
     LOG.info("{}: of {} groups, skips {}", table.logName(), groups.size(), seen.skipped());
     return Optional.of(seen);
+  }
+
+  /**
+   * Says whether the groups are whole. A runner may list a share again, and keep the table's word
+   * that the first try went well. A merge of part of a bucket would bring deleted rows back.
+   */
+  private boolean gather(Iterable<FileBatch> batches, Map<Group, List<LiveFile>> groups) {
+    Set<Integer> ended = new HashSet<>();
+    for (FileBatch batch : batches) {
+      if (!batch.listing().equals(table.listing().id())) {
+        return false;
+      }
+      Optional.ofNullable(batch.ends()).ifPresent(ended::add);
+      batch.addTo(groups);
+    }
+    return groups.isEmpty() || ended.size() == table.listing().shares();
   }
 
   /** Gives no files if that fails. */

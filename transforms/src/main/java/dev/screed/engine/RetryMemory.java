@@ -57,6 +57,10 @@ record RetryMemory(RunContext run, RunTable table, TableSessions sessions) {
     journal().filter(journal -> !journal.store().findsLeftovers()).ifPresent(this::notePin);
   }
 
+  AttemptNotes notesOf(Piece piece) {
+    return new AttemptNotes(piece, pinnedSnapshot());
+  }
+
   /** Also tells {@code notes} of each new file, through the session that the piece is using. */
   ProgressMeter noting(TableSession session, AttemptNotes notes, ProgressMeter meter) {
     RunJournal journal =
@@ -140,7 +144,7 @@ record RetryMemory(RunContext run, RunTable table, TableSessions sessions) {
     boolean allRemoved =
         Problem.guard(
             () -> {
-              List<ChangeSet> dead = AttemptNotes.read(journal, entries);
+              List<ChangeSet> dead = AttemptNotes.read(journal, entries, pinnedSnapshot());
               if (dead.isEmpty()) {
                 return true;
               }
@@ -161,6 +165,10 @@ record RetryMemory(RunContext run, RunTable table, TableSessions sessions) {
             problem -> false);
     journal().ifPresent(RunJournal::clear);
     return allRemoved ? List.of() : List.of(KEPT);
+  }
+
+  private @Nullable String pinnedSnapshot() {
+    return table.usable().orElseThrow().pin().snapshotId();
   }
 
   private boolean isCommitted(ChangeSet piece) {

@@ -48,9 +48,10 @@ public record RunTable(
 
   /**
    * @param id tells one listing's files from those of another that a runner has made since
+   * @param shares how many must end at a key before its groups are whole
    */
-  record Listed(String id, ListingNotes notes) {
-    static final Listed NOT_YET = new Listed("", ListingNotes.PLAIN);
+  record Listed(String id, int shares, ListingNotes notes) {
+    static final Listed NOT_YET = new Listed("", 0, ListingNotes.PLAIN);
   }
 
   static RunTable named(int index, TableRef ref) {
@@ -134,7 +135,7 @@ public record RunTable(
   }
 
   RunTable noting(ListingNotes more) {
-    return listedAs(new Listed(listing.id, listing.notes.plus(more)));
+    return listedAs(new Listed(listing.id, listing.shares, listing.notes.plus(more)));
   }
 
   /** With what another share of its listing says of it. If either broke off, so has the whole. */

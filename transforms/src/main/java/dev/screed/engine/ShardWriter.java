@@ -142,7 +142,7 @@ public final class ShardWriter {
     PieceMeter meter = new PieceMeter(run, piece, bytesDone);
     WriterContext context = new WriterContext(meter, memory);
     List<RewriteResult> unwanted = new ArrayList<>();
-    AttemptNotes notes = new AttemptNotes(piece);
+    AttemptNotes notes = memoryOf(piece).notesOf(piece);
     try {
       return Problem.guard(
           () -> {

@@ -44,7 +44,11 @@ public final class TableListing implements AutoCloseable {
    * @param work null if there is nothing left to list, and the table only travels on
    * @param keys among how many the table's groups are spread
    */
-  public record Share(RunTable table, @Nullable Bytes work, int keys) {}
+  public record Share(RunTable table, @Nullable Bytes work, int number, int keys) {
+    Share(RunTable table) {
+      this(table, null, 0, 0);
+    }
+  }
 
   /** A directory's listing has no snapshot behind it. */
   private record Basis(@Nullable Bytes pin, List<Bytes> shares) {}
@@ -71,11 +75,10 @@ public final class TableListing implements AutoCloseable {
             ? resumed
             : resumed.measured(sessions.figuresOf(resumed), null);
     if (table.usable().isEmpty() || !table.settings(run).rewritesData()) {
-      return List.of(new Share(table, null, 0));
+      return List.of(new Share(table));
     }
     return Problem.guard(
-        () -> listOrDivide(table),
-        problem -> List.of(new Share(table.stoppedBy(problem, "list"), null, 0)));
+        () -> listOrDivide(table), problem -> List.of(new Share(table.stoppedBy(problem, "list"))));
   }
 
   /** What the share has to say of its table, if anything: notes, or that the listing broke off. */
@@ -89,7 +92,7 @@ public final class TableListing implements AutoCloseable {
         () -> {
           ListingNotes notes =
               attempt(share.table, batches, session -> session.expandShare(work, batches::add));
-          batches.flushToAllKeys();
+          batches.flushToAllKeys(share.number);
           return Optional.of(share.table.noting(notes))
               .filter(table -> !notes.equals(ListingNotes.PLAIN));
         },
@@ -110,14 +113,15 @@ public final class TableListing implements AutoCloseable {
     if (listing.shares().isEmpty()) {
       batches.flushWhole();
       LOG.info("{}: listed {} data files", pinned.logName(), batches.count);
-      return List.of(new Share(whole.noting(listing.notes()), null, 0));
+      return List.of(new Share(whole.noting(listing.notes())));
     }
     LOG.info("{}: is listed in {} shares", pinned.logName(), listing.shares().size());
     RunTable divided = identified(pinned, listing.shares());
     int keys = Math.max(FEWEST_KEYS, listing.shares().size());
     return Stream.concat(
-            Stream.of(new Share(divided.noting(listing.notes()), null, 0)),
-            listing.shares().stream().map(work -> new Share(divided, work, keys)))
+            Stream.of(new Share(divided.noting(listing.notes()))),
+            IntStream.range(0, listing.shares().size())
+                .mapToObj(i -> new Share(divided, listing.shares().get(i), i, keys)))
         .toList();
   }
 
@@ -126,7 +130,10 @@ public final class TableListing implements AutoCloseable {
     byte[] basis =
         RecordCodec.toArray(new Basis(pin.snapshotId() == null ? null : pin.state(), shares));
     return table.listedAs(
-        new RunTable.Listed(UUID.nameUUIDFromBytes(basis).toString(), ListingNotes.PLAIN));
+        new RunTable.Listed(
+            UUID.nameUUIDFromBytes(basis).toString(),
+            Math.max(1, shares.size()),
+            ListingNotes.PLAIN));
   }
 
   private <T> T attempt(RunTable table, Batches batches, TableSessions.Work<T> work)
@@ -167,22 +174,23 @@ public final class TableListing implements AutoCloseable {
         run.checkRunning();
       }
       if (count % MOST_BUFFERED == 0) {
-        flush(this::keyOf);
+        flush(this::keyOf, null);
       }
     }
 
     /** A small table shares its one key with other tables. */
     void flushWhole() {
-      flush(count < FEW_FILES ? slot -> -1 - run.laneOf(table.index()) : this::keyOf);
+      if (count < FEW_FILES) {
+        flush(slot -> -1 - run.laneOf(table.index()), 0);
+      } else {
+        flushToAllKeys(0);
+      }
     }
 
-    /**
-     * So every key learns of a share that belongs to another listing, even one with no files for
-     * it.
-     */
-    void flushToAllKeys() {
+    /** So every key learns that the share has ended, even one for which it has no files. */
+    void flushToAllKeys(int share) {
       IntStream.range(0, keys).forEach(this::batchOf);
-      flush(this::keyOf);
+      flush(this::keyOf, share);
     }
 
     private FileBatch.Builder batchOf(int slot) {
@@ -193,13 +201,14 @@ public final class TableListing implements AutoCloseable {
       return table.index() * FEWEST_KEYS + slot;
     }
 
-    private void flush(IntUnaryOperator key) {
+    private void flush(IntUnaryOperator key, @Nullable Integer ends) {
       Problem.handToRunner(
           () ->
               buffered.forEach(
                   (slot, batch) ->
                       out.accept(
-                          key.applyAsInt(slot), batch.build(table.index(), table.listing().id()))));
+                          key.applyAsInt(slot),
+                          batch.build(table.index(), table.listing().id(), ends))));
       buffered.clear();
     }
   }

@@ -11,8 +11,10 @@ import dev.screed.serde.Bytes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notes each file of one attempt at a piece before it is created. The commit deletes the notes of
@@ -25,7 +27,7 @@ public final class AttemptNotes {
   private static final int FILES_IN_A_NOTE = 64;
 
   /** One input is enough to learn from the table whether its group has been committed. */
-  private record Note(Group group, LiveFile input, List<String> files) {
+  private record Note(@Nullable String pin, Group group, LiveFile input, List<String> files) {
     ChangeSet asChange() {
       List<NewFile> outputs =
           files.stream()
@@ -42,8 +44,11 @@ public final class AttemptNotes {
   private final List<String> names = new ArrayList<>();
   private final List<String> files = new ArrayList<>();
   private final Piece piece;
+  private final @Nullable String pin;
 
-  public AttemptNotes(Piece piece) {
+  /** {@code pin} is the snapshot that the piece was planned on. */
+  public AttemptNotes(Piece piece, @Nullable String pin) {
+    this.pin = pin;
     this.piece = piece;
   }
 
@@ -54,18 +59,23 @@ public final class AttemptNotes {
     }
     files.add(location);
     LiveFile input = piece.tasks().get(0).parts().get(0).file();
-    journal.write(names.get(names.size() - 1), new Note(piece.group(), input, files));
+    journal.write(names.get(names.size() - 1), new Note(pin, piece.group(), input, files));
   }
 
   public synchronized List<String> names() {
     return List.copyOf(names);
   }
 
-  /** The files that the notes among these entries name, each as the change that it was for. */
-  public static List<ChangeSet> read(RunJournal journal, List<String> entries) throws IOException {
+  /**
+   * The files that the notes among these entries name, each as the change that it was for. Those of
+   * another pin are left out: an expired snapshot before this one may have committed them.
+   */
+  public static List<ChangeSet> read(RunJournal journal, List<String> entries, @Nullable String pin)
+      throws IOException {
     List<String> notes = entries.stream().filter(name -> name.startsWith(PREFIX)).toList();
     return ParallelRequests.map(notes, name -> journal.read(name, Note.class)).stream()
         .flatMap(Optional::stream)
+        .filter(note -> Objects.equals(note.pin, pin))
         .map(Note::asChange)
         .toList();
   }

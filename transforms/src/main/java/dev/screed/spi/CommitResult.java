@@ -8,7 +8,8 @@ import java.util.stream.Stream;
  * The result of a commit.
  *
  * @param verdicts one for each group that was handed in
- * @param exclusive the snapshots that are known to hold no other groups than those
+ * @param exclusive the snapshots that are known to hold no other groups than those, each by a
+ *     number that no other snapshot can ever get
  */
 public record CommitResult(
     List<GroupVerdict> verdicts,

@@ -71,7 +71,8 @@ public interface TableSession extends Closeable {
    * commit. A group fails only if it is certain that the table never held its outputs, which are
    * left to {@link #discard}.
    *
-   * @param unrelated this run's snapshots that hold only other groups, and so need not be read
+   * @param unrelated this run's snapshots that hold only other groups, and so need not be read, as
+   *     {@link CommitResult#exclusive} has given them
    */
   CommitResult commit(List<ChangeSet> groups, Set<Long> unrelated) throws IOException;
 

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,6 +116,64 @@ class BoundedCommitsTest {
   }
 
   @Test
+  void aSnapshotNumberThatARollbackFreesIsNotTakenForTheEarlierCommit() throws Exception {
+    PaimonTable table = (PaimonTable) SampleTables.PAIMON_WITH_VECTORS.create(folder);
+    List<String> rows = table.rows();
+    long pinned = table.latest().id();
+    InlineAttempt attempt =
+        new InlineAttempt(InlineAttempt.start(table.compact(), SMALL)).rewrite();
+
+    try (TableSessions sessions = new TableSessions(attempt.run.settings())) {
+      TableCommit first = commitOfUnit(0, attempt, sessions);
+      first.commit(Set.of());
+      table.load().rollbackTo(pinned);
+      TableResult second =
+          commitOfUnit(1, attempt, sessions).commit(Set.copyOf(first.exclusiveSnapshots()));
+
+      assertThat(table.rows()).isEqualTo(rows);
+      assertThat(second.rows())
+          .singleElement()
+          .returns(Outcome.COMMITTED, Report.GroupRow::outcome);
+    }
+  }
+
+  @Test
+  void outputsStayIfAnotherAttemptMayHaveReadTheVectorThatThisOneCannot() throws Exception {
+    PaimonTable table = (PaimonTable) SampleTables.PAIMON_WITH_VECTORS.create(folder);
+    List<String> rows = table.rows();
+    InlineAttempt attempt =
+        new InlineAttempt(InlineAttempt.start(table.compact(), SMALL)).rewrite();
+    String vectors =
+        attempt
+            .work
+            .get(0)
+            .selection()
+            .tasks()
+            .get(0)
+            .parts()
+            .get(0)
+            .file()
+            .deletes()
+            .get(0)
+            .location();
+    Path planned = Path.of(vectors.replaceFirst("^file:", ""));
+
+    try (TableSessions sessions = new TableSessions(attempt.run.settings())) {
+      commitOfUnit(0, attempt, sessions).commit(Set.of());
+      Path hidden = Files.move(planned, folder.resolve("hidden"));
+      TableResult blind = commitOfUnit(1, attempt, sessions).commit(Set.of());
+      Files.move(hidden, planned);
+      TableResult other = commitOfUnit(1, attempt, sessions).commit(Set.of());
+
+      assertThat(blind.rows())
+          .singleElement()
+          .returns(Outcome.CONFLICTED, Report.GroupRow::outcome);
+      assertThat(other.rows()).singleElement().returns(Outcome.COMMITTED, Report.GroupRow::outcome);
+    }
+    assertThat(table.rows()).isEqualTo(rows);
+  }
+
+  @Test
   void aLateDeleteOverSeveralCommitsFollowsEachOfThem() throws Exception {
     TestTable table = TestTable.partitioned(folder, 2);
     Map<DataFile, List<Long>> late = new HashMap<>();
@@ -166,6 +225,16 @@ class BoundedCommitsTest {
         .hasSize(2)
         .allMatch(row -> row.error().contains("lost or repeated"));
     assertThat(table.rows()).isEqualTo(rows);
+  }
+
+  private static TableCommit commitOfUnit(int unit, InlineAttempt attempt, TableSessions sessions) {
+    Group group = attempt.work.get(unit).group();
+    List<PieceResult> results =
+        attempt.written().stream()
+            .map(written -> RecordCodec.decode(PieceResult.class, written.result()))
+            .filter(result -> result.piece().group().equals(group))
+            .toList();
+    return new TableCommit(attempt.table, sessions, attempt.run, results);
   }
 
   private static boolean isFirstUnit(ShardRun.Written written) {

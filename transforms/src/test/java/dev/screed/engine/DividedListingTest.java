@@ -7,8 +7,10 @@ import dev.screed.config.WorkBounds;
 import dev.screed.contract.TableFixture;
 import dev.screed.directory.TestDirectory;
 import dev.screed.iceberg.TestTable;
+import dev.screed.model.FileBatch;
 import dev.screed.model.SelectedGroup;
 import dev.screed.model.SelectionSurvey;
+import dev.screed.paimon.PaimonTable;
 import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.table.DataFormat;
@@ -21,6 +23,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.types.RowKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +115,34 @@ class DividedListingTest {
     assertThat(report.groups())
         .extracting(Report.GroupRow::partition, Report.GroupRow::outcome)
         .containsExactly(tuple("part=b", Outcome.COMMITTED));
+  }
+
+  /**
+   * A runner that has lost a share's files lists it again, and may keep the word that it went well.
+   */
+  @Test
+  void aBucketThatLacksAShareIsNotMerged() throws Exception {
+    PaimonTable table = PaimonTable.create(folder, PaimonTable.Kind.FIXED_KEY);
+    List<GenericRow> gone = table.newRows("a", 10);
+    PaimonTable.write(table.load(), gone);
+    gone.forEach(row -> row.setRowKind(RowKind.DELETE));
+    PaimonTable.write(table.load(), gone);
+    table.append("a", 10);
+    List<String> rows = table.rows();
+    InlineAttempt attempt = new InlineAttempt(InlineAttempt.start(table.compact(), SMALL_SHARES));
+    List<FileBatch> later = attempt.files.subList(attempt.files.size() / 3, attempt.files.size());
+    attempt.work.clear();
+
+    try (TableSessions sessions = new TableSessions(attempt.run.settings())) {
+      SelectionSurvey survey =
+          new GroupChoice(attempt.run, attempt.table, sessions)
+              .choose(later, attempt.work::add)
+              .orElseThrow();
+      attempt.rewrite().commit();
+
+      assertThat(table.rows()).hasSize(10).isEqualTo(rows);
+      assertThat(survey.error()).contains("listed the table again");
+    }
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.screed.report.Report;
 import dev.screed.report.Status;
 import dev.screed.spi.JournalStore;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Mode;
 import dev.screed.table.Outcome;
 import dev.screed.transforms.Compact;
 import java.io.File;
@@ -104,6 +105,30 @@ class RetryMemoryTest {
 
     assertThat(attempt.finish().warnings()).noneMatch(text -> text.contains("kept"));
     assertThat(table.rows()).isEqualTo(rows);
+  }
+
+  /** The history that a retry can vouch for begins at its own pin. */
+  @Test
+  void notesFromAnEarlierPinCostNoLiveFile() throws Exception {
+    TestTable table = TestTable.partitioned(folder.resolve("table"), 3);
+    table.deleteIds(table.add("a", DataFormat.PARQUET, 10), 5);
+    InlineAttempt lost =
+        new InlineAttempt(InlineAttempt.start(table.compact().withMode(Mode.MINOR), SMALL))
+            .rewrite();
+    File journal = journals().get(0).toFile();
+    File saved = folder.resolve("saved").toFile();
+    FileUtils.copyDirectory(journal, saved);
+    lost.commit();
+    FileUtils.copyDirectory(saved, journal);
+    deleteEntries("table");
+    table.deleteIds(table.add("b", DataFormat.PARQUET, 10), 15);
+    table.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+    List<String> rows = table.rows();
+
+    Report report = new InlineAttempt(lost.run).rewrite().commit().finish();
+
+    assertThat(table.rows()).hasSize(18).isEqualTo(rows);
+    assertThat(report.status()).isEqualTo(Status.COMPACTED);
   }
 
   @Test

@@ -1,6 +1,9 @@
 package dev.screed.paimon.commit;
 
+import dev.screed.error.Failure;
+import dev.screed.error.FailureCauses;
 import dev.screed.model.ChangeSet;
+import dev.screed.model.Group;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
 import dev.screed.paimon.mergetree.MergePlan;
@@ -9,10 +12,12 @@ import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonTableView;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
@@ -29,6 +34,7 @@ import org.apache.paimon.table.FileStoreTable;
  */
 final class PaimonConflicts {
   private final Map<PaimonBucket, Map<String, Integer>> levels = new HashMap<>();
+  private final Set<Group> undecided = new HashSet<>();
   private final DeletionVectors vectors;
   private final boolean unchanged;
   private final boolean vectorsSwitched;
@@ -70,8 +76,19 @@ final class PaimonConflicts {
       if (!Objects.equals(others.remove(planned.fileName()), planned.level())) {
         return conflict("replaced or removed " + file.location());
       }
-      if (!vectors.deleteTheSame(file, deletes.get(planned.fileName()))) {
-        return conflict("changed the deletion vector of " + file.location());
+      try {
+        if (!vectors.deleteTheSame(file, deletes.get(planned.fileName()))) {
+          return conflict("changed the deletion vector of " + file.location());
+        }
+      } catch (Failure e) {
+        if (FailureCauses.areTransient(e)) {
+          throw e;
+        }
+        // The planned one may have expired, after another attempt found it unchanged.
+        undecided.add(group.group());
+        return Optional.of(
+            "The deletion vector of %s has moved during the run, and cannot be compared, so the new files are kept. Run again. %s"
+                .formatted(file.location(), Failure.describe(e)));
       }
     }
     boolean compacted =
@@ -89,6 +106,7 @@ final class PaimonConflicts {
   boolean mayDiscard(ChangeSet group, List<String> created) {
     Map<String, Integer> live = levels.getOrDefault(PaimonBucket.of(group.group()), Map.of());
     return !vectorsSwitched
+        && !undecided.contains(group.group())
         && created.stream().noneMatch(file -> live.containsKey(new Path(file).getName()));
   }
 

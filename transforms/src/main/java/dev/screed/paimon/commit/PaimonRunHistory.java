@@ -7,6 +7,7 @@ import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PaimonTableView;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.manifest.FileKind;
@@ -56,11 +58,17 @@ final class PaimonRunHistory implements RunHistory {
       complete &= snapshot.isPresent();
       snapshot
           .filter(found -> found.commitUser().startsWith(PaimonSnapshots.userPrefix(view)))
-          .filter(own -> !unrelated.contains(own.id()))
+          .filter(own -> !unrelated.contains(markOf(own)))
           .ifPresent(own -> read(view.table(), own));
     }
   }
 
+  /** A rollback frees a snapshot's number for another, but no two share their list of changes. */
+  private static long markOf(Snapshot snapshot) {
+    return ByteBuffer.wrap(DigestUtils.sha256(snapshot.deltaManifestList())).getLong();
+  }
+
+  /** Each by the mark under which a later history can pass over it. */
   Stream<Long> snapshotsBy(Set<String> users) {
     return users.stream().flatMap(user -> Stream.ofNullable(byUser.get(user)));
   }
@@ -97,7 +105,7 @@ final class PaimonRunHistory implements RunHistory {
   }
 
   private void read(FileStoreTable table, Snapshot snapshot) {
-    byUser.put(snapshot.commitUser(), snapshot.id());
+    byUser.put(snapshot.commitUser(), markOf(snapshot));
     for (ScanMode part : List.of(ScanMode.DELTA, ScanMode.CHANGELOG)) {
       var entries = PaimonSnapshots.scan(table, snapshot, part).readFileIterator();
       while (entries.hasNext()) {

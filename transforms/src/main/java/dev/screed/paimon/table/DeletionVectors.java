@@ -1,7 +1,6 @@
 package dev.screed.paimon.table;
 
 import dev.screed.error.Failure;
-import dev.screed.error.FailureCauses;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
 import dev.screed.serde.Bytes;
@@ -79,7 +78,8 @@ public final class DeletionVectors {
 
   /**
    * Whether the vector that a file has now deletes the rows that its planned one does. A commit of
-   * other files moves the vectors that share an index file with theirs.
+   * other files moves the vectors that share an index file with theirs. Throws if one cannot be
+   * read.
    */
   public boolean deleteTheSame(LiveFile planned, @Nullable LiveDelete now) {
     LiveDelete before = planned.deletes().isEmpty() ? null : planned.deletes().get(0);
@@ -88,17 +88,9 @@ public final class DeletionVectors {
     } else if (before.rows() != now.rows()) {
       return false;
     }
-    try {
-      return Arrays.equals(
-          DeletionVector.serializeToBytes(read(table.fileIO(), before)),
-          DeletionVector.serializeToBytes(read(table.fileIO(), now)));
-    } catch (Failure e) {
-      // The planned one may have expired.
-      if (FailureCauses.areTransient(e)) {
-        throw e;
-      }
-      return false;
-    }
+    return Arrays.equals(
+        DeletionVector.serializeToBytes(read(table.fileIO(), before)),
+        DeletionVector.serializeToBytes(read(table.fileIO(), now)));
   }
 
   public static Optional<DeletionVector> read(FileIO io, LiveFile file) {
