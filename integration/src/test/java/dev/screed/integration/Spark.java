@@ -79,7 +79,11 @@ final class Spark implements AutoCloseable {
 
   /** One for each worker, while a job runs. A worker replaces an executor that dies. */
   List<ProcessHandle> executors() {
-    return workers.stream().flatMap(worker -> worker.process().children()).toList();
+    return workers.stream()
+        .flatMap(worker -> worker.process().children())
+        // Spark's start script may leave the worker a dead child, which has no command.
+        .filter(child -> child.info().command().isPresent())
+        .toList();
   }
 
   /** Waits until the last job's executors are gone. */
