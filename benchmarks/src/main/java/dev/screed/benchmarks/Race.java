@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.screed.benchmarks.harness.Checkpoint;
 import dev.screed.benchmarks.harness.Contender;
 import dev.screed.benchmarks.harness.Course;
+import dev.screed.benchmarks.harness.Finish;
 import dev.screed.benchmarks.harness.LiveFiles;
 import dev.screed.benchmarks.harness.Measurement;
 import dev.screed.benchmarks.harness.Programs;
+import dev.screed.benchmarks.harness.RaceChart;
 import dev.screed.benchmarks.tables.TableFolder;
 import dev.screed.table.TableRef;
 import java.nio.file.Files;
@@ -30,10 +32,7 @@ public final class Race {
   /** Screed's output may be so many times as large as a peer's. */
   private static final double MOST_BYTES = 1.05;
 
-  /** The medians of one contender's runs. The bytes include a changelog's. */
-  record Result(double seconds, double cpuSeconds, long peakBytes, long outputBytes, int files) {}
-
-  private final Map<Contender, List<Result>> runs = new EnumMap<>(Contender.class);
+  private final Map<Contender, List<Finish>> runs = new EnumMap<>(Contender.class);
   private final Course course;
   private final TableRef table;
   private @Nullable String expected;
@@ -64,7 +63,7 @@ public final class Race {
     for (Course course : courses) {
       TableRef table = course.table().call();
       if (!TableFolder.onlyMake(args)) {
-        Map<Contender, Result> results =
+        Map<Contender, Finish> results =
             new Race(course, table).run(rounds, count(args, "--flinkRounds=", rounds));
         print(course, results);
         chart.add(course, results);
@@ -78,7 +77,7 @@ public final class Race {
     return "race-outputs/" + course + "/" + contender.name();
   }
 
-  private Map<Contender, Result> run(int rounds, int flinkRounds) throws Exception {
+  private Map<Contender, Finish> run(int rounds, int flinkRounds) throws Exception {
     for (int round = 0; round < rounds; round++) {
       for (Contender peer : course.peers()) {
         run(peer);
@@ -88,17 +87,17 @@ public final class Race {
         run(Contender.SCREED_ON_FLINK);
       }
     }
-    Map<Contender, Result> medians = new EnumMap<>(Contender.class);
+    Map<Contender, Finish> medians = new EnumMap<>(Contender.class);
     runs.forEach(
         (contender, results) ->
             medians.put(
                 contender,
-                new Result(
-                    median(results, Result::seconds),
-                    median(results, Result::cpuSeconds),
-                    (long) median(results, Result::peakBytes),
-                    (long) median(results, Result::outputBytes),
-                    (int) median(results, Result::files))));
+                new Finish(
+                    median(results, Finish::seconds),
+                    median(results, Finish::cpuSeconds),
+                    (long) median(results, Finish::peakBytes),
+                    (long) median(results, Finish::outputBytes),
+                    (int) median(results, Finish::files))));
     return medians;
   }
 
@@ -122,7 +121,7 @@ public final class Race {
           Locale.ROOT, "%s, %s: %.1f s%n", course.name(), contender.label(), used.seconds());
       runs.computeIfAbsent(contender, key -> new ArrayList<>())
           .add(
-              new Result(
+              new Finish(
                   used.seconds(),
                   used.cpuSeconds(),
                   used.peakBytes(),
@@ -131,8 +130,8 @@ public final class Race {
     }
   }
 
-  private static void print(Course course, Map<Contender, Result> results) {
-    Result screed = requireNonNull(results.get(Contender.SCREED));
+  private static void print(Course course, Map<Contender, Finish> results) {
+    Finish screed = requireNonNull(results.get(Contender.SCREED));
     results.forEach(
         (contender, result) -> {
           Double goal = course.goals().get(contender);
@@ -141,19 +140,19 @@ public final class Race {
               "%-16s %-16s %6.1f s wall %6.1f s CPU %5d MB peak %7.1f MB in %3d files%s%n",
               course.name(),
               contender.label(),
-              result.seconds,
-              result.cpuSeconds,
-              result.peakBytes >> 20,
-              result.outputBytes / (double) (1 << 20),
-              result.files,
+              result.seconds(),
+              result.cpuSeconds(),
+              result.peakBytes() >> 20,
+              result.outputBytes() / (double) (1 << 20),
+              result.files(),
               goal == null ? "" : comparison(screed, contender, result, goal));
         });
   }
 
-  private static String comparison(Result screed, Contender peer, Result other, double goal) {
-    double speed = other.seconds / screed.seconds;
-    double memory = (double) screed.peakBytes / other.peakBytes;
-    double bytes = (double) screed.outputBytes / other.outputBytes;
+  private static String comparison(Finish screed, Contender peer, Finish other, double goal) {
+    double speed = other.seconds() / screed.seconds();
+    double memory = (double) screed.peakBytes() / other.peakBytes();
+    double bytes = (double) screed.outputBytes() / other.outputBytes();
     List<String> missed = new ArrayList<>();
     if (speed < goal) {
       missed.add("speed");
@@ -176,7 +175,7 @@ public final class Race {
         missed.isEmpty() ? "met" : "MISSED " + String.join(", ", missed));
   }
 
-  private static double median(List<Result> results, ToDoubleFunction<Result> figure) {
+  private static double median(List<Finish> results, ToDoubleFunction<Finish> figure) {
     return Measurement.median(results.stream().mapToDouble(figure).toArray());
   }
 

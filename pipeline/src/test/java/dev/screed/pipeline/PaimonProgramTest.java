@@ -161,11 +161,10 @@ class PaimonProgramTest {
 
   @Test
   void refusedTableEndsWithExitCodeTwo() throws Exception {
-    schemas("postponed")
-        .createTable(schema().option("primary-key", "day,id").option("bucket", "-2").build());
+    schemas("unsorted").createTable(schema().option("clustering.incremental", "true").build());
 
-    assertThat(run(2, "--table=" + folder.resolve("postponed")).tables().get(0).error())
-        .contains("postpone buckets");
+    assertThat(run(2, "--table=" + folder.resolve("unsorted")).tables().get(0).error())
+        .contains("no clustering.columns");
   }
 
   @Test

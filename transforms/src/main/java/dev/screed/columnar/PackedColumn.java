@@ -33,8 +33,12 @@ public final class PackedColumn implements ColumnSink {
   private final int width;
 
   public PackedColumn(ColumnDescriptor column) {
+    this(column, new ColumnBatch(column));
+  }
+
+  PackedColumn(ColumnDescriptor column, ColumnBatch batch) {
     this.column = column;
-    this.batch = new ColumnBatch(column);
+    this.batch = batch;
     this.levels = batch.levels();
     this.repeats = levels.maxRepetition() > 0;
     this.defined = levels.maxDefinition();

@@ -1,6 +1,7 @@
 package dev.screed.directory;
 
 import dev.screed.directory.swap.SwapFolder;
+import dev.screed.io.ParallelRequests;
 import dev.screed.model.NewFile;
 import dev.screed.spi.JournalStore;
 import java.io.FileNotFoundException;
@@ -36,9 +37,7 @@ record DirectoryJournalStore(SwapFolder folder) implements JournalStore {
 
   @Override
   public void delete(List<String> names) throws IOException {
-    for (String name : names) {
-      folder.delete(name);
-    }
+    ParallelRequests.map(names, name -> folder.store().delete(folder.resolve(name), false));
   }
 
   @Override

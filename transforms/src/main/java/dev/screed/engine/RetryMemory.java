@@ -163,7 +163,13 @@ record RetryMemory(RunContext run, RunTable table, TableSessions sessions) {
                   .isEmpty();
             },
             problem -> false);
-    journal().ifPresent(RunJournal::clear);
+    // A store removes a folder one file after another, and named files side by side.
+    journal()
+        .ifPresent(
+            own -> {
+              own.delete(entries);
+              own.clear();
+            });
     return allRemoved ? List.of() : List.of(KEPT);
   }
 

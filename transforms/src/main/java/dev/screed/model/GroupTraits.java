@@ -41,6 +41,8 @@ public record GroupTraits(Division division, Order order, Picker picker, boolean
       new GroupTraits(Division.BY_TASKS, Order.ANY, Picker.SIZE_RULES, false);
   public static final GroupTraits CLUSTERED =
       new GroupTraits(Division.BY_SORT_ORDER, Order.SORTED, Picker.SIZE_RULES, false);
+  public static final GroupTraits CLUSTERED_RUNS =
+      new GroupTraits(Division.BY_SORT_ORDER, Order.SORTED, Picker.TABLE_KIND, false);
   public static final GroupTraits ORDERED =
       new GroupTraits(Division.NONE, Order.KEPT, Picker.SIZE_RULES, false);
   public static final GroupTraits SORTED_RUNS =

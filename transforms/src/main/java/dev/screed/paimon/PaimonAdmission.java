@@ -102,7 +102,8 @@ final class PaimonAdmission {
   }
 
   private static void admitRewrite(TableAdmission admission, FileStoreTable table) {
-    RequestedOrder order = admission.settings().ordering();
+    RequestedOrder order =
+        PaimonRowOrder.of(admission.ref(), table, admission.settings().ordering());
     PaimonRowOrder.columns(admission.ref(), table, order);
     admission.logOrder(
         order.isGiven()
@@ -147,7 +148,10 @@ final class PaimonAdmission {
       return;
     }
     boolean keyed = !table.primaryKeys().isEmpty();
-    if (keyed && !table.coreOptions().writeOnly()) {
+    // With postponed buckets no writer compacts, so none marks a row.
+    if (keyed
+        && !table.coreOptions().writeOnly()
+        && table.bucketMode() != BucketMode.POSTPONE_MODE) {
       throw new Refusal(
           "%s has deletion vectors and is not write-only, so its writers mark rows in the files that they know. If one does that to a file that Screed has replaced, Paimon accepts it, and deleted or updated rows come back. Set write-only=true on the table and restart its writers, or stop them and add withNoOtherWriters(true)."
               .formatted(ref.name()));

@@ -56,7 +56,7 @@ final class PaimonFigures {
             .mapToLong(vector -> requireNonNullElse(vector.cardinality(), 0L))
             .sum(),
         vectors.size(),
-        view.traits().mergesByKey() ? mostSortedRuns(table, head) : 0,
+        view.traits().isPickedByKind() ? mostSortedRuns(table, head) : 0,
         manifests.size(),
         manifests.stream().mapToLong(ManifestFileMeta::fileSize).sum(),
         head.id() - earliest + 1,

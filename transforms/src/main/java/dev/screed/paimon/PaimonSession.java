@@ -14,7 +14,10 @@ import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.io.PaimonJournalStore;
 import dev.screed.paimon.merge.BucketMerge;
 import dev.screed.paimon.merge.MergeWorkspace;
+import dev.screed.paimon.mergetree.ClusterPicker;
 import dev.screed.paimon.mergetree.MergePicker;
+import dev.screed.paimon.postpone.PartitionRouting;
+import dev.screed.paimon.postpone.RoutePlan;
 import dev.screed.paimon.scan.PaimonFileListing;
 import dev.screed.paimon.scan.WholeBucket;
 import dev.screed.paimon.table.LoadedPaimonTable;
@@ -112,14 +115,23 @@ record PaimonSession(
   @Override
   public Selection pick(Group group, List<LiveFile> files) {
     List<LiveFile> oldestFirst = files.stream().sorted(LiveFile.OLDEST_FIRST).toList();
-    return new MergePicker(view, PaimonBucket.of(group), oldestFirst).pick();
+    PaimonBucket bucket = PaimonBucket.of(group);
+    if (!group.traits().mergesByKey()) {
+      return new ClusterPicker(view, oldestFirst).pick();
+    }
+    return bucket.isPostponed()
+        ? RoutePlan.pick(view, bucket, oldestFirst)
+        : new MergePicker(view, bucket, oldestFirst).pick();
   }
 
   @Override
   public RewriteResult rewrite(Piece piece, WriterContext context) throws IOException {
     piece.filesOfAllKeys().forEach(file -> view.checkSchemaOf(PaimonFileHandle.metaOf(file)));
     CreatedFiles created = new CreatedFiles(loaded.io());
-    if (piece.group().traits().mergesByKey()) {
+    if (PaimonBucket.of(piece.group()).isPostponed()) {
+      PartitionRouting routing = new PartitionRouting(view, piece, created, context);
+      return created.tracker().keptOnlyIf(context.meter(), () -> routing.run(merges));
+    } else if (piece.group().traits().mergesByKey()) {
       return created
           .tracker()
           .keptOnlyIf(context.meter(), new BucketMerge(view, piece, created, merges, context)::run);
@@ -135,8 +147,10 @@ record PaimonSession(
   }
 
   @Override
-  public PieceChecksums checksums(Piece piece, RewriteResult rewritten, WriterContext context) {
-    return new PaimonVerification(view, piece, rewritten, context.meter()).run();
+  public PieceChecksums checksums(Piece piece, RewriteResult rewritten, WriterContext context)
+      throws IOException {
+    PaimonVerification check = new PaimonVerification(view, piece, rewritten, context.meter());
+    return PaimonBucket.of(piece.group()).isPostponed() ? check.ofPartition(context) : check.run();
   }
 
   @Override

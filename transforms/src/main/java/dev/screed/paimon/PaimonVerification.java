@@ -1,25 +1,33 @@
 package dev.screed.paimon;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.screed.memory.SpillFolder;
 import dev.screed.model.FilePart;
+import dev.screed.model.KeyRange;
 import dev.screed.model.LiveFile;
 import dev.screed.model.Piece;
 import dev.screed.model.RewriteResult;
+import dev.screed.model.Task;
 import dev.screed.paimon.format.ExactFormats;
 import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.mergetree.KeyInterval;
 import dev.screed.paimon.mergetree.MergePlan;
 import dev.screed.paimon.mergetree.VectorMarks;
+import dev.screed.paimon.postpone.PartitionRouting;
+import dev.screed.paimon.postpone.RoutedBucket;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.paimon.table.PieceHandle;
+import dev.screed.serde.Bytes;
+import dev.screed.serde.RecordCodec;
 import dev.screed.spi.PieceChecksums;
 import dev.screed.spi.ProgressMeter;
 import dev.screed.spi.RowChecksum;
+import dev.screed.spi.WriterContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.data.BinaryRow;
@@ -84,6 +93,32 @@ record PaimonVerification(
     try {
       return new PieceChecksums(
           merged(metasOf(before), vectorsOf(before)), merged(after, newVectors(before, trial)));
+    } finally {
+      trial.deleteAll();
+    }
+  }
+
+  /** Postponed rows count as Paimon's own writer would put them into their buckets. */
+  PieceChecksums ofPartition(WriterContext context) throws IOException {
+    CreatedFiles trial = new CreatedFiles(view.table().fileIO());
+    try {
+      PartitionRouting routing = new PartitionRouting(view, piece, trial, context);
+      Map<Integer, List<LiveFile>> postponed = routing.stageForACheck();
+      List<PieceChecksums> buckets = new ArrayList<>();
+      for (RoutedBucket done : RoutedBucket.of(rewritten)) {
+        Map<Boolean, List<LiveFile>> replaced =
+            routing.filesOf(done.number()).stream()
+                .collect(Collectors.partitioningBy(done::replaces));
+        List<LiveFile> inputs = new ArrayList<>(requireNonNull(replaced.get(true)));
+        inputs.addAll(postponed.getOrDefault(done.number(), List.of()));
+        Bytes plan =
+            RecordCodec.encode(new MergePlan(List.of(), requireNonNull(replaced.get(false))));
+        Piece bucket = routing.pieceOf(done.number(), Task.of(inputs).withPayload(plan));
+        buckets.add(
+            new PaimonVerification(view, bucket, done.result().withRange(KeyRange.allOf(0)), meter)
+                .run());
+      }
+      return buckets.stream().reduce(PieceChecksums::plus).orElseThrow();
     } finally {
       trial.deleteAll();
     }

@@ -8,6 +8,10 @@ public enum Reason implements Labelled {
   OVERSIZED,
   SMALL_FILES,
   SORTED_RUNS,
+  /** The partition has rows that no bucket holds yet, and that readers do not see. */
+  POSTPONED_ROWS,
+  /** The table is clustered incrementally, and these files are due. */
+  CLUSTERING,
 
   DAMAGED,
   /** The files stay, and their equality deletes become position deletes. */

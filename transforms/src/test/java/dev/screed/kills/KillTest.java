@@ -6,7 +6,9 @@ import dev.screed.contract.TableFixture;
 import dev.screed.directory.TestDirectory;
 import dev.screed.engine.InlineRun;
 import dev.screed.iceberg.IcebergTables;
+import dev.screed.paimon.PaimonTable;
 import dev.screed.paimon.PaimonTables;
+import dev.screed.paimon.PostponedWriter;
 import dev.screed.report.Status;
 import dev.screed.table.DataFormat;
 import dev.screed.table.TableRef;
@@ -24,6 +26,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,7 +69,10 @@ class KillTest {
             Target.of(directory, () -> new TestDirectory(directory), new TestDirectory(directory)));
     Map<String, Integer> moments = new TreeMap<>();
     for (int seed = Integer.getInteger("screed.seed", 0), left = KILLS; left > 0; left--, seed++) {
-      kill(targets, targets.get(seed % targets.size()), new SplittableRandom(seed));
+      kill(
+          List.of(iceberg, paimon, directory),
+          targets.get(seed % targets.size()).saved,
+          new SplittableRandom(seed));
       for (Target target : targets) {
         moments.merge(target.root.getFileName() + " " + check(target, seed), 1, Integer::sum);
         target.saved.restore();
@@ -76,13 +82,66 @@ class KillTest {
     assertThat(moments.keySet()).anyMatch(moment -> moment.contains("at work"));
   }
 
+  /** A sum shows a routed row that is lost or doubled, and the last note one out of order. */
+  @Test
+  @Timeout(value = 3, unit = TimeUnit.HOURS)
+  void postponedRowsArriveOnceAndClusteredRowsStay() throws Exception {
+    PaimonTable routed =
+        PaimonTable.create(
+            folder.resolve("routed"),
+            PaimonTable.Kind.FIXED_KEY,
+            "bucket=-2",
+            "postpone.default-bucket-num=3",
+            "merge-engine=aggregation",
+            "fields.amount.aggregate-function=sum");
+    PaimonTable clustered =
+        PaimonTable.create(
+            folder.resolve("clustered"),
+            PaimonTable.Kind.UNAWARE,
+            "clustering.incremental=true",
+            "clustering.columns=amount");
+    PostponedWriter writer = new PostponedWriter(routed, 0);
+    for (int commit = 1; commit <= 3; commit++) {
+      for (String partition : List.of("a", "b", "c")) {
+        String note = "n" + commit;
+        writer.commit(
+            LongStream.range(0, 20)
+                .mapToObj(id -> PaimonTable.row(partition, id, 1L, note))
+                .toList());
+        clustered.append(partition, 20);
+      }
+    }
+    List<String> rows = clustered.rows();
+    List<Path> tables = List.of(routed.folder(), clustered.folder());
+    List<SavedFolder> saved =
+        List.of(new SavedFolder(routed.folder()), new SavedFolder(clustered.folder()));
+
+    for (int seed = 0; seed < (KILLS + 1) / 2; seed++) {
+      kill(tables, saved.get(seed % 2), new SplittableRandom(seed));
+
+      assertThat(clustered.rows()).as("seed %d", seed).isEqualTo(rows);
+      assertThat(routed.rows().size()).as("seed %d", seed).isIn(0, 20, 40, 60);
+      assertThat(routed.rows()).as("seed %d", seed).allMatch(row -> row.endsWith("3, n3]"));
+      routed.screed();
+      clustered.screed();
+      assertThat(clustered.rows()).as("seed %d", seed).isEqualTo(rows);
+      assertThat(routed.rows())
+          .as("seed %d", seed)
+          .hasSize(60)
+          .allMatch(row -> row.endsWith("3, n3]"));
+      for (SavedFolder table : saved) {
+        table.restore();
+      }
+    }
+  }
+
   /** The clock of the seeded wait is the watched table's own files, so any machine hits its run. */
-  private static void kill(List<Target> targets, Target watched, SplittableRandom random)
+  private void kill(List<Path> tables, SavedFolder watched, SplittableRandom random)
       throws Exception {
     List<String> args = new ArrayList<>(List.of(random.nextInt(4) == 0 ? "3" : "1"));
-    targets.forEach(target -> args.add(target.root.toString()));
+    tables.forEach(table -> args.add(table.toString()));
     Process victim =
-        Victim.process(Victim.class, watched.root.getParent(), args)
+        Victim.process(Victim.class, folder, args)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .start();
     try {
@@ -91,7 +150,7 @@ class KillTest {
       while (seen.size() < files
           && !victim.waitFor(seen.isEmpty() ? 40 : 5, TimeUnit.MILLISECONDS)) {
         try {
-          seen.addAll(watched.saved.added());
+          seen.addAll(watched.added());
         } catch (UncheckedIOException e) {
           // A file went while the folder was being listed.
           assertThat(e).hasCauseInstanceOf(NoSuchFileException.class);

@@ -59,9 +59,8 @@ class PaimonAdmissionTest {
 
   @ParameterizedTest
   @CsvSource({
-    "FIXED_KEY, bucket=-2, postpone buckets",
     "ROW_TRACKING, data-evolution.enabled=true, data evolution",
-    "UNAWARE, clustering.incremental=true clustering.columns=id, clustered incrementally",
+    "UNAWARE, clustering.incremental=true, no clustering.columns",
     "FIXED_KEY, pk-clustering-override=true clustering.columns=note deletion-vectors.enabled=true,"
         + " pk-clustering-override",
     "FIXED_KEY, chain-table.enabled=true sequence.field=amount partition.timestamp-pattern=$part"

@@ -53,6 +53,12 @@ public record Course(
           keyed(KeyedTable.LOOKUP, 2.5),
           keyed(KeyedTable.ONE_BUCKET, 4),
           keyed(KeyedTable.DAILY, 4),
+          keyed(KeyedTable.POSTPONED, 2.5),
+          new Course(
+              "clustering",
+              PaimonEvents::unclustered,
+              FileShape.rows(PaimonEvents.UNCLUSTERED),
+              Map.of(Contender.PAIMON, 2.5)),
           new Course("large", IcebergShapes::large, usual(100), bySpark(14)),
           new Course("wide", IcebergShapes::wide, usual(1), bySpark(2)),
           new Course("nested", IcebergShapes::nested, usual(5), bySpark(2)),

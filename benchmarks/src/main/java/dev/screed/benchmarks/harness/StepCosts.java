@@ -60,6 +60,8 @@ public final class StepCosts {
   }
 
   /**
+   * What one run cost.
+   *
    * @param cpuSeconds by step. Iceberg's own threads count for the step that set them to work.
    * @param wallSeconds for how long each step had a task at work
    */

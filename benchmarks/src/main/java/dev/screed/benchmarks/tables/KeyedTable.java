@@ -42,7 +42,9 @@ public enum KeyedTable {
   /** An increasing key. Paimon compacts it fully, and then five commits add 2% more keys. */
   DAILY,
   /** With deletes. One of the 48 buckets holds half of the rows. */
-  HALF_IN_ONE;
+  HALF_IN_ONE,
+  /** All rows are postponed, by one writer for each day. Both programs leave no level 0. */
+  POSTPONED;
 
   private static final long KEYS = 10_000_000;
   private static final int DAYS = 6;
@@ -78,7 +80,7 @@ public enum KeyedTable {
           case SEQUENCE -> List.of(LATE_UPDATES);
           case PARTIAL -> List.of(LATE_UPDATES, PARTIAL_UPDATES);
           case LOOKUP -> List.of(SESSION_KEYS);
-          case AGGREGATION, DAILY -> List.of();
+          case AGGREGATION, DAILY, POSTPONED -> List.of();
         });
   }
 
@@ -101,12 +103,18 @@ public enum KeyedTable {
       case ONE_BUCKET -> byUser().option("bucket", "1");
       case DAILY -> byUser().primaryKey("day", "id", "user_id");
       case HALF_IN_ONE -> byUser();
+      case POSTPONED ->
+          byUser()
+              .option("bucket", "-2")
+              .option("postpone.default-bucket-num", Integer.toString(FileShape.BUCKETS))
+              .option("compaction.force-up-level-0", "true");
     };
   }
 
   private List<FileShape> files(long keys) {
     return switch (this) {
       case ONE_BUCKET -> FileShape.zipf(keys, 1, 1, COMMITS);
+      case POSTPONED -> FileShape.zipf(keys, DAYS, 1, COMMITS);
       case HALF_IN_ONE -> FileShape.halfInOne(keys, DAYS, FileShape.BUCKETS, COMMITS);
       default -> FileShape.zipf(keys, DAYS, FileShape.BUCKETS, COMMITS);
     };

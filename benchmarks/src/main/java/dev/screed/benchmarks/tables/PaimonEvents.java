@@ -37,6 +37,8 @@ public final class PaimonEvents {
   public static final List<FileShape> APPENDED =
       FileShape.zipf(20_000_000, 6, FileShape.BUCKETS, 10);
 
+  public static final List<FileShape> UNCLUSTERED = FileShape.zipf(10_000_000, 6, 1, 20);
+
   /** The rows that a commit writes to one bucket. */
   interface BucketRows {
     /** {@code inBucket} says whether a row's bucket key belongs in the file. */
@@ -66,6 +68,17 @@ public final class PaimonEvents {
                     location,
                     schema().option("bucket-key", "user_id").option("file.format", "orc")),
                 APPENDED));
+  }
+
+  /** 10 million rows in 6 days, which are to be clustered by two columns. */
+  public static TableRef unclustered() throws Exception {
+    Schema.Builder schema =
+        schema()
+            .option("bucket", "-1")
+            .option("clustering.incremental", "true")
+            .option("clustering.columns", "user_id,time");
+    return TableFolder.table(
+        "paimon-clustering", location -> write(create(location, schema), UNCLUSTERED));
   }
 
   /** With Avro at level 0. */
@@ -121,16 +134,16 @@ public final class PaimonEvents {
       BatchWriteBuilder builder = table.newBatchWriteBuilder();
       try (BatchTableCommit commit = builder.newCommit()) {
         commit.commit(
-            files.parallelStream().flatMap(shape -> write(builder, shape, rows).stream()).toList());
+            files.parallelStream().flatMap(shape -> write(table, shape, rows).stream()).toList());
       }
     }
   }
 
-  private static List<CommitMessage> write(
-      BatchWriteBuilder builder, FileShape shape, BucketRows rows) {
-    try (BatchTableWrite write = builder.newWrite()) {
+  private static List<CommitMessage> write(FileStoreTable table, FileShape shape, BucketRows rows) {
+    // Only the postponed files of one writer have an order.
+    try (BatchTableWrite write = table.newWrite("ingest", shape.day())) {
       Iterator<GenericRow> each =
-          rows.of(shape, row -> write.getBucket(row) == shape.bucket()).iterator();
+          rows.of(shape, row -> Math.max(0, write.getBucket(row)) == shape.bucket()).iterator();
       while (each.hasNext()) {
         write.write(each.next());
       }

@@ -1,9 +1,15 @@
 package dev.screed.paimon.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.screed.model.ChangeSet;
+import dev.screed.model.GroupTraits;
 import dev.screed.model.LiveFile;
+import dev.screed.paimon.mergetree.ClusterPicker;
 import dev.screed.paimon.mergetree.MergePlan;
 import dev.screed.paimon.mergetree.VectorMarks;
+import dev.screed.paimon.postpone.RoutePlan;
+import dev.screed.paimon.postpone.RoutedBucket;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
@@ -12,6 +18,7 @@ import dev.screed.paimon.table.PieceHandle;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,9 +40,49 @@ import org.apache.paimon.table.sink.CommitMessageImpl;
 
 /** Describes a bucket's compaction to Paimon. The vectors are of the snapshot to commit on. */
 record CommitMessages(FileStoreTable table, DeletionVectors vectors, ZoneId launcherZone) {
-  CommitMessage of(ChangeSet group) {
+  List<CommitMessage> of(ChangeSet group) {
     PaimonBucket bucket = PaimonBucket.of(group.group());
-    Predicate<String> stays = staying(group);
+    if (bucket.isPostponed()) {
+      return ofPartition(bucket, group);
+    }
+    int buckets = PaimonFileHandle.of(group.inputs().get(0)).totalBuckets();
+    return List.of(of(bucket, buckets, group, staying(group)));
+  }
+
+  /**
+   * One message removes the postponed files, and there is one for each real bucket that changes.
+   */
+  private List<CommitMessage> ofPartition(PaimonBucket partition, ChangeSet group) {
+    RoutePlan plan = RoutePlan.of(group.payloads().get(0));
+    Map<Integer, List<LiveFile>> files = plan.byBucketWith(group.inputs());
+    List<LiveFile> postponed = requireNonNull(files.get(partition.number()));
+    List<CommitMessage> messages = new ArrayList<>();
+    messages.add(
+        of(
+            partition,
+            PaimonFileHandle.of(postponed.get(0)).totalBuckets(),
+            new ChangeSet(group.group(), postponed, List.of(), List.of()),
+            name -> false));
+    for (RoutedBucket done :
+        group.pieces().stream().flatMap(piece -> RoutedBucket.of(piece).stream()).toList()) {
+      List<LiveFile> own = files.getOrDefault(done.number(), List.of());
+      ChangeSet change =
+          new ChangeSet(
+              group.group(),
+              own.stream().filter(done::replaces).toList(),
+              List.of(),
+              List.of(done.result()));
+      Set<String> staying = new HashSet<>(namesOf(own));
+      done.replaced().forEach(staying::remove);
+      change.outputs().forEach(file -> staying.add(PaimonFileHandle.metaOf(file).fileName()));
+      messages.add(
+          of(partition.numbered(done.number()), plan.buckets(), change, staying::contains));
+    }
+    return messages;
+  }
+
+  private CommitMessage of(
+      PaimonBucket bucket, int buckets, ChangeSet group, Predicate<String> stays) {
     boolean marksRows =
         group.pieces().stream().anyMatch(piece -> !PieceHandle.of(piece).marks().isEmpty());
     List<IndexFileMeta> spent =
@@ -43,13 +90,18 @@ record CommitMessages(FileStoreTable table, DeletionVectors vectors, ZoneId laun
             .filter(index -> marksRows || !index.dvRanges().keySet().stream().allMatch(stays))
             .toList();
     List<IndexFileMeta> fresh =
-        spent.isEmpty() && !marksRows ? List.of() : replace(spent, group, stays);
+        spent.isEmpty() && !marksRows ? List.of() : replace(spent, bucket, group, stays);
     List<DataFileMeta> before = group.inputs().stream().map(PaimonFileHandle::metaOf).toList();
     Set<String> old = namesOf(group.inputs());
+    int level =
+        group.group().traits().equals(GroupTraits.CLUSTERED_RUNS)
+            ? ClusterPicker.levelOf(group.payloads().get(0))
+            : 0;
     boolean dateMatters = table.coreOptions().partitionExpireTime() != null;
     List<DataFileMeta> after =
         group.outputs().stream()
             .map(PaimonFileHandle::metaOf)
+            .map(file -> level > file.level() ? file.upgrade(level) : file)
             .map(file -> dateMatters && !old.contains(file.fileName()) ? datedNow(file) : file)
             .toList();
     List<DataFileMeta> changelog =
@@ -57,7 +109,6 @@ record CommitMessages(FileStoreTable table, DeletionVectors vectors, ZoneId laun
             .flatMap(piece -> PieceHandle.of(piece).changelog().stream())
             .map(PaimonSerializers::dataFile)
             .toList();
-    int buckets = PaimonFileHandle.of(group.inputs().get(0)).totalBuckets();
     CompactIncrement change = new CompactIncrement(before, after, changelog, fresh, spent);
     return new CommitMessageImpl(
         bucket.partition(), bucket.number(), buckets, DataIncrement.emptyIncrement(), change);
@@ -113,8 +164,7 @@ record CommitMessages(FileStoreTable table, DeletionVectors vectors, ZoneId laun
    * once for the whole group.
    */
   private List<IndexFileMeta> replace(
-      List<IndexFileMeta> spent, ChangeSet group, Predicate<String> stays) {
-    PaimonBucket bucket = PaimonBucket.of(group.group());
+      List<IndexFileMeta> spent, PaimonBucket bucket, ChangeSet group, Predicate<String> stays) {
     DeletionVectorsIndexFile index =
         table.store().newIndexFileHandler().dvIndex(bucket.partition(), bucket.number());
     Map<String, DeletionVector> kept = new HashMap<>();

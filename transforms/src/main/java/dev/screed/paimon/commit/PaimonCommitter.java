@@ -10,6 +10,7 @@ import dev.screed.model.Group;
 import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.LoadedPaimonTable;
+import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PaimonTableView;
@@ -124,7 +125,10 @@ public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
     CreatedFiles files = new CreatedFiles(view.table().fileIO());
     try {
       FileStoreTable table =
-          IcebergView.keptRightBy(view.ref(), view.tableWith(commitOptions(base), files));
+          IcebergView.keptRightBy(
+              view.ref(),
+              view.tableWith(
+                  commitOptions(base, groups), files, RealBucketGuard.around(view, base, groups)));
       ManifestCommittable changes = new ManifestCommittable(BatchWriteBuilder.COMMIT_IDENTIFIER);
       // The units of a bucket may share index files, so they make one message.
       groups.stream()
@@ -132,7 +136,8 @@ public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
               Collectors.groupingBy(
                   unit -> unit.group().asUnit(0), LinkedHashMap::new, Collectors.toList()))
           .forEach(
-              (bucket, units) -> changes.addFileCommittable(messages.of(ChangeSet.join(units))));
+              (bucket, units) ->
+                  messages.of(ChangeSet.join(units)).forEach(changes::addFileCommittable));
       users.add(user(groups));
       try (TableCommitImpl commit = table.newCommit(user(groups))) {
         commit.ignoreEmptyCommit(true).filterAndCommitMultiple(List.of(changes));
@@ -151,9 +156,16 @@ public final class PaimonCommitter extends CommitLoop<PaimonRunHistory> {
     }
   }
 
-  private Map<String, String> commitOptions(Snapshot base) {
+  private Map<String, String> commitOptions(Snapshot base, List<ChangeSet> groups) {
     boolean strict = view.options().deletionVectorsEnabled() || view.traits().mergesByKey();
+    boolean routes =
+        groups.stream().anyMatch(group -> PaimonBucket.of(group.group()).isPostponed());
     return Map.ofEntries(
+        // Paimon takes the guard's refusal for a lost race, which it would run again and again.
+        Map.entry(
+            CoreOptions.COMMIT_MAX_RETRIES.key(),
+            Integer.toString(
+                Math.min(routes ? 1 : Integer.MAX_VALUE, view.options().commitMaxRetries()))),
         // Else the commit would expire snapshots and partitions, and create tags.
         Map.entry(CoreOptions.WRITE_ONLY.key(), "true"),
         Map.entry(CoreOptions.MANIFEST_MERGE_SKIP_ON_WRITE_ONLY.key(), "false"),

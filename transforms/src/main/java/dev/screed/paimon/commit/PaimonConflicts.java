@@ -1,5 +1,7 @@
 package dev.screed.paimon.commit;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.screed.error.Failure;
 import dev.screed.error.FailureCauses;
 import dev.screed.model.ChangeSet;
@@ -7,6 +9,7 @@ import dev.screed.model.Group;
 import dev.screed.model.LiveDelete;
 import dev.screed.model.LiveFile;
 import dev.screed.paimon.mergetree.MergePlan;
+import dev.screed.paimon.postpone.RoutePlan;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
@@ -35,6 +39,7 @@ import org.apache.paimon.table.FileStoreTable;
 final class PaimonConflicts {
   private final Map<PaimonBucket, Map<String, Integer>> levels = new HashMap<>();
   private final Set<Group> undecided = new HashSet<>();
+  private final Map<BinaryRow, Set<PaimonBucket>> byPartition = new HashMap<>();
   private final DeletionVectors vectors;
   private final boolean unchanged;
   private final boolean vectorsSwitched;
@@ -53,11 +58,12 @@ final class PaimonConflicts {
       for (SimpleFileEntry entry : scan.withPartitionFilter(partitions).readSimpleEntries()) {
         PaimonBucket bucket = new PaimonBucket(entry.partition(), entry.bucket());
         levels.computeIfAbsent(bucket, key -> new HashMap<>()).put(entry.fileName(), entry.level());
+        byPartition.computeIfAbsent(entry.partition(), key -> new HashSet<>()).add(bucket);
       }
     }
   }
 
-  /** What another writer did that forbids this group's commit. Appends never do. */
+  /** What another writer did that forbids this group's commit. */
   Optional<String> of(ChangeSet group) {
     if (unchanged) {
       return Optional.empty();
@@ -66,12 +72,49 @@ final class PaimonConflicts {
       return conflict("turned deletion vectors on or off");
     }
     PaimonBucket bucket = PaimonBucket.of(group.group());
+    if (bucket.isPostponed()) {
+      return ofPartition(bucket, group);
+    } else if (!group.group().traits().mergesByKey()) {
+      return in(group.group(), bucket, group.inputs(), (name, level) -> false);
+    }
+    // A merge also depends on the files that it leaves alone.
+    Set<String> marked = vectors.of(bucket).keySet();
+    return in(
+        group.group(),
+        bucket,
+        MergePlan.of(group.payloads().get(0)).with(group.inputs()),
+        (name, level) -> level > 0 || marked.contains(name));
+  }
+
+  /** Any new file in a real bucket has sequence numbers that the routed rows may have too. */
+  private Optional<String> ofPartition(PaimonBucket partition, ChangeSet group) {
+    Map<Integer, List<LiveFile>> planned =
+        RoutePlan.of(group.payloads().get(0)).byBucketWith(group.inputs());
+    return Stream.concat(planned.keySet().stream().map(partition::numbered), bucketsOf(partition))
+        .distinct()
+        .flatMap(
+            bucket ->
+                in(
+                    group.group(),
+                    bucket,
+                    planned.getOrDefault(bucket.number(), List.of()),
+                    (name, level) -> !bucket.isPostponed())
+                    .stream())
+        .findFirst();
+  }
+
+  private Stream<PaimonBucket> bucketsOf(PaimonBucket bucket) {
+    return bucket.isPostponed()
+        ? byPartition.getOrDefault(bucket.partition(), Set.of()).stream()
+        : Stream.of(bucket);
+  }
+
+  /** {@code harms} judges a file that the bucket has beside the planned ones, by name and level. */
+  private Optional<String> in(
+      Group group, PaimonBucket bucket, List<LiveFile> files, BiPredicate<String, Integer> harms) {
     Map<String, Integer> others = new HashMap<>(levels.getOrDefault(bucket, Map.of()));
     Map<String, LiveDelete> deletes = vectors.of(bucket);
-    boolean keyed = group.group().traits().mergesByKey();
-    // A merge also depends on the files that it leaves alone.
-    for (LiveFile file :
-        keyed ? MergePlan.of(group.payloads().get(0)).with(group.inputs()) : group.inputs()) {
+    for (LiveFile file : files) {
       DataFileMeta planned = PaimonFileHandle.metaOf(file);
       if (!Objects.equals(others.remove(planned.fileName()), planned.level())) {
         return conflict("replaced or removed " + file.location());
@@ -85,17 +128,21 @@ final class PaimonConflicts {
           throw e;
         }
         // The planned one may have expired, after another attempt found it unchanged.
-        undecided.add(group.group());
+        undecided.add(group);
         return Optional.of(
             "The deletion vector of %s has moved during the run, and cannot be compared, so the new files are kept. Run again. %s"
                 .formatted(file.location(), Failure.describe(e)));
       }
     }
-    boolean compacted =
-        keyed
-            && others.entrySet().stream()
-                .anyMatch(file -> file.getValue() > 0 || deletes.containsKey(file.getKey()));
-    return compacted ? conflict("compacted this bucket") : Optional.empty();
+    return others.entrySet().stream()
+        .filter(file -> harms.test(file.getKey(), file.getValue()))
+        .findAny()
+        .flatMap(
+            file ->
+                conflict(
+                    file.getValue() == 0 && !deletes.containsKey(file.getKey())
+                        ? "wrote to this partition's real buckets"
+                        : "compacted this bucket"));
   }
 
   /**
@@ -104,10 +151,13 @@ final class PaimonConflicts {
    * be live, if a writer built on this run's snapshot before a third one's rename replaced it.
    */
   boolean mayDiscard(ChangeSet group, List<String> created) {
-    Map<String, Integer> live = levels.getOrDefault(PaimonBucket.of(group.group()), Map.of());
+    Set<String> live =
+        bucketsOf(PaimonBucket.of(group.group()))
+            .flatMap(bucket -> levels.getOrDefault(bucket, Map.of()).keySet().stream())
+            .collect(toSet());
     return !vectorsSwitched
         && !undecided.contains(group.group())
-        && created.stream().noneMatch(file -> live.containsKey(new Path(file).getName()));
+        && created.stream().noneMatch(file -> live.contains(new Path(file).getName()));
   }
 
   private static Optional<String> conflict(String deed) {

@@ -62,6 +62,7 @@ public final class BucketMerge {
     if (objection.isPresent()) {
       return byLibrary(List.of(objection.get()));
     }
+    int createdBefore = job.created().locations().size();
     try (MergeInputs inputs = new MergeInputs(job)) {
       KeyCuts cuts = new KeyCuts(job, inputs, piece.keys(), piece.count());
       keys = cuts.keys();
@@ -69,7 +70,7 @@ public final class BucketMerge {
     } catch (UndefinedOrder e) {
       // Only Paimon knows which row its readers have been showing.
       LOG.info("[{}]: starting again with the library: {}", piece.group().label(), e.getMessage());
-      job.created().tracker().deleteAfter(0);
+      job.created().tracker().deleteAfter(createdBefore);
       return byLibrary(List.of(String.valueOf(e.getMessage())));
     } catch (RuntimeException e) {
       throw Failure.rewriting(piece.group().label(), e);

@@ -15,7 +15,10 @@ import dev.screed.spi.ProgressMeter;
  */
 record LevelWriters(MergeJob job, int level, long rows, long bytes, MemoryBudget memory) {
   LevelWriter forData() {
-    LevelOptions options = LevelOptions.ofData(job.view().options(), level);
+    return forData(LevelOptions.ofData(job.view().options(), level));
+  }
+
+  LevelWriter forData(LevelOptions options) {
     return byColumns(options, LevelFiles.Content.DATA, job.context().meter());
   }
 

@@ -11,9 +11,7 @@ import java.util.Optional;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.format.FileFormat;
 import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.KeyValueFileWriterFactory;
 import org.apache.paimon.io.RollingFileWriter;
 
 /** Writes a changelog with Paimon's own writer, in a format that Screed's does not know. */
@@ -29,15 +27,7 @@ final class LibraryChangelog implements PickWriter {
         StorableValues.inChangelog(
             view, job.inputs().get(0).live().location() + " or a file that is merged with it");
     this.files =
-        KeyValueFileWriterFactory.builder(
-                job.created(),
-                view.table().schema().id(),
-                view.keyType(),
-                view.valueType(),
-                FileFormat.fileFormat(view.options()),
-                format -> view.tableIn(format).store().pathFactory(),
-                view.policy().sizes().target())
-            .build(job.bucket().partition(), job.bucket().number(), view.options())
+        view.keyValueWriters(job.bucket(), view.options(), job.created())
             .createRollingChangelogFileWriter(level);
   }
 

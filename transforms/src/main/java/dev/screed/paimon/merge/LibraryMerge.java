@@ -65,7 +65,10 @@ final class LibraryMerge {
                 CoreOptions.WRITE_ONLY.key(),
                 "false",
                 CoreOptions.NUM_LEVELS.key(),
-                Integer.toString(job.topLevel() + 1)),
+                Integer.toString(job.topLevel() + 1),
+                // A table with postponed buckets has no rewriter under its own setting.
+                CoreOptions.BUCKET.key(),
+                Integer.toString(view.postpones() ? totalBuckets() : view.options().bucket())),
             job.created());
     AtomicReference<CompactRewriter> rewriter = new AtomicReference<>();
     KeyValueFileStoreWrite write =
@@ -125,6 +128,10 @@ final class LibraryMerge {
     if (vectors != null) {
       vectors.deletionVectors().forEach(this::noteIfChanged);
     }
+  }
+
+  private int totalBuckets() {
+    return PaimonFileHandle.of(job.inputs().get(0).live()).totalBuckets();
   }
 
   private void noteIfChanged(String file, DeletionVector vector) {
@@ -204,9 +211,9 @@ final class LibraryMerge {
         boolean hashIndex,
         boolean vectors,
         boolean sourceIndexes) {
-      int buckets = PaimonFileHandle.of(job.inputs().get(0).live()).totalBuckets();
+
       List<DataFileMeta> files = job.files().values().stream().map(BucketFile::meta).toList();
-      return new RestoreFiles(null, buckets, new ArrayList<>(files), null, null, null);
+      return new RestoreFiles(null, totalBuckets(), new ArrayList<>(files), null, null, null);
     }
   }
 }

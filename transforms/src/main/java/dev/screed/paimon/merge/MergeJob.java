@@ -53,6 +53,11 @@ record MergeJob(
         view, PaimonBucket.of(piece.group()), plan, files, created, workspace, context);
   }
 
+  /** The same files and means, for outputs in another bucket of the partition. */
+  MergeJob in(int number) {
+    return new MergeJob(view, bucket.numbered(number), plan, files, created, workspace, context);
+  }
+
   BucketFile file(String name) {
     return requireNonNull(files.get(name));
   }

@@ -21,13 +21,7 @@ record OpenInput(
     implements FileRows {
   @Override
   public void show(long position, List<Integer> leaves) {
-    naming(
-        () -> {
-          rows.show(position, leaves);
-          if (leaves.contains(MergeSchema.KIND)) {
-            checkKinds(batch.column(MergeSchema.KIND), batch.rows());
-          }
-        });
+    showUnsorted(position, leaves);
     DataFileMeta meta = file.meta();
     int last = batch.rows() - 1;
     if ((position == 0 && batch.keys().compare(0, schema.columnsOf(meta.minKey()), 0) < 0)
@@ -35,6 +29,17 @@ record OpenInput(
             && batch.keys().compare(last, schema.columnsOf(meta.maxKey()), 0) > 0)) {
       throw new UndefinedOrder("a file has keys beyond those that the table records");
     }
+  }
+
+  /** For a postponed file, whose recorded keys are only its first and its last. */
+  void showUnsorted(long position, List<Integer> leaves) {
+    naming(
+        () -> {
+          rows.show(position, leaves);
+          if (leaves.contains(MergeSchema.KIND)) {
+            checkKinds(batch.column(MergeSchema.KIND), batch.rows());
+          }
+        });
   }
 
   private static void checkKinds(IndexedColumn kinds, int count) {

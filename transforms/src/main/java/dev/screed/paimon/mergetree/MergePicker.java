@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.compact.CompactUnit;
@@ -39,6 +40,7 @@ import org.apache.paimon.mergetree.compact.ForceUpLevel0Compaction;
 import org.apache.paimon.mergetree.compact.IntervalPartition;
 import org.apache.paimon.mergetree.compact.OffPeakHours;
 import org.apache.paimon.mergetree.compact.UniversalCompaction;
+import org.apache.paimon.stats.SimpleStats;
 import org.apache.paimon.table.FileStoreTable;
 import org.jspecify.annotations.Nullable;
 
@@ -80,11 +82,7 @@ public final class MergePicker {
     if (improvable.isEmpty()) {
       return Selection.skip(Reason.HEALTHY);
     }
-    Mode mode = view.settings().mode();
-    if (mode == Mode.FULL
-        || view.policy().rewriteAll()
-        || (!settled && view.fullMerges().isDue(bucket))
-        || (mode == Mode.MAJOR && firstPick(runs).isPresent())) {
+    if (takesAll(runs, settled)) {
       plan(CompactUnit.fromLevelRuns(levels.maxLevel(), runs));
       return selection(improvable.get());
     }
@@ -103,44 +101,85 @@ public final class MergePicker {
   }
 
   /**
-   * A merge leaves no level 0 and no more runs than the trigger. Such a bucket waits for new rows
-   * or for the table's interval or size thresholds, whatever size the merge happened to give.
+   * Picks as if the bucket had new files of this size at level 0. Returns what they are to be
+   * merged with, unless they are to stay there.
+   */
+  public Optional<CompactUnit> pickForNewRows(long bytes) {
+    long count = 1 + bytes / view.policy().sizes().target();
+    DataFileMeta unwritten =
+        DataFileMeta.forAppend(
+            "",
+            1 + bytes / count,
+            1,
+            SimpleStats.EMPTY_STATS,
+            0,
+            0,
+            0,
+            List.of(),
+            null,
+            null,
+            null,
+            null,
+            null,
+            null);
+    List<LevelSortedRun> runs = new ArrayList<>();
+    LongStream.range(0, count)
+        .forEach(file -> runs.add(new LevelSortedRun(0, SortedRun.fromSingle(unwritten))));
+    runs.addAll(levels.levelSortedRuns());
+    boolean all =
+        takesAll(runs, false) || levels.allFiles().stream().anyMatch(this::isUnwantedAvro);
+    return (all ? Optional.of(CompactUnit.fromLevelRuns(levels.maxLevel(), runs)) : minorPick(runs))
+        .map(
+            unit ->
+                CompactUnit.fromFiles(
+                    unit.outputLevel(),
+                    unit.files().stream().filter(file -> !file.fileName().isEmpty()).toList(),
+                    false));
+  }
+
+  /** Brings these files to a level. It has no task if they are there already. */
+  public Selection bring(Set<String> names, int level) {
+    plan(
+        CompactUnit.fromFiles(
+            level,
+            levels.allFiles().stream().filter(file -> names.contains(file.fileName())).toList(),
+            false));
+    return steps.isEmpty() ? Selection.skip(Reason.HEALTHY) : selection(Reason.POSTPONED_ROWS);
+  }
+
+  private boolean takesAll(List<LevelSortedRun> runs, boolean settled) {
+    Mode mode = view.settings().mode();
+    return mode == Mode.FULL
+        || view.policy().rewriteAll()
+        || (!settled && view.fullMerges().isDue(bucket))
+        || (mode == Mode.MAJOR && firstPick(runs).isPresent());
+  }
+
+  /**
+   * A bucket as a merge leaves it waits for new rows, or for the table's interval or thresholds.
    */
   private Optional<CompactUnit> firstPick(List<LevelSortedRun> runs) {
     boolean rests =
-        levels.level0().isEmpty()
-            && runs.size() <= options.numSortedRunCompactionTrigger()
-            && EarlyFullCompaction.create(options) == null;
+        LastingPick.couldHaveLeft(runs, options) && EarlyFullCompaction.create(options) == null;
     return rests ? Optional.empty() : strategy().pick(levels.numberOfLevels(), runs);
   }
 
-  /** Takes along what Paimon would pick next from the result, so a second run finds nothing. */
   private Optional<CompactUnit> minorPick(List<LevelSortedRun> runs) {
     Optional<CompactUnit> unit = firstPick(runs);
     if (unit.isEmpty() && levels.level0().stream().anyMatch(this::isUnwantedAvro)) {
       unit = new ForceUpLevel0Compaction(universal(), null).pick(levels.numberOfLevels(), runs);
     }
-    while (unit.isPresent()) {
-      CompactUnit picked = unit.get();
-      List<LevelSortedRun> after = new ArrayList<>();
-      after.add(new LevelSortedRun(picked.outputLevel(), SortedRun.fromSorted(picked.files())));
-      runs.stream().filter(run -> run.level() > picked.outputLevel()).forEach(after::add);
-      Optional<CompactUnit> wider =
-          strategy()
-              .pick(levels.numberOfLevels(), after)
-              .filter(next -> next.files().size() > picked.files().size());
-      if (wider.isEmpty()) {
-        break;
-      }
-      unit = wider;
-    }
-    return unit;
+    return unit.map(
+        first ->
+            LastingPick.of(first, runs, after -> strategy().pick(levels.numberOfLevels(), after)));
   }
 
   private CompactStrategy strategy() {
     boolean emptiesLevelZero =
         options.needLookup()
             ? options.lookupCompact() == CoreOptions.LookupCompactMode.RADICAL
+                // Rows that have just been given a bucket are to be seen at once.
+                || view.postpones()
                 || view.gentleLookups().isDue(bucket)
             : options.compactionForceUpLevel0();
     return emptiesLevelZero ? new ForceUpLevel0Compaction(universal(), null) : universal();

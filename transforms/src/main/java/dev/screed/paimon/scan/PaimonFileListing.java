@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,6 +41,7 @@ import org.apache.paimon.manifest.ManifestFileMeta;
 import org.apache.paimon.manifest.PartitionEntry;
 import org.apache.paimon.operation.FileStoreScan;
 import org.apache.paimon.partition.PartitionValuesTimeExpireStrategy;
+import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.source.ScanMode;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.FileStorePathFactory;
@@ -57,8 +59,12 @@ public final class PaimonFileListing {
   /** Enough to show what the table's partitions look like. */
   private static final int EXAMPLE_FILES = 10_000;
 
-  /** The partitions to leave out are found once, so that no bucket is ever listed in part. */
-  private record Share(Listing.Span manifests, List<Bytes> busy, List<Bytes> expired) {}
+  /**
+   * The partitions to leave out, or to take whole, are found once, so that no bucket is ever listed
+   * in part.
+   */
+  private record Share(
+      Listing.Span manifests, List<Bytes> busy, List<Bytes> expired, List<Bytes> postponed) {}
 
   private final Map<PaimonBucket, BucketFiles> buckets = new HashMap<>();
   private final Map<BinaryRow, String> partitionFolders = new HashMap<>();
@@ -90,13 +96,14 @@ public final class PaimonFileListing {
     List<Bytes> expired = encode(expiredPartitions());
     String name = Secrets.hide(view.ref().name());
     LOG.info("{}: left out {} busy and {} expired partitions", name, busy.size(), expired.size());
+    List<Bytes> postponed = encode(partitionsWithPostponedFiles());
     FileStoreScan scan = fileScan();
     List<ManifestFileMeta> manifests = manifestsOf(scan);
     List<Share> shares =
         Listing.spans(
                 manifests, one -> Math.max(FILES_IN_A_REQUEST, one.numAddedFiles()), mostFiles)
             .stream()
-            .map(span -> new Share(span, busy, expired))
+            .map(span -> new Share(span, busy, expired, postponed))
             .toList();
     if (shares.size() > 1) {
       return new Listing(ifNothingMatches(), shares.stream().map(RecordCodec::encode).toList());
@@ -114,6 +121,7 @@ public final class PaimonFileListing {
   private ListingNotes list(FileStoreScan scan, List<ManifestFileMeta> manifests, Share share) {
     Set<BinaryRow> busy = decode(share.busy);
     Set<BinaryRow> expired = decode(share.expired);
+    Set<BinaryRow> postponed = decode(share.postponed);
     List<ManifestFileMeta> others = new ArrayList<>(manifests);
     share.manifests.of(others).clear();
     // Any manifest may take back an entry of another.
@@ -133,7 +141,10 @@ public final class PaimonFileListing {
         expiredFiles++;
       } else {
         PaimonBucket bucket = new PaimonBucket(entry.partition(), entry.bucket());
-        buckets.computeIfAbsent(bucket, BucketFiles::new).add(entry, place++);
+        buckets
+            .computeIfAbsent(
+                bucket, key -> new BucketFiles(key, postponed.contains(key.partition())))
+            .add(entry, place++);
       }
     }
     return expiredFiles == 0
@@ -143,6 +154,20 @@ public final class PaimonFileListing {
                 "The files in partitions older than partition.expiration-time were left, as"
                     + " compaction.skip-expired-partitions asks."),
             Map.of("in an expired partition", expiredFiles));
+  }
+
+  /** None under a filter on buckets, which takes only real ones. */
+  private Set<BinaryRow> partitionsWithPostponedFiles() {
+    Set<BinaryRow> partitions = new HashSet<>();
+    if (view.postpones() && filter.buckets().isEmpty()) {
+      partitionScan()
+          .withSnapshot(snapshot)
+          .withBucket(BucketMode.POSTPONE_BUCKET)
+          .dropStats()
+          .readFileIterator()
+          .forEachRemaining(entry -> partitions.add(entry.partition()));
+    }
+    return partitions;
   }
 
   private FileStoreScan fileScan() {
@@ -214,20 +239,27 @@ public final class PaimonFileListing {
   private final class BucketFiles {
     private final Group group;
     private final String folder;
+    private final boolean goesByPlace;
     private final Map<String, LiveDelete> deletes;
 
-    BucketFiles(PaimonBucket bucket) {
-      if (bucket.number() < 0) {
+    BucketFiles(PaimonBucket bucket, boolean wholePartition) {
+      if (bucket.number() < 0 && !wholePartition) {
         throw UnsupportedTables.refusal(
-            view.ref(),
-            "has files in a postpone bucket, whose rows must first be shuffled to real buckets");
+            view.ref(), "has postponed files, although its option bucket is no longer -2");
       }
-      this.group = bucket.toGroup(view, names);
+      this.group =
+          (wholePartition ? bucket.numbered(BucketMode.POSTPONE_BUCKET) : bucket)
+              .toGroup(view, names);
       rivals.check(bucket, group);
       String parent =
           partitionFolders.computeIfAbsent(
               bucket.partition(), row -> pathFactory.bucketPath(row, 0).getParent() + "/");
-      this.folder = parent + FileStorePathFactory.BUCKET_PATH_PREFIX + bucket.number() + "/";
+      this.folder =
+          bucket.isPostponed()
+              ? pathFactory.bucketPath(bucket.partition(), bucket.number()) + "/"
+              : parent + FileStorePathFactory.BUCKET_PATH_PREFIX + bucket.number() + "/";
+      this.goesByPlace =
+          keepsOrder || bucket.isPostponed() || view.options().clusteringIncrementalEnabled();
       this.deletes = vectors.of(bucket);
     }
 
@@ -245,13 +277,14 @@ public final class PaimonFileListing {
               file.rowCount(),
               0,
               file.fileSize(),
-              keepsOrder ? place : file.minSequenceNumber(),
+              goesByPlace ? place : file.minSequenceNumber(),
               view.expectedPath(format, vector != null),
               List.of(),
               vector == null ? List.of() : List.of(vector),
-              PaimonFileHandle.encode(file, location, entry.totalBuckets()));
+              PaimonFileHandle.encode(file, location, entry.bucket(), entry.totalBuckets()));
       LiveFile known = vector == null ? live : live.withDeletedRows(vector.rows());
-      boolean mayHaveStrayVectors = view.traits().mergesByKey() && !deletes.isEmpty();
+      boolean mayHaveStrayVectors =
+          view.traits().mergesByKey() && group.bucket() != null && !deletes.isEmpty();
       sink.accept(group, keepsOrder || mayHaveStrayVectors ? known.provisional() : known);
     }
   }

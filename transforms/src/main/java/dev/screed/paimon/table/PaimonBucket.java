@@ -17,7 +17,18 @@ public record PaimonBucket(BinaryRow partition, int number) {
   public static PaimonBucket of(Group group) {
     return new PaimonBucket(
         SerializationUtils.deserializeBinaryRow(group.identity().toArray()),
-        requireNonNullElse(group.bucket(), BucketMode.UNAWARE_BUCKET));
+        requireNonNullElse(
+            group.bucket(),
+            group.traits().mergesByKey() ? BucketMode.POSTPONE_BUCKET : BucketMode.UNAWARE_BUCKET));
+  }
+
+  /** Its group is then the whole partition, with the files of the real buckets too. */
+  public boolean isPostponed() {
+    return number == BucketMode.POSTPONE_BUCKET;
+  }
+
+  public PaimonBucket numbered(int other) {
+    return new PaimonBucket(partition, other);
   }
 
   public Group toGroup(PaimonTableView view, PartitionNames names) {
@@ -25,9 +36,11 @@ public record PaimonBucket(BinaryRow partition, int number) {
         view.index(),
         Bytes.wrap(SerializationUtils.serializeBinaryRow(partition)),
         PartitionPattern.Field.label(names.fields(partition)),
-        view.traits().isDividedByTasks() ? null : number,
+        view.table().bucketMode() == BucketMode.BUCKET_UNAWARE || isPostponed() ? null : number,
         partition.hashCode(),
-        view.settings().ordering().isGiven() ? GroupTraits.CLUSTERED : view.traits(),
+        view.settings().ordering().isGiven() && !view.traits().isPickedByKind()
+            ? GroupTraits.CLUSTERED
+            : view.traits(),
         view.outputFormat());
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param tiedWithNext whether only the manifests' order puts it before the next file of its bucket
  */
 public record PaimonFileHandle(
-    @Nullable Plain plain, Bytes packed, int totalBuckets, boolean tiedWithNext) {
+    @Nullable Plain plain, Bytes packed, int bucket, int totalBuckets, boolean tiedWithNext) {
   /** An entry with no keys, statistics, index or row ids. */
   record Plain(
       long schemaId,
@@ -58,7 +58,7 @@ public record PaimonFileHandle(
     }
   }
 
-  public static Bytes encode(DataFileMeta file, String location, int totalBuckets) {
+  public static Bytes encode(DataFileMeta file, String location, int bucket, int totalBuckets) {
     Plain plain =
         new Plain(
             file.schemaId(),
@@ -68,8 +68,9 @@ public record PaimonFileHandle(
             file.fileSource().orElse(null));
     return RecordCodec.encode(
         plain.toMeta(nameIn(location), file.fileSize(), file.rowCount()).equals(file)
-            ? new PaimonFileHandle(plain, Bytes.EMPTY, totalBuckets, false)
-            : new PaimonFileHandle(null, PaimonSerializers.pack(file), totalBuckets, false));
+            ? new PaimonFileHandle(plain, Bytes.EMPTY, bucket, totalBuckets, false)
+            : new PaimonFileHandle(
+                null, PaimonSerializers.pack(file), bucket, totalBuckets, false));
   }
 
   public static PaimonFileHandle of(LiveFile file) {
@@ -79,7 +80,8 @@ public record PaimonFileHandle(
   public static LiveFile tiedWithNext(LiveFile file) {
     PaimonFileHandle old = of(file);
     return file.withHandle(
-        RecordCodec.encode(new PaimonFileHandle(old.plain, old.packed, old.totalBuckets, true)));
+        RecordCodec.encode(
+            new PaimonFileHandle(old.plain, old.packed, old.bucket, old.totalBuckets, true)));
   }
 
   public static DataFileMeta metaOf(LiveFile file) {

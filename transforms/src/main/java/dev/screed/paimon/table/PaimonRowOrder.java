@@ -14,6 +14,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Decimal;
@@ -59,6 +60,31 @@ public final class PaimonRowOrder implements RowOrder<InternalRow> {
     }
   }
 
+  /** The order of a table that is clustered incrementally, and otherwise the one that is asked. */
+  public static RequestedOrder of(TableRef ref, FileStoreTable table, RequestedOrder asked) {
+    CoreOptions options = table.coreOptions();
+    if (!options.clusteringIncrementalEnabled()) {
+      return asked;
+    } else if (asked.kind() != RequestedOrder.Kind.DECLARED) {
+      throw new Refusal(
+          "%s is clustered incrementally, so its levels must stay in the order of its clustering.columns. Leave out %s, or change that option."
+              .formatted(ref.name(), asked.setting()));
+    }
+    List<String> names = options.clusteringColumns();
+    // Readers go by each file's bounds alone, so one curve serves for Paimon's two.
+    RequestedOrder.Kind kind =
+        options.clusteringStrategy(names.size()) == CoreOptions.OrderType.ORDER
+            ? RequestedOrder.Kind.SORT
+            : RequestedOrder.Kind.Z_ORDER;
+    return new RequestedOrder(
+        kind,
+        names.stream()
+            .distinct()
+            .map(name -> new RequestedOrder.Column(name, false, true))
+            .toList(),
+        CoreOptions.CLUSTERING_COLUMNS.key());
+  }
+
   /**
    * Finds the columns that the settings name, or refuses a table whose rows have an order already.
    */
@@ -68,7 +94,9 @@ public final class PaimonRowOrder implements RowOrder<InternalRow> {
       throw new Refusal(
           "%s has a primary key, and Paimon merges its files in the order of that key. Leave out %s."
               .formatted(ref.name(), ordering.setting()));
-    } else if (ordering.isGiven() && table.bucketMode() != BucketMode.BUCKET_UNAWARE) {
+    } else if (ordering.isGiven()
+        && table.bucketMode() != BucketMode.BUCKET_UNAWARE
+        && !table.coreOptions().clusteringIncrementalEnabled()) {
       throw new Refusal(
           "%s is a bucketed append table, whose readers get each bucket's rows in the order in which they were written. Leave out %s, which is for tables with bucket=-1."
               .formatted(ref.name(), ordering.setting()));

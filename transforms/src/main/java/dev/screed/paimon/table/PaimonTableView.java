@@ -19,14 +19,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValueFileStore;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.format.FileFormat;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.KeyValueFileWriterFactory;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.table.CatalogEnvironment;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor;
 import org.apache.paimon.table.SpecialFields;
@@ -57,8 +61,11 @@ public final class PaimonTableView {
     this.loaded = loaded;
     this.pinned = pinned;
     this.state = state;
-    this.settings = settings;
     this.table = loaded.with(TableSchema.fromJson(state.schemaJson()), loaded.io());
+    this.settings =
+        settings.toBuilder()
+            .ordering(PaimonRowOrder.of(pinned.ref(), table, settings.ordering()))
+            .build();
     this.traits = layoutOf(table);
     this.keyOrder = new LazyField<>(() -> ((KeyValueFileStore) table.store()).newKeyComparator());
     this.valueType =
@@ -95,15 +102,37 @@ public final class PaimonTableView {
 
   /** The same table with some options changed, reading and writing through {@code files}. */
   public FileStoreTable tableWith(Map<String, String> changes, FileIO files) {
+    return tableWith(changes, files, UnaryOperator.identity());
+  }
+
+  /** As {@link #tableWith}, for a commit that must pass a check just before it is published. */
+  public FileStoreTable tableWith(
+      Map<String, String> changes, FileIO files, UnaryOperator<CatalogEnvironment> guard) {
+    LoadedPaimonTable guarded =
+        new LoadedPaimonTable(files, loaded.location(), guard.apply(loaded.environment()), null);
     Map<String, String> options = new HashMap<>(table.options());
     options.putAll(changes);
-    return loaded.with(table.schema(), files).copy(table.schema().copy(options));
+    return guarded.with(table.schema(), files).copy(table.schema().copy(options));
   }
 
   /** The same table, as it names files of a format. */
   public FileStoreTable tableIn(String format) {
     return byFormat.computeIfAbsent(
         format, name -> tableWith(Map.of(CoreOptions.FILE_FORMAT.key(), name), table.fileIO()));
+  }
+
+  /** Paimon's own writers of a primary-key bucket's files, under these options. */
+  public KeyValueFileWriterFactory keyValueWriters(
+      PaimonBucket bucket, CoreOptions options, FileIO files) {
+    return KeyValueFileWriterFactory.builder(
+            files,
+            table.schema().id(),
+            keyType(),
+            valueType(),
+            FileFormat.fileFormat(options),
+            format -> tableIn(format).store().pathFactory(),
+            policy().sizes().target())
+        .build(bucket.partition(), bucket.number(), options);
   }
 
   /** Paimon has no encryption of its own, but hands such options to Parquet and ORC. */
@@ -181,6 +210,11 @@ public final class PaimonTableView {
     return Optional.ofNullable(state.snapshotJson()).map(Snapshot::fromJson);
   }
 
+  /** Whether the table's streaming writers leave it to a compaction to give rows their buckets. */
+  public boolean postpones() {
+    return table.bucketMode() == BucketMode.POSTPONE_MODE;
+  }
+
   /** Those of the pinned snapshot. */
   public DeletionVectors vectors() {
     return vectors.get();
@@ -193,6 +227,8 @@ public final class PaimonTableView {
   private static GroupTraits layoutOf(FileStoreTable table) {
     if (!table.primaryKeys().isEmpty()) {
       return GroupTraits.SORTED_RUNS;
+    } else if (table.coreOptions().clusteringIncrementalEnabled()) {
+      return GroupTraits.CLUSTERED_RUNS;
     }
     return table.bucketMode() == BucketMode.BUCKET_UNAWARE
         ? GroupTraits.UNORDERED

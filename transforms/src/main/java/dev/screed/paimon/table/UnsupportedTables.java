@@ -13,7 +13,6 @@ import org.apache.paimon.Snapshot;
 import org.apache.paimon.TableType;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.schema.TableSchema;
-import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataType;
@@ -41,16 +40,13 @@ public final class UnsupportedTables {
   private static @Nullable String causeIn(CoreOptions options) {
     if (options.type() != TableType.TABLE && options.type() != TableType.MATERIALIZED_TABLE) {
       return "is not a plain Paimon table (see its option 'type')";
-    } else if (options.bucket() == BucketMode.POSTPONE_BUCKET) {
-      return "has postpone buckets (bucket=-2), whose rows must first be shuffled to real buckets";
     } else if (options.dataEvolutionEnabled()) {
       return "has data evolution (data-evolution.enabled), so the columns of one row span several"
           + " files";
     } else if (options.withVectorFormat()) {
       return "keeps vectors in files of their own (vector.file.format)";
-    } else if (options.clusteringIncrementalEnabled()) {
-      return "is clustered incrementally (clustering.incremental), and a rewrite would undo its"
-          + " levels";
+    } else if (options.clusteringIncrementalEnabled() && options.clusteringColumns().isEmpty()) {
+      return "is clustered incrementally (clustering.incremental), but has no clustering.columns";
     } else if (options.pkClusteringOverride()) {
       return "is not sorted by its primary key (pk-clustering-override)";
     } else if (options.isChainTable()) {

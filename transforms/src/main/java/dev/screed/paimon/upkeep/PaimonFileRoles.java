@@ -34,6 +34,9 @@ final class PaimonFileRoles {
               + "(?:(snapshot|changelog|schema)/\\1-\\d+|(?:snapshot|changelog)/(?:EARLIEST|LATEST)"
               + "|(tag|consumer|service)/\\2-[^/]+|tag/tag-success-file/[^/]+_SUCCESS)");
 
+  /** Who wrote a postponed file. */
+  private static final String WRITER = "-u-[^/]+-s-\\d+-w-";
+
   /** What a commit writes first, and then renames. */
   private static final String DRAFTS =
       BRANCH + "(?:snapshot|changelog|schema|tag|consumer|service)/\\.[^/]+\\." + UUID + "\\.tmp";
@@ -73,8 +76,9 @@ final class PaimonFileRoles {
     this.root = table.location().toString();
     this.data =
         Pattern.compile(
-            "%s%sbucket-\\d+/(?:(?:%s)%s(?:%s)|index-%s)"
-                .formatted(dataFolder(table), partition, prefixes, UNIQUE, DATA_ENDING, UNIQUE));
+            "%s%sbucket-(?:\\d+|postpone)/(?:(?:%s)(?:%s)?%s(?:%s)|index-%s)"
+                .formatted(
+                    dataFolder(table), partition, prefixes, WRITER, UNIQUE, DATA_ENDING, UNIQUE));
     this.hasIcebergView =
         all.stream()
             .map(options -> options.toConfiguration().get(IcebergOptions.METADATA_ICEBERG_STORAGE))

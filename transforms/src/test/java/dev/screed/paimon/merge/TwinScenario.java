@@ -181,7 +181,7 @@ final class TwinScenario {
   }
 
   /** Shows only the first rows from where they part. */
-  private static void checkSame(String what, List<String> ours, List<String> theirs) {
+  static void checkSame(String what, List<String> ours, List<String> theirs) {
     int same = 0;
     while (same < Math.min(ours.size(), theirs.size()) && ours.get(same).equals(theirs.get(same))) {
       same++;

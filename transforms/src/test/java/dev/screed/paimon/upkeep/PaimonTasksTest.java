@@ -447,12 +447,13 @@ class PaimonTasksTest {
 
   @Test
   void kindThatIsRefusedIsRefusedUpkeepToo() throws Exception {
-    WarehouseTable lake = WarehouseTable.create(folder, Kind.FIXED_KEY, "bucket=-2");
+    WarehouseTable lake =
+        WarehouseTable.create(folder, Kind.FIXED_KEY, "sequence.snapshot-ordering=true");
 
     assertThatThrownBy(
             () -> new Steps(lake.ref(), Settings.builder().mode(Mode.NONE).maintain(true)))
         .isInstanceOf(Refusal.class)
-        .hasMessageContaining("postpone");
+        .hasMessageContaining("snapshot-ordering");
   }
 
   private WarehouseTable withPartitions(String options, String... partitions) throws Exception {

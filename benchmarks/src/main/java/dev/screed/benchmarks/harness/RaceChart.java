@@ -1,12 +1,10 @@
-package dev.screed.benchmarks;
+package dev.screed.benchmarks.harness;
 
-import dev.screed.benchmarks.harness.Contender;
-import dev.screed.benchmarks.harness.Course;
 import java.util.Locale;
 import java.util.Map;
 
 /** Draws each table's wall times as bars, scaled to its slowest contender. */
-final class RaceChart {
+public final class RaceChart {
   private static final int LABELS = 230;
   private static final int LONGEST_BAR = 380;
   private static final int LINE = 17;
@@ -14,9 +12,8 @@ final class RaceChart {
   private final StringBuilder shapes = new StringBuilder();
   private int top = 10;
 
-  void add(Course course, Map<Contender, Race.Result> results) {
-    double slowest =
-        results.values().stream().mapToDouble(Race.Result::seconds).max().orElseThrow();
+  public void add(Course course, Map<Contender, Finish> results) {
+    double slowest = results.values().stream().mapToDouble(Finish::seconds).max().orElseThrow();
     text(10, "font-weight='bold'", course.name());
     results.forEach(
         (contender, result) -> {
@@ -37,7 +34,7 @@ final class RaceChart {
     top += LINE / 2;
   }
 
-  String svg() {
+  public String svg() {
     return """
     <svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>
     <rect width='100%%' height='100%%' fill='white'/>

@@ -1,0 +1,170 @@
+package dev.screed.paimon.append;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.screed.paimon.PaimonTable;
+import dev.screed.paimon.PaimonTable.Kind;
+import dev.screed.paimon.PaimonsJob;
+import dev.screed.report.Report;
+import dev.screed.report.Status;
+import dev.screed.table.Mode;
+import dev.screed.table.Reason;
+import dev.screed.table.RewritePath;
+import dev.screed.testing.Corpus;
+import dev.screed.testing.Runs;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import org.apache.paimon.append.cluster.IncrementalClusterManager;
+import org.apache.paimon.compact.CompactUnit;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.table.FileStoreTable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class IncrementalClusteringTest {
+  private static final String CLUSTERED =
+      "clustering.incremental=true num-sorted-run.compaction-trigger=3 num-levels=6 ";
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "UNAWARE, clustering.columns=amount",
+    "ROW_TRACKING, clustering.columns=amount deletion-vectors.enabled=true",
+    "BUCKETED, 'clustering.columns=amount,note bucket-append-ordered=false'"
+  })
+  void picksAsPaimonDoesAndASecondRunCommitsNothing(Kind kind, String options) throws Exception {
+    PaimonTable table = PaimonTable.create(folder, kind, (CLUSTERED + options).split(" "));
+    Random random = new Random(kind.ordinal());
+    Set<Integer> levels = new HashSet<>();
+    for (int round = 0; round < 8; round++) {
+      for (int files = random.nextInt(1, 4); files > 0; files--) {
+        table.append("a", round == 0 ? 3000 : random.nextInt(20, 60));
+      }
+      if (options.contains("vectors")) {
+        table.deletePositions(table.entries(), round);
+      }
+      Mode mode = round % 4 == 0 ? Mode.FULL : Mode.MINOR;
+      Optional<CompactUnit> paimons =
+          kind == Kind.BUCKETED
+              ? Optional.empty()
+              : new IncrementalClusterManager(table.load())
+                  .createCompactUnits(mode == Mode.FULL).values().stream().findAny();
+      List<String> before = table.names();
+
+      List<String> rows = table.rows();
+
+      table.screed(table.settings().mode(mode).verify(true));
+
+      assertThat(table.rows()).isEqualTo(rows);
+      assertThat(table.plan(table.settings().mode(mode)).selected()).isEmpty();
+
+      List<Integer> written =
+          table.entries().stream()
+              .filter(file -> !before.contains(file.fileName()))
+              .map(ManifestEntry::level)
+              .toList();
+      levels.addAll(written);
+      if (kind != Kind.BUCKETED) {
+        assertThat(written.isEmpty()).as("round %d", round).isEqualTo(paimons.isEmpty());
+        paimons.ifPresent(
+            unit -> {
+              assertThat(table.names())
+                  .doesNotContainAnyElementsOf(
+                      unit.files().stream().map(DataFileMeta::fileName).toList());
+              assertThat(written).allMatch(level -> level >= unit.outputLevel());
+            });
+      }
+    }
+    assertThat(levels).contains(4, 5).doesNotContain(0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"amount, 0.15", "'amount,id', 0.45"})
+  void aFilterReadsFewFilesThoughWritersShareThePartition(String columns, double mostRead)
+      throws Exception {
+    PaimonTable table =
+        PaimonTable.create(
+            folder.resolve("table"),
+            Kind.UNAWARE,
+            (CLUSTERED + "target-file-size=32kb clustering.columns=" + columns).split(" "));
+    for (int file = 0; file < 8; file++) {
+      table.append("a", 2500);
+    }
+    List<String> rows = table.rows();
+    PaimonTable twin = new PaimonTable(Corpus.copy(table.folder(), folder.resolve("twin")));
+
+    Report report = Runs.expect(Status.COMPACTED, table.compact().withShards(4).withVerify(true));
+
+    assertThat(report.groups())
+        .hasSize(4)
+        .allMatch(
+            piece ->
+                piece.reason() == Reason.CLUSTERING && piece.rewritePath() == RewritePath.SORT);
+    assertThat(table.rows()).isEqualTo(rows);
+    assertThat(table.entries()).hasSizeGreaterThan(15).allMatch(file -> file.level() == 5);
+    assertThat(shareRead(table)).isLessThan(mostRead);
+    if (PaimonsJob.WANTED) {
+      PaimonsJob.compact(twin, Mode.FULL);
+      assertThat(twin.rows()).isEqualTo(rows);
+      System.out.printf(
+          "%s: %.3f of %d files, and Paimon's %.3f of %d%n",
+          columns, shareRead(table), table.names().size(), shareRead(twin), twin.names().size());
+      assertThat(shareRead(table)).isLessThanOrEqualTo(shareRead(twin));
+      takeTurns(table, twin);
+    }
+  }
+
+  @Test
+  void anotherOrderIsRefusedAndOtherColumnsClusterAgain() throws Exception {
+    PaimonTable table =
+        PaimonTable.create(
+            folder, Kind.UNAWARE, (CLUSTERED + "clustering.columns=amount").split(" "));
+    table.append("a", 100);
+    table.screed();
+
+    assertThat(Runs.refusal(table.compact().withSortBy(List.of("id"))))
+        .contains("clustered incrementally", "withSortBy()");
+    table.alter(SchemaChange.setOption("clustering.columns", "note"));
+    assertThat(table.screedKeepingRows(table.settings())).hasSize(1);
+  }
+
+  /** Each finds nothing to do after the other. */
+  private static void takeTurns(PaimonTable byScreed, PaimonTable byPaimon) throws Exception {
+    long last = byScreed.latest().id();
+    PaimonsJob.compact(byScreed, Mode.FULL);
+    assertThat(byScreed.latest().id()).isEqualTo(last);
+    Runs.expect(Status.NOTHING_TO_DO, byPaimon.compact());
+  }
+
+  /** The mean share of the files that a search for one amount reads. */
+  private static double shareRead(PaimonTable table) {
+    FileStoreTable loaded = table.load();
+    PredicateBuilder filters = new PredicateBuilder(loaded.rowType());
+    double files =
+        new Random(1)
+            .longs(30)
+            .map(
+                amount ->
+                    loaded
+                        .newSnapshotReader()
+                        .withFilter(filters.equal(2, amount))
+                        .read()
+                        .dataSplits()
+                        .stream()
+                        .mapToLong(split -> split.dataFiles().size())
+                        .sum())
+            .average()
+            .orElseThrow();
+    return files / table.names().size();
+  }
+}
