@@ -13,10 +13,10 @@ import dev.screed.iceberg.rewrite.IcebergRewriteSupport;
 import dev.screed.iceberg.rewrite.IcebergVerification;
 import dev.screed.iceberg.scan.IcebergFileListing;
 import dev.screed.iceberg.scan.NamedDeletes;
-import dev.screed.iceberg.table.IcebergJournalStore;
 import dev.screed.iceberg.table.IcebergPin;
 import dev.screed.iceberg.table.IcebergTableView;
 import dev.screed.iceberg.table.LoadedIcebergTable;
+import dev.screed.iceberg.upkeep.IcebergJournalStore;
 import dev.screed.iceberg.upkeep.IcebergUpkeep;
 import dev.screed.model.ChangeSet;
 import dev.screed.model.FilePart;
@@ -115,7 +115,7 @@ final class IcebergSession implements TableSession {
   public Optional<JournalStore> journal() {
     String folder = view.state().location() + "/" + JournalStore.folderName(view.settings(), index);
     return ((HasTableOperations) view.table()).operations().io() instanceof DelegateFileIO io
-        ? Optional.of(new IcebergJournalStore(io, folder))
+        ? Optional.of(new IcebergJournalStore(io, view.settings(), folder))
         : Optional.empty();
   }
 

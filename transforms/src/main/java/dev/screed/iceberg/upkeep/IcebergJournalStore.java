@@ -1,32 +1,27 @@
-package dev.screed.iceberg.table;
+package dev.screed.iceberg.upkeep;
 
+import dev.screed.config.Settings;
 import dev.screed.model.NewFile;
 import dev.screed.spi.JournalStore;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.StreamSupport;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.InputFile;
 
 /** A run's journal, through the table's own file access and so with its credentials. */
-public record IcebergJournalStore(DelegateFileIO io, String folder) implements JournalStore {
+public record IcebergJournalStore(DelegateFileIO io, Settings settings, String folder)
+    implements JournalStore {
   @Override
-  public List<String> list() {
-    try {
-      return StreamSupport.stream(io.listPrefix(folder + "/").spliterator(), false)
-          .map(file -> file.location().substring(file.location().lastIndexOf('/') + 1))
-          .toList();
-    } catch (UncheckedIOException e) {
-      if (e.getCause() instanceof FileNotFoundException) {
-        return List.of();
-      }
-      throw e;
-    }
+  public List<String> list() throws IOException {
+    List<String> names = new ArrayList<>();
+    new IcebergStore(io, settings)
+        .list(
+            folder, file -> names.add(file.location().substring(folder.length() + 1)), below -> {});
+    return names;
   }
 
   @Override
