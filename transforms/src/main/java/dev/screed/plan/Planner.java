@@ -69,7 +69,8 @@ public final class Planner {
     if (groups.isEmpty() && !work.deferred().isEmpty()) {
       warnings.add(
           "No work fits in withMaxRewriteBytes(). Raise it to about one target file at"
-              + " least, or to a whole bucket on a bucketed table.");
+              + " least, or to a whole bucket on a bucketed table, or to a whole partition if"
+              + " the table is postponed or clustered incrementally.");
     }
     List<PiecePlacement> placements =
         (schedule.hasLimit() ? slices(chosen, groups, schedule) : chosen)

@@ -60,7 +60,9 @@ class PaimonAdmissionTest {
   @ParameterizedTest
   @CsvSource({
     "ROW_TRACKING, data-evolution.enabled=true, data evolution",
-    "UNAWARE, clustering.incremental=true, no clustering.columns",
+    "UNAWARE, clustering.incremental=true, no clustering.columns. Set that option",
+    "UNAWARE, clustering.incremental=true clustering.columns=id clustering.strategy=spiral,"
+        + " clustering.strategy=spiral",
     "FIXED_KEY, pk-clustering-override=true clustering.columns=note deletion-vectors.enabled=true,"
         + " pk-clustering-override",
     "FIXED_KEY, chain-table.enabled=true sequence.field=amount partition.timestamp-pattern=$part"

@@ -196,6 +196,7 @@ public final class ColumnStaging {
     private final RowPicks kept = new RowPicks();
     private final RowPicks logged = new RowPicks();
     private final List<RowVersion> versions = new ArrayList<>();
+    private final boolean addsOnly = StagedRows.leaveOutRetractions(job.view());
     private final int bucket;
     private final MergeEngine engine;
     private final RowTable table;
@@ -248,11 +249,19 @@ public final class ColumnStaging {
     /** A key's only row stays as it is, whatever the engine. */
     private void merge() {
       int rows = versions.size();
+      if (addsOnly) {
+        versions.removeIf(version -> !version.isAdd());
+      }
       engine.order().sort(versions);
       if (changelog != null) {
         versions.forEach(version -> logged.add(version.reference(), version.kind()));
       }
-      RowVersion result = rows == 1 ? versions.get(0) : engine.merge(versions);
+      RowVersion result =
+          switch (versions.size()) {
+            case 0 -> null;
+            case 1 -> versions.get(0);
+            default -> engine.merge(versions);
+          };
       if (result != null) {
         kept.add(result.reference(), result.kind());
       }

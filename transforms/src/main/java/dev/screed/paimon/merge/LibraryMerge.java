@@ -25,7 +25,9 @@ import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.deletionvectors.BucketedDvMaintainer;
 import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.disk.FileIOChannel;
 import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.disk.IOManagerImpl;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.KeyValueFileReaderFactory;
 import org.apache.paimon.mergetree.MergeSorter;
@@ -73,7 +75,7 @@ final class LibraryMerge {
     AtomicReference<CompactRewriter> rewriter = new AtomicReference<>();
     KeyValueFileStoreWrite write =
         (KeyValueFileStoreWrite) ((KeyValueFileStore) table.store()).newWrite("screed");
-    try (IOManager spill = IOManager.create(SpillFolder.folder(view.settings()).toString());
+    try (IOManager spill = new LocalFiles(SpillFolder.folder(view.settings()).toString());
         AutoCloseable unusedWrite = write::close) {
       new ExactFormats(view.table(), view.outputFormat()).installIn(write);
       write
@@ -146,6 +148,18 @@ final class LibraryMerge {
     Field field = MergeTreeCompactRewriter.class.getDeclaredField(name);
     field.setAccessible(true);
     field.set(rewriter, value);
+  }
+
+  /** Paimon would name a lookup's file after the partition's values, which may hold a slash. */
+  private static final class LocalFiles extends IOManagerImpl {
+    LocalFiles(String folder) {
+      super(folder);
+    }
+
+    @Override
+    public FileIOChannel.ID createChannel(String prefix) {
+      return createChannel();
+    }
   }
 
   /** Counts the rows of each key that do not reach the writer. */

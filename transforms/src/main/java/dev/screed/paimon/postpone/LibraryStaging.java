@@ -56,6 +56,7 @@ import org.jspecify.annotations.Nullable;
 /** Sorts and merges postponed rows with Paimon's own reader, write buffer and writers. */
 final class LibraryStaging {
   private final Map<Integer, StagedRows> staged = new TreeMap<>();
+  private final Map<Integer, Long> ignored = new HashMap<>();
   private final PaimonTableView view;
   private final PaimonBucket postponed;
   private final CreatedFiles created;
@@ -105,6 +106,12 @@ final class LibraryStaging {
       for (BucketOutput output : outputs.values()) {
         staged.put(output.bucket, output.finish());
       }
+      ignored.forEach(
+          (bucket, rows) -> {
+            StagedRows rest = staged.getOrDefault(bucket, StagedRows.NONE);
+            staged.put(
+                bucket, new StagedRows(rest.files(), rest.changelog(), rest.rowsDropped() + rows));
+          });
       return staged;
     } catch (IOException | RuntimeException e) {
       outputs.values().forEach(BucketOutput::abort);
@@ -120,6 +127,7 @@ final class LibraryStaging {
             .installIn(((KeyValueFileStore) view.table().store()).newReaderFactoryBuilder())
             .build(postponed.partition(), postponed.number(), DeletionVector.emptyFactory());
     StorableValues storable = new StorableValues(view, view.outputFormat(), file.location());
+    boolean addsOnly = StagedRows.leaveOutRetractions(view);
     try {
       PaimonFileSource.checkSize(view.table().fileIO(), new Path(file.location()), file.bytes());
       long count = 0;
@@ -128,7 +136,13 @@ final class LibraryStaging {
         for (var batch = reader.readBatch(); batch != null; batch = reader.readBatch()) {
           for (KeyValue row = batch.next(); row != null; row = batch.next(), count++) {
             int bucket = routes.route(index, row::key);
-            if (bucket != BucketRoutes.ELSEWHERE) {
+            if (bucket == BucketRoutes.ELSEWHERE) {
+              continue;
+            }
+            if (addsOnly && !row.isAdd()) {
+              // The buffer reuses its rows, so one that an engine skips would overwrite the winner.
+              ignored.merge(bucket, 1L, Long::sum);
+            } else {
               storable.check(row.value());
               if (!buffer.put(
                   routes.nextSequence(bucket),

@@ -13,12 +13,12 @@ import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.paimon.table.PartitionNames;
-import dev.screed.paimon.table.UnsupportedTables;
 import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
 import dev.screed.spi.Listing;
 import dev.screed.spi.ListingNotes;
 import dev.screed.table.DataFormat;
+import dev.screed.table.Refusal;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
@@ -244,8 +244,9 @@ public final class PaimonFileListing {
 
     BucketFiles(PaimonBucket bucket, boolean wholePartition) {
       if (bucket.number() < 0 && !wholePartition) {
-        throw UnsupportedTables.refusal(
-            view.ref(), "has postponed files, although its option bucket is no longer -2");
+        throw new Refusal(
+            "%s has postponed files, although its option bucket is no longer -2. Set bucket=-2 again, and run Screed before you change it. Their rows will then count as newer than all others."
+                .formatted(view.ref().name()));
       }
       this.group =
           (wholePartition ? bucket.numbered(BucketMode.POSTPONE_BUCKET) : bucket)

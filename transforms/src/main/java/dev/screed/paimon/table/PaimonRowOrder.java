@@ -71,18 +71,34 @@ public final class PaimonRowOrder implements RowOrder<InternalRow> {
               .formatted(ref.name(), asked.setting()));
     }
     List<String> names = options.clusteringColumns();
-    // Readers go by each file's bounds alone, so one curve serves for Paimon's two.
-    RequestedOrder.Kind kind =
-        options.clusteringStrategy(names.size()) == CoreOptions.OrderType.ORDER
-            ? RequestedOrder.Kind.SORT
-            : RequestedOrder.Kind.Z_ORDER;
+    if (names.isEmpty()) {
+      throw new Refusal(
+          "%s is clustered incrementally (clustering.incremental), but has no clustering.columns. Set that option to the columns to sort by."
+              .formatted(ref.name()));
+    }
     return new RequestedOrder(
-        kind,
+        kindOf(ref, options),
         names.stream()
             .distinct()
             .map(name -> new RequestedOrder.Column(name, false, true))
             .toList(),
         CoreOptions.CLUSTERING_COLUMNS.key());
+  }
+
+  /** Readers go by each file's bounds alone, so one curve serves for Paimon's two. */
+  private static RequestedOrder.Kind kindOf(TableRef ref, CoreOptions options) {
+    try {
+      return options.clusteringStrategy(options.clusteringColumns().size())
+              == CoreOptions.OrderType.ORDER
+          ? RequestedOrder.Kind.SORT
+          : RequestedOrder.Kind.Z_ORDER;
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(
+          "%s has clustering.strategy=%s, which Paimon does not know. Set it to auto, order, zorder or hilbert."
+              .formatted(
+                  ref.name(), options.toConfiguration().get(CoreOptions.CLUSTERING_STRATEGY)),
+          e);
+    }
   }
 
   /**

@@ -63,9 +63,11 @@ public final class PaimonTableView {
     this.state = state;
     this.table = loaded.with(TableSchema.fromJson(state.schemaJson()), loaded.io());
     this.settings =
-        settings.toBuilder()
-            .ordering(PaimonRowOrder.of(pinned.ref(), table, settings.ordering()))
-            .build();
+        settings.rewritesData()
+            ? settings.toBuilder()
+                .ordering(PaimonRowOrder.of(pinned.ref(), table, settings.ordering()))
+                .build()
+            : settings;
     this.traits = layoutOf(table);
     this.keyOrder = new LazyField<>(() -> ((KeyValueFileStore) table.store()).newKeyComparator());
     this.valueType =

@@ -71,7 +71,7 @@ public record RunOptions(Map<String, String> options, DataFormat format, Compact
     }
     boolean keyed = !schema.primaryKeys().isEmpty();
     Map<String, String> options = new HashMap<>(schema.options());
-    if (keyed) {
+    if (keyed || new CoreOptions(options).clusteringIncrementalEnabled()) {
       // The number of levels defaults to a tuning option, but the table's writers must agree on it.
       options.put(
           CoreOptions.NUM_LEVELS.key(), Integer.toString(new CoreOptions(options).numLevels()));

@@ -45,8 +45,6 @@ public final class UnsupportedTables {
           + " files";
     } else if (options.withVectorFormat()) {
       return "keeps vectors in files of their own (vector.file.format)";
-    } else if (options.clusteringIncrementalEnabled() && options.clusteringColumns().isEmpty()) {
-      return "is clustered incrementally (clustering.incremental), but has no clustering.columns";
     } else if (options.pkClusteringOverride()) {
       return "is not sorted by its primary key (pk-clustering-override)";
     } else if (options.isChainTable()) {

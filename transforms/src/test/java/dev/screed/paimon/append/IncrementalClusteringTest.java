@@ -2,6 +2,7 @@ package dev.screed.paimon.append;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.screed.engine.InlineRun;
 import dev.screed.paimon.PaimonTable;
 import dev.screed.paimon.PaimonTable.Kind;
 import dev.screed.paimon.PaimonsJob;
@@ -15,6 +16,7 @@ import dev.screed.testing.Runs;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -136,6 +138,21 @@ class IncrementalClusteringTest {
         .contains("clustered incrementally", "withSortBy()");
     table.alter(SchemaChange.setOption("clustering.columns", "note"));
     assertThat(table.screedKeepingRows(table.settings())).hasSize(1);
+  }
+
+  /** Paimon derives the number of levels from the trigger, unless the table gives it. */
+  @Test
+  void anotherTriggerForOneRunLeavesTheTopLevelWhereItIs() throws Exception {
+    PaimonTable table =
+        PaimonTable.create(
+            folder, Kind.UNAWARE, "clustering.incremental=true", "clustering.columns=amount");
+    table.append("a", 10);
+
+    InlineRun.of(
+        table.compact().withTableOptions(Map.of("num-sorted-run.compaction-trigger", "9")));
+
+    assertThat(table.entries()).singleElement().returns(5, ManifestEntry::level);
+    assertThat(table.plan(table.settings()).selected()).isEmpty();
   }
 
   /** Each finds nothing to do after the other. */

@@ -41,7 +41,9 @@ import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.StreamTableScan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -233,6 +235,58 @@ class PostponedBucketsTest {
     InlineUpkeep.of(table.compact().withMode(Mode.NONE).withRemoveOrphans(true));
 
     assertThat(dead).doesNotExist();
+    table.screed();
+    assertThat(table.rows()).hasSize(10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void deletesThatTheTableNowIgnoresRemoveNoRowAndAreNotLogged(boolean fastPaths) throws Exception {
+    create("changelog-producer=input");
+    writer.commit(
+        List.of(
+            PaimonTable.row("a", 1L, 1L, "kept"),
+            PaimonTable.deletion("a", 1L, 1L, "kept"),
+            PaimonTable.deletion("a", 2L, 1L, "unknown"),
+            PaimonTable.deletion("b", 3L, 1L, "alone")));
+    table.alter(SchemaChange.setOption("ignore-delete", "true"));
+
+    InlineRun.Ending run = InlineRun.of(table.compact().withFastPaths(fastPaths).withVerify(true));
+
+    assertThat(run.errors()).isEmpty();
+    StreamTableScan changes = table.load().newStreamScan();
+    changes.restore(table.latest().id());
+    assertThat(PaimonTable.read(table.load(), changes.plan().splits()))
+        .containsExactly("+I[a, 1, 1, kept]")
+        .isEqualTo(table.rows());
+  }
+
+  /** Paimon names the local files of its lookups after the partition's values. */
+  @Test
+  void theLibraryLooksUpRowsInAPartitionWithASlash() throws Exception {
+    create(PaimonTable.VECTORS);
+    writer.commit(table.newRows("2026/01", 3000));
+    table.screed();
+    writer.commit(List.of(PaimonTable.row("2026/01", 1L, 1L, "newer")));
+
+    InlineRun.Ending run = InlineRun.of(table.compact().withMode(Mode.MINOR).withFastPaths(false));
+
+    assertThat(run.errors()).isEmpty();
+    assertThat(table.filesWithVectors()).hasSize(1);
+    assertThat(table.rowsAsRead()).hasSize(3000).contains("+I[2026/01, 1, 1, newer]");
+  }
+
+  @Test
+  void filesThatAnotherBucketOptionLeftBehindAreRefusedWithTheWayOut() throws Exception {
+    create("");
+    writer.commit(table.newRows("a", 10));
+    table.alter(SchemaChange.setOption("bucket", "2"));
+
+    assertThat(InlineRun.of(table.compact()).errors())
+        .singleElement()
+        .asString()
+        .contains("Set bucket=-2 again");
+    table.alter(SchemaChange.setOption("bucket", "-2"));
     table.screed();
     assertThat(table.rows()).hasSize(10);
   }
