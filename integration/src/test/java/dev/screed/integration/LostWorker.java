@@ -27,10 +27,6 @@ final class LostWorker {
   private static final int SLOTS = Flink.WORKERS * Flink.SLOTS_EACH;
   private static final int GROUPS = 6 * SLOTS;
 
-  /** A table's new files are Parquet, and a directory's are staged. */
-  private static final Pattern OUTPUT =
-      Pattern.compile(".*/(?!part-screed-)[^/]*\\.(parquet|staged)");
-
   /** Iceberg's and Paimon's manifest lists, and the first new name of a directory's swap. */
   private static final Pattern COMMITTING =
       Pattern.compile(".*/(snap-|manifest-list-|part-screed-)[^/]*");
@@ -53,6 +49,7 @@ final class LostWorker {
   private final Path report;
   private final TableFixture table;
   private final String location;
+  private final String outputEnding;
   private final int filesThatStay;
 
   LostWorker(Kind kind, Path folder) throws Exception {
@@ -71,6 +68,7 @@ final class LostWorker {
     for (int file = 0; file < 2 * GROUPS; file++) {
       table.append("p" + file % GROUPS, DataFormat.PARQUET, 50);
     }
+    this.outputEnding = kind == Kind.DIRECTORY ? ".staged" : ".parquet";
     this.filesThatStay = kind == Kind.DIRECTORY ? GROUPS : 3 * GROUPS;
   }
 
@@ -117,7 +115,7 @@ final class LostWorker {
     if (!request.method().equals("PUT")) {
       return;
     }
-    boolean isOutput = OUTPUT.matcher(request.path()).matches() && outputs.add(request.path());
+    boolean isOutput = request.path().endsWith(outputEnding) && outputs.add(request.path());
     boolean holds =
         moment == Moment.DURING_THE_COMMIT
             ? COMMITTING.matcher(request.path()).matches()

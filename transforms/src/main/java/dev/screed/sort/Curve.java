@@ -60,6 +60,9 @@ final class Curve {
   private static final class Ranks {
     private final byte[][] distinct;
 
+    /** Their first bytes, which decide most comparisons and lie together in the cache. */
+    private final long[] heads;
+
     /** For each distinct value, the middle of the rows that have it. */
     private final int[] coordinates;
 
@@ -76,20 +79,34 @@ final class Curve {
             (int) (((long) (from + to) << HilbertCurve.BITS) / (2L * sample.length));
       }
       this.distinct = Arrays.copyOf(sample, count);
+      this.heads =
+          Arrays.stream(distinct).mapToLong(value -> headOf(value, 0, value.length)).toArray();
     }
 
     int of(byte[] bytes, int from, int to) {
+      long head = headOf(bytes, from, to);
       int low = 0;
       for (int high = distinct.length - 1; low < high; ) {
         int middle = (low + high) >>> 1;
-        if (Arrays.compareUnsigned(distinct[middle], 0, distinct[middle].length, bytes, from, to)
-            < 0) {
+        if (heads[middle] != head
+            ? heads[middle] < head
+            : Arrays.compareUnsigned(distinct[middle], 0, distinct[middle].length, bytes, from, to)
+                < 0) {
           low = middle + 1;
         } else {
           high = middle;
         }
       }
       return coordinates[low];
+    }
+
+    /** In signed order. */
+    private static long headOf(byte[] bytes, int from, int to) {
+      long head = 0;
+      for (int at = from; at < from + Long.BYTES; at++) {
+        head = head << Byte.SIZE | (at < to ? Byte.toUnsignedInt(bytes[at]) : 0);
+      }
+      return head ^ Long.MIN_VALUE;
     }
   }
 }

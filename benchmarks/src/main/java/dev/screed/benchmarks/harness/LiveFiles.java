@@ -19,6 +19,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.ScanMode;
 
@@ -27,8 +28,14 @@ import org.apache.paimon.table.source.ScanMode;
  *
  * @param plain whether they are columnar, and hold just the table's rows: none deleted or to be
  *     merged
+ * @param renumbered whether their rows were postponed, and so got sequence numbers of the
+ *     compactor's own choice
  */
-public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
+public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain, boolean renumbered) {
+  LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
+    this(byGroup, plain, false);
+  }
+
   public static LiveFiles of(TableRef table) throws IOException {
     return isPaimon(table) ? ofPaimon(table) : ofIceberg(table);
   }
@@ -74,7 +81,9 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
     Programs.Ended reader =
         all().get(0).toString().endsWith(".orc")
             ? Programs.orcDigest(all())
-            : Programs.duckDb("SELECT count(*), sum(hash(t)) FROM %s t;".formatted(scan(all())));
+            : Programs.duckDb(
+                "SELECT count(*), sum(hash(t)) FROM (SELECT * %s FROM %s) t;"
+                    .formatted(renumbered ? "EXCLUDE (_SEQUENCE_NUMBER)" : "", scan(all())));
     return reader.lines().get(0);
   }
 
@@ -114,7 +123,7 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain) {
           .computeIfAbsent(requireNonNull(file.getParent()).toString(), group -> new ArrayList<>())
           .add(file);
     }
-    return new LiveFiles(groups, plain);
+    return new LiveFiles(groups, plain, table.bucketMode() == BucketMode.POSTPONE_MODE);
   }
 
   private static Path pathOf(FileStoreTable table, ManifestEntry entry) {
