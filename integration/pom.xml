@@ -14,6 +14,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -320,6 +320,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <argLine>-Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
         <executions>
           <execution>
             <id>jar-tests</id>

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 
 /** A run on the cluster, with a table on S3, in which one TaskManager is killed. */
@@ -44,6 +45,7 @@ final class LostWorker {
 
   private final Set<String> outputs = ConcurrentHashMap.newKeySet();
   private final Set<String> held = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger finished = new AtomicInteger();
   private final CountDownLatch released = new CountDownLatch(1);
   private final List<String> flags = new ArrayList<>();
   private final Path report;
@@ -94,6 +96,7 @@ final class LostWorker {
     assertThat(run.exitCode()).as(run.output()).isZero();
     assertThat(table.rows()).isEqualTo(rows);
     assertThat(table.liveFiles()).hasSize(GROUPS);
+    assertThat(finished).as("receipts of finished pieces").hasValue(GROUPS);
     assertThat(outputs.size() - GROUPS)
         .as("pieces that were written twice")
         .isBetween(
@@ -115,7 +118,14 @@ final class LostWorker {
     if (!request.method().equals("PUT")) {
       return;
     }
-    boolean isOutput = request.path().endsWith(outputEnding) && outputs.add(request.path());
+    if (request.path().contains("/piece-")) {
+      finished.incrementAndGet();
+    }
+    // Once all pieces are finished, a directory's swap stages its records too.
+    boolean isOutput =
+        request.path().endsWith(outputEnding)
+            && finished.get() < GROUPS
+            && outputs.add(request.path());
     boolean holds =
         moment == Moment.DURING_THE_COMMIT
             ? COMMITTING.matcher(request.path()).matches()

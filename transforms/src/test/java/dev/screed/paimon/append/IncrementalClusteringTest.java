@@ -27,6 +27,7 @@ import org.apache.paimon.manifest.ManifestEntry;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.DataSplit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -114,14 +115,11 @@ class IncrementalClusteringTest {
                 piece.reason() == Reason.CLUSTERING && piece.rewritePath() == RewritePath.SORT);
     assertThat(table.rows()).isEqualTo(rows);
     assertThat(table.entries()).hasSizeGreaterThan(15).allMatch(file -> file.level() == 5);
-    assertThat(shareRead(table)).isLessThan(mostRead);
+    assertThat(filesRead(table, columns)).isLessThan(mostRead * table.names().size());
     if (PaimonsJob.WANTED) {
       PaimonsJob.compact(twin, Mode.FULL);
       assertThat(twin.rows()).isEqualTo(rows);
-      System.out.printf(
-          "%s: %.3f of %d files, and Paimon's %.3f of %d%n",
-          columns, shareRead(table), table.names().size(), shareRead(twin), twin.names().size());
-      assertThat(shareRead(table)).isLessThanOrEqualTo(shareRead(twin));
+      assertThat(filesRead(table, columns)).isLessThanOrEqualTo(filesRead(twin, columns));
       takeTurns(table, twin);
     }
   }
@@ -163,25 +161,28 @@ class IncrementalClusteringTest {
     Runs.expect(Status.NOTHING_TO_DO, byPaimon.compact());
   }
 
-  /** The mean share of the files that a search for one amount reads. */
-  private static double shareRead(PaimonTable table) {
+  /** The mean number of files that a search for one value of one of the columns reads. */
+  private static double filesRead(PaimonTable table, String columns) {
     FileStoreTable loaded = table.load();
     PredicateBuilder filters = new PredicateBuilder(loaded.rowType());
-    double files =
-        new Random(1)
-            .longs(30)
-            .map(
-                amount ->
-                    loaded
-                        .newSnapshotReader()
-                        .withFilter(filters.equal(2, amount))
-                        .read()
-                        .dataSplits()
-                        .stream()
-                        .mapToLong(split -> split.dataFiles().size())
-                        .sum())
-            .average()
-            .orElseThrow();
-    return files / table.names().size();
+    List<String> names = List.of(columns.split(","));
+    Random random = new Random(1);
+    int searches = 60;
+    long files = 0;
+    for (int search = 0; search < searches; search++) {
+      String column = names.get(search % names.size());
+      long value = column.equals("id") ? random.nextLong(20_000) : random.nextLong();
+      for (DataSplit split :
+          loaded
+              .newSnapshotReader()
+              .withFilter(filters.equal(filters.indexOf(column), value))
+              .read()
+              .dataSplits()) {
+        files += split.dataFiles().size();
+      }
+    }
+    System.out.println(
+        "READ " + columns + " " + (double) files / searches + " of " + table.names().size());
+    return (double) files / searches;
   }
 }
