@@ -27,9 +27,6 @@ public final class ScaleOut {
   private static final int FILES = 1_000_000;
   private static final int SHARDS = 512;
 
-  /** The real run's. That is as many as one commit takes. */
-  private static final int REAL_FILES = 250_000;
-
   private static final double TABLE_BYTES = 10e12;
 
   private ScaleOut() {}
@@ -60,8 +57,8 @@ public final class ScaleOut {
   }
 
   /**
-   * A table of 10 TB in a million files. The steps on one worker take what they take in a real run,
-   * scaled by the files. The rewrite goes at the pace of the race's tables.
+   * A table of 10 TB in a million files. The steps on one worker take what they take in a real run
+   * on that many tiny files. The rewrite goes at the pace of the race's tables.
    */
   private static void cluster() throws Exception {
     Map<FileFormat, Double> rewriteSeconds = new EnumMap<>(FileFormat.class);
@@ -78,17 +75,13 @@ public final class ScaleOut {
     }
     TableRef tiny =
         TableFolder.table(
-            "iceberg-tiny-files",
-            location -> IcebergScale.fillWithLinks(IcebergEvents.create(location), REAL_FILES));
+            "iceberg-million-files",
+            location -> IcebergScale.fillWithLinks(IcebergEvents.create(location), FILES));
     Measured real =
-        checked("Real run", REAL_FILES, Status.COMPACTED, StepCosts.run(tiny, compact -> compact));
-    double scale = (double) FILES / REAL_FILES;
+        checked("Real run", FILES, Status.COMPACTED, StepCosts.run(tiny, compact -> compact));
+
     double alone =
-        scale
-            * Stream.of(Step.values())
-                .filter(step -> step.onOneWorker)
-                .mapToDouble(real::wallOf)
-                .sum();
+        Stream.of(Step.values()).filter(step -> step.onOneWorker).mapToDouble(real::wallOf).sum();
     rewriteSeconds.forEach(
         (format, rewrite) ->
             System.out.printf(

@@ -57,7 +57,8 @@ public final class SortedKeys {
       more = sorted.next();
     }
     if (more && !startsAKey()) {
-      if (--keys == 0) {
+      keys--;
+      if (keys == 0) {
         throw new UndefinedOrder("a key has over %d new rows".formatted(RowBatch.MOST_ROWS));
       }
     } else {

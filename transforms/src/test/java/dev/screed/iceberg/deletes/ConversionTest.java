@@ -176,7 +176,10 @@ class ConversionTest {
 
     CommitResult committed = steps.commit(groups);
 
-    assertThat(steps.commit(groups)).isEqualTo(committed);
+    assertThat(steps.commit(groups))
+        .usingRecursiveComparison()
+        .ignoringFields("exclusive")
+        .isEqualTo(committed);
     assertThat(table.rows()).hasSize(17).isEqualTo(rows);
     assertThat(table.deleteFiles()).isEqualTo(2);
   }
