@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class GeneratedTablesTest {
   /** Between them they take every rewrite path. Any change to the draws needs a new choice. */
-  private static final long[] FIXED_SEEDS = {4, 6, 9, 40, 298};
+  private static final long[] FIXED_SEEDS = {4, 6, 9, 16, 40, 298};
 
   private static final @Nullable Long ONLY_SEED = Long.getLong("screed.seed");
   private static final @Nullable Long SECONDS = Long.getLong("screed.generated.seconds");
