@@ -10,6 +10,7 @@ import dev.screed.error.Secrets;
 import dev.screed.paimon.table.PaimonSnapshots;
 import dev.screed.paimon.table.PartitionNames;
 import dev.screed.paimon.table.UnsupportedTables;
+import dev.screed.paimon.table.WatchedCommits;
 import dev.screed.spi.UpkeepResult;
 import java.io.IOException;
 import java.time.Instant;

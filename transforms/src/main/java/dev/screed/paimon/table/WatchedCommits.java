@@ -1,4 +1,4 @@
-package dev.screed.paimon.upkeep;
+package dev.screed.paimon.table;
 
 import java.util.List;
 import java.util.function.LongPredicate;
@@ -11,12 +11,12 @@ import org.apache.paimon.utils.SnapshotManager;
 import org.jspecify.annotations.Nullable;
 
 /** A table's catalog, through which a commit lands only under a snapshot id that is acceptable. */
-final class WatchedCommits extends CatalogEnvironment {
+public final class WatchedCommits extends CatalogEnvironment {
   private final CatalogEnvironment catalog;
   private final transient LongPredicate mayLandAs;
   private boolean overtaken;
 
-  WatchedCommits(CatalogEnvironment catalog, LongPredicate mayLandAs) {
+  public WatchedCommits(CatalogEnvironment catalog, LongPredicate mayLandAs) {
     super(
         catalog.identifier(),
         catalog.uuid(),
@@ -31,7 +31,7 @@ final class WatchedCommits extends CatalogEnvironment {
   }
 
   /** Whether a commit did not land because of another writer's. */
-  boolean wasOvertaken() {
+  public boolean wasOvertaken() {
     return overtaken;
   }
 
