@@ -3,6 +3,8 @@ package dev.screed.directory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.columnar.bind.FileBinding;
+import dev.screed.columnar.orc.copy.OrcLayout;
+import dev.screed.columnar.orc.copy.WrittenOrcFile;
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
 import dev.screed.directory.format.FormatReader;
@@ -21,6 +23,7 @@ import dev.screed.error.Failure;
 import dev.screed.io.OutputDestination;
 import dev.screed.io.ReadAhead;
 import dev.screed.io.SeekableSource;
+import dev.screed.memory.MemoryBudget;
 import dev.screed.model.FastPath;
 import dev.screed.model.FilePart;
 import dev.screed.model.Group;
@@ -128,6 +131,11 @@ final class DirectoryPieceRewrite
   }
 
   @Override
+  public Optional<OrcLayout> orcLayout(List<FilePart> parts, MemoryBudget memory) {
+    return target.orcLayout(key.codec(), memory);
+  }
+
+  @Override
   public Optional<DirectoryRowOrder> order() {
     return order;
   }
@@ -218,6 +226,11 @@ final class DirectoryPieceRewrite
 
   @Override
   public NewFile describe(WrittenParquetFile file) {
+    return describe(file.location(), file.bytes(), file.rows());
+  }
+
+  @Override
+  public NewFile describe(WrittenOrcFile file) {
     return describe(file.location(), file.bytes(), file.rows());
   }
 

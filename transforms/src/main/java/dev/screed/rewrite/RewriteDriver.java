@@ -81,6 +81,11 @@ public record RewriteDriver<R>(Piece piece, RewriteSupport<R> kind, Settings set
   private RewriteResult write(RewriteJob<R> job, @Nullable RowOrder<R> order) throws IOException {
     Optional<String> objection = Optional.empty();
     if (settings.fastPaths()) {
+      Optional<RewriteResult> spliced =
+          order == null && toOrc() ? OrcSplice.attempt(kind, job) : Optional.empty();
+      if (spliced.isPresent()) {
+        return spliced.get();
+      }
       BatchCopy<?> copy = order == null ? kind.batchCopy(job.parts()).orElse(null) : null;
       if (copy != null) {
         return RowRewrite.run(job, kind.created(), copy);

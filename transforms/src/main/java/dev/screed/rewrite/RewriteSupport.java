@@ -1,8 +1,12 @@
 package dev.screed.rewrite;
 
+import dev.screed.columnar.orc.copy.OrcLayout;
+import dev.screed.columnar.orc.copy.WrittenOrcFile;
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.parquet.write.ParquetFiles;
+import dev.screed.memory.MemoryBudget;
 import dev.screed.model.FilePart;
+import dev.screed.model.NewFile;
 import dev.screed.model.RewriteResult;
 import dev.screed.sort.TracedSorter;
 import java.io.IOException;
@@ -18,6 +22,8 @@ public interface RewriteSupport<R> extends RewriteInputs<R> {
     /** A file for the library's own writer. */
     RowFile<R> newRowFile() throws IOException;
 
+    NewFile describe(WrittenOrcFile file) throws IOException;
+
     /** An ORC file that takes batches. A kind that has none objects to fast paths into ORC. */
     default RowFile<OrcRewrite.Rows> newOrcFile(double bytesPerRow) {
       throw new UnsupportedOperationException();
@@ -29,6 +35,12 @@ public interface RewriteSupport<R> extends RewriteInputs<R> {
 
   /** How the fast paths write Parquet. For ORC outputs only its schema counts. */
   ParquetLayout layout();
+
+  /**
+   * How these ORC files are joined, unless the table needs more than their streams copied, or has
+   * settings that only its library's writer honours.
+   */
+  Optional<OrcLayout> orcLayout(List<FilePart> parts, MemoryBudget memory) throws IOException;
 
   /** Present where that is the fastest way for these parts, unless they are sorted. */
   default Optional<? extends BatchCopy<?>> batchCopy(List<FilePart> parts) {

@@ -2,7 +2,7 @@ package dev.screed.table;
 
 /** How a file's rows get into the output. */
 public enum RewritePath implements Labelled {
-  /** Parquet pages are copied as they are. */
+  /** Parquet's pages or ORC's chunks are copied as they are. */
   SPLICE,
   /** Avro blocks are decoded straight into column batches. */
   TRANSCODE,

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The native zstd for ORC's readers and writers, whose own is in Java and takes twice as long. */
 public final class OrcZstd implements CompressionCodec {
   /** ORC's later versions use it too. Their files are about as small as with level 3. */
-  private static final int LEVEL = 1;
+  public static final int LEVEL = 1;
 
   private static final Options NO_OPTIONS =
       new Options() {
@@ -33,9 +33,13 @@ public final class OrcZstd implements CompressionCodec {
       };
 
   /** It holds no state, so all files share it. */
-  private static final OrcZstd CODEC = new OrcZstd();
+  private static final OrcZstd CODEC = new OrcZstd(LEVEL);
 
-  private OrcZstd() {}
+  private final int level;
+
+  public OrcZstd(int level) {
+    this.level = level;
+  }
 
   /** Call it before a file is opened. ORC takes the codec that was last put into its pool. */
   public static void offer() {
@@ -55,7 +59,7 @@ public final class OrcZstd implements CompressionCodec {
                 in.array(),
                 in.arrayOffset() + in.position(),
                 in.remaining(),
-                LEVEL,
+                level,
                 /* checksumFlag= */ true);
     if (length >= in.remaining()) {
       return false;

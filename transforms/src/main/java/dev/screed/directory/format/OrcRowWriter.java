@@ -4,10 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.screed.columnar.orc.OrcVectors;
 import dev.screed.columnar.orc.OrcZstd;
+import dev.screed.columnar.orc.copy.OrcLayout;
 import dev.screed.config.OutputCodec;
 import dev.screed.directory.format.OutputTarget.RowWriter;
-import dev.screed.directory.metadata.CalendarMarks;
-import dev.screed.directory.metadata.FileHeader;
 import dev.screed.directory.metadata.TypeAttributes;
 import dev.screed.directory.schema.DataType.Struct;
 import dev.screed.directory.schema.OrcTypes;
@@ -15,14 +14,13 @@ import dev.screed.io.Stores;
 import dev.screed.memory.MemoryBudget;
 import dev.screed.table.DataFormat;
 import java.io.IOException;
-import java.util.Collection;
-import java.util.Locale;
+import java.time.ZoneOffset;
+import java.util.TimeZone;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
@@ -52,41 +50,47 @@ final class OrcRowWriter {
   static RowWriter open(
       FSDataOutputStream stream, OutputTarget target, OutputCodec codec, MemoryBudget memory)
       throws IOException {
-    OrcRowWriter writer = new OrcRowWriter(stream, target, codec, memory);
+    OrcRowWriter writer = new OrcRowWriter(stream, target, layout(target, codec, memory));
     return new RowWriter(writer::write, writer::estimatedBytes, writer::close);
   }
 
-  private OrcRowWriter(
-      FSDataOutputStream counted, OutputTarget target, OutputCodec codec, MemoryBudget memory)
-      throws IOException {
-    Collection<FileHeader> inputs = target.inputs.values();
-    OrcZstd.offer();
+  static OrcLayout layout(OutputTarget target, OutputCodec codec, MemoryBudget memory) {
     TypeDescription type = OrcTypes.write(target.schema());
-    TypeAttributes.ofRows(inputs).forEach(type::setAttribute);
+    TypeAttributes.ofRows(target.inputs.values()).forEach(type::setAttribute);
+    return new OrcLayout(
+        type,
+        OrcLayout.codecNamed(codec.nameIn(DataFormat.ORC)),
+        OrcZstd.LEVEL,
+        memory.rowGroupBytes(OrcConf.STRIPE_SIZE.getLong(Stores.configuration())),
+        TimeZone.getTimeZone(ZoneOffset.UTC),
+        !target.hybridCalendar(),
+        target.metadata);
+  }
 
+  private OrcRowWriter(FSDataOutputStream counted, OutputTarget target, OrcLayout layout)
+      throws IOException {
+    OrcZstd.offer();
     Configuration configuration = new Configuration(Stores.configuration());
     // By default it looks at its size every 5,000 rows, however large they are.
     OrcConf.ROWS_BETWEEN_CHECKS.setLong(configuration, 1);
     OrcFile.WriterOptions options =
         OrcFile.writerOptions(configuration)
-            .stripeSize(memory.rowGroupBytes(OrcConf.STRIPE_SIZE.getLong(configuration)))
+            .stripeSize(layout.stripeBytes())
             .bloomFilterColumns(OrcFooters.filterNames(target.extras.filtered()))
-            .setSchema(type)
-            .compress(
-                CompressionKind.valueOf(codec.nameIn(DataFormat.ORC).toUpperCase(Locale.ROOT)))
+            .setSchema(layout.schema())
+            .compress(layout.codec())
             .useUTCTimestamp(true)
-            .setProlepticGregorian(!target.hybridCalendar())
+            .setProlepticGregorian(layout.proleptic())
             .blockPadding(false);
     this.counted = counted;
     this.schema = target.schema();
-    this.values =
-        new OrcValues(inputs.stream().map(FileHeader::calendar).anyMatch(CalendarMarks::isLegacy));
+    this.values = new OrcValues(target.hasLegacyDates());
     options.physicalWriter(new PhysicalFsWriter(counted, options, new WriterEncryptionVariant[0]));
     // The path only names the writer to ORC's memory manager.
     this.writer = new WriterImpl(null, new Path(UUID.randomUUID().toString()), options);
-    this.batch = type.createRowBatch();
-    Stream.of(batch.cols).forEach(vector -> setCalendar(vector, !target.hybridCalendar()));
-    target.metadata.forEach((key, value) -> writer.addUserMetadata(key, UTF_8.encode(value)));
+    this.batch = layout.schema().createRowBatch();
+    Stream.of(batch.cols).forEach(vector -> setCalendar(vector, layout.proleptic()));
+    layout.metadata().forEach((key, value) -> writer.addUserMetadata(key, UTF_8.encode(value)));
   }
 
   private void write(Object row) throws IOException {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.screed.columnar.bind.FieldMatch;
 import dev.screed.columnar.bind.FileBinding;
+import dev.screed.columnar.orc.copy.OrcLayout;
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.columnar.vector.PlainValue;
 import dev.screed.columnar.vector.SuppliedValues;
@@ -168,6 +169,17 @@ public final class OutputTarget {
   public ParquetLayout parquetLayout(
       OutputCodec codec, List<SortingColumn> sorted, MemoryBudget memory) {
     return new MergedParquetLayout(this).with(codec, sorted, memory);
+  }
+
+  /** Empty where the values need a look: for a bloom filter, an index or an ancient date. */
+  public Optional<OrcLayout> orcLayout(OutputCodec codec, MemoryBudget memory) {
+    return extras.filtered().isEmpty() && !hasRangeIndex && !hasLegacyDates()
+        ? Optional.of(OrcRowWriter.layout(this, codec, memory))
+        : Optional.empty();
+  }
+
+  boolean hasLegacyDates() {
+    return inputs.values().stream().map(FileHeader::calendar).anyMatch(CalendarMarks::isLegacy);
   }
 
   /** How the fast paths read the inputs of one format. */

@@ -3,6 +3,8 @@ package dev.screed.iceberg.rewrite;
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT;
 
+import dev.screed.columnar.orc.OrcZstd;
+import dev.screed.columnar.orc.copy.WrittenOrcFile;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
 import dev.screed.iceberg.table.IcebergPartition;
 import dev.screed.iceberg.table.IcebergRowOrder;
@@ -38,11 +40,15 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.orc.OrcMetrics;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
@@ -167,6 +173,33 @@ public final class IcebergOutputs implements RewriteSupport.Outputs<Record> {
     Metrics metrics = ParquetUtil.footerMetrics(file.footer(), floats, metricsByFileNames());
     return describe(
         file.location(), file.bytes(), metrics, ParquetUtil.getSplitOffsets(file.footer()));
+  }
+
+  @Override
+  public NewFile describe(WrittenOrcFile file) {
+    OrcZstd.offer();
+    Metrics read =
+        OrcMetrics.fromInputFile(
+            new InMemoryInputFile("tail.orc", file.tail().toArray()), view.metrics());
+    Stream<FieldMetrics<?>> floats =
+        TypeUtil.indexById(view.schema().asStruct()).values().stream()
+            .filter(
+                field ->
+                    field.type().typeId() == Type.TypeID.FLOAT
+                        || field.type().typeId() == Type.TypeID.DOUBLE)
+            .map(
+                field ->
+                    new FieldMetrics<>(field.fieldId(), 0, 0, /* nanValueCount= */ 0, null, null));
+    Metrics metrics =
+        new Metrics(
+            read.recordCount(),
+            read.columnSizes(),
+            read.valueCounts(),
+            read.nullValueCounts(),
+            MetricsUtil.createNanValueCounts(floats, view.metrics(), view.schema()),
+            read.lowerBounds(),
+            read.upperBounds());
+    return describe(file.location(), file.bytes(), metrics, file.stripeOffsets());
   }
 
   /** A footer's metrics are configured by the file's column names, which escape odd characters. */

@@ -1,10 +1,12 @@
 package dev.screed.iceberg.rewrite;
 
 import dev.screed.columnar.bind.FileBinding;
+import dev.screed.columnar.orc.copy.OrcLayout;
 import dev.screed.columnar.parquet.ParquetLayout;
 import dev.screed.iceberg.deletes.DeleteScans;
 import dev.screed.iceberg.read.IcebergBindings;
 import dev.screed.iceberg.table.IcebergFileSource;
+import dev.screed.iceberg.table.IcebergOrcLayout;
 import dev.screed.iceberg.table.IcebergPartition;
 import dev.screed.iceberg.table.IcebergSnapshots;
 import dev.screed.iceberg.table.IcebergTableView;
@@ -83,6 +85,11 @@ public final class IcebergRewriteSupport implements RewriteSupport<Record>, Auto
   @Override
   public ParquetLayout layout() {
     return view.parquetLayout();
+  }
+
+  @Override
+  public Optional<OrcLayout> orcLayout(List<FilePart> run, MemoryBudget budget) {
+    return IcebergOrcLayout.of(view, budget);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.screed.paimon.append;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.screed.columnar.orc.copy.WrittenOrcFile;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
 import dev.screed.io.OutputDestination;
 import dev.screed.model.FilePart;
@@ -156,19 +157,36 @@ final class AppendOutputs implements RewriteSupport.Outputs<InternalRow> {
   @Override
   public NewFile describe(WrittenParquetFile file) {
     ColumnStatistics columns = new ColumnStatistics(file);
-
-    Pair<List<String>, SimpleStats> stored =
-        new SimpleStatsConverter(type, options.statsDenseStore())
-            .toBinary(columns.recorded(type, options));
     SimpleColStats sequences =
         options.rowTrackingEnabled()
             ? columns.of(SpecialFields.SEQUENCE_NUMBER)
-            : new SimpleColStats(nextSequence, nextSequence + file.rows() - 1, 0L);
+            : nextSequences(file.rows());
+    return describe(
+        file.location(), file.bytes(), file.rows(), columns.recorded(type, options), sequences);
+  }
+
+  @Override
+  public NewFile describe(WrittenOrcFile file) throws IOException {
+    SimpleColStats[] columns =
+        RollingFileWriter.createStatsProducer(format, type, statistics)
+            .extract(created, new Path(file.location()), file.bytes());
+    return describe(
+        file.location(), file.bytes(), file.rows(), columns, nextSequences(file.rows()));
+  }
+
+  private SimpleColStats nextSequences(long rows) {
+    return new SimpleColStats(nextSequence, nextSequence + rows - 1, 0L);
+  }
+
+  private NewFile describe(
+      String location, long bytes, long rows, SimpleColStats[] columns, SimpleColStats sequences) {
+    Pair<List<String>, SimpleStats> stored =
+        new SimpleStatsConverter(type, options.statsDenseStore()).toBinary(columns);
     return finished(
         DataFileMeta.forAppend(
-            new Path(file.location()).getName(),
-            file.bytes(),
-            file.rows(),
+            new Path(location).getName(),
+            bytes,
+            rows,
             stored.getRight(),
             (Long) requireNonNull(sequences.min()),
             (Long) requireNonNull(sequences.max()),
@@ -177,7 +195,7 @@ final class AppendOutputs implements RewriteSupport.Outputs<InternalRow> {
             null,
             FileSource.COMPACT,
             stored.getLeft(),
-            paths.isExternalPath() ? file.location() : null,
+            paths.isExternalPath() ? location : null,
             null,
             writtenColumns()));
   }

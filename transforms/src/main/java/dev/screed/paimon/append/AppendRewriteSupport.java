@@ -1,6 +1,8 @@
 package dev.screed.paimon.append;
 
+import dev.screed.columnar.orc.copy.OrcLayout;
 import dev.screed.error.Failure;
+import dev.screed.memory.MemoryBudget;
 import dev.screed.model.FilePart;
 import dev.screed.model.Group;
 import dev.screed.model.LiveFile;
@@ -10,6 +12,7 @@ import dev.screed.paimon.io.CreatedFiles;
 import dev.screed.paimon.table.DeletionVectors;
 import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
+import dev.screed.paimon.table.PaimonOrcLayout;
 import dev.screed.paimon.table.PaimonRowOrder;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.rewrite.OutputTracker;
@@ -25,6 +28,7 @@ import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.operation.RawFileSplitRead;
 import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.types.DataField;
 
 /** Paimon's readers, writers and sort order for one piece of an append table. */
 public final class AppendRewriteSupport extends ColumnarInputs
@@ -41,6 +45,20 @@ public final class AppendRewriteSupport extends ColumnarInputs
   @Override
   public Optional<String> whyNoFastPaths() {
     return view.whyNoFastPaths();
+  }
+
+  /** Two schemas can have the same ORC types, and yet other values once read. */
+  @Override
+  public Optional<OrcLayout> orcLayout(List<FilePart> parts, MemoryBudget memory)
+      throws IOException {
+    List<DataField> fields = view.table().schema().fields();
+    return view.copiesOrcBatches()
+            && parts.stream()
+                .allMatch(
+                    part ->
+                        view.schemaOf(PaimonFileHandle.metaOf(part.file())).fields().equals(fields))
+        ? PaimonOrcLayout.of(view, memory)
+        : Optional.empty();
   }
 
   @Override

@@ -35,6 +35,7 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** ORC files on which Iceberg's own readers and writers are not exact. */
@@ -155,8 +156,9 @@ class ImportedOrcTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"2026-01-01", "1000-01-01"})
-  void nullInARequiredFieldStaysInOrc(String day) throws IOException {
+  @CsvSource({"2026-01-01, zstd, ROWS", "1000-01-01, zstd, ROWS", "1000-01-01, zlib, SPLICE"})
+  void nullInARequiredFieldStaysInOrc(String day, String codec, RewritePath path)
+      throws IOException {
     Schema schema =
         new Schema(
             Types.NestedField.required(1, "id", Types.LongType.get()),
@@ -167,9 +169,10 @@ class ImportedOrcTest {
 
     List<ChangeSet> done =
         Steps.compact(
-            table.ref(), Settings.builder().rewriteAll(true).outputFormat(DataFormat.ORC));
+            table.ref(),
+            Settings.builder().rewriteAll(true).outputFormat(DataFormat.ORC).compression(codec));
 
-    assertThat(Steps.paths(done)).containsOnly(RewritePath.ROWS);
+    assertThat(Steps.paths(done)).containsOnly(path);
     assertThat(table.rows()).hasSize(2).isEqualTo(before);
   }
 
@@ -200,7 +203,8 @@ class ImportedOrcTest {
     List<String> before = table.rows();
 
     List<ChangeSet> done =
-        Steps.compact(table.ref(), Settings.builder().outputFormat(DataFormat.ORC));
+        Steps.compact(
+            table.ref(), Settings.builder().outputFormat(DataFormat.ORC).compression("zstd"));
 
     assertThat(Steps.paths(done)).containsExactly(RewritePath.ROWS, RewritePath.CONVERT);
     assertThat(table.rows()).isEqualTo(before);

@@ -42,6 +42,7 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -149,21 +150,39 @@ class FastPathsPropertyTest {
     }
     // So that some row is left.
     random.append(random.pick(List.of(DataFormat.values())));
-    TestTable table = random.table();
+
+    assertThat(compareOrc(random.table(), seed % 2 == 0 ? "7" : "1024"))
+        .contains(RewritePath.CONVERT);
+  }
+
+  /** A table with a NaN or with row lineage is converted. */
+  @Test
+  void orcIsSplicedToTheOrcThatRowsGives() throws Exception {
+    List<RewritePath> paths = new ArrayList<>();
+    for (int seed = 0; seed < 12; seed++) {
+      RandomTable random = new RandomTable(folder.resolve("table" + seed), 6000 + seed);
+      for (int i = 0; i < 3; i++) {
+        random.append(DataFormat.ORC);
+      }
+      paths.add(compareOrc(random.table(), "1024").get(0));
+    }
+
+    assertThat(paths).containsOnly(RewritePath.SPLICE, RewritePath.CONVERT);
+  }
+
+  private static List<RewritePath> compareOrc(TestTable table, String batchRows) throws Exception {
     List<String> before = table.rows();
     Supplier<Settings.Builder> toOrc =
         () ->
             Settings.builder()
                 .rewriteAll(true)
                 .outputFormat(DataFormat.ORC)
-                .tableOptions(
-                    Map.of(TableProperties.ORC_WRITE_BATCH_SIZE, seed % 2 == 0 ? "7" : "1024"));
+                .tableOptions(Map.of(TableProperties.ORC_WRITE_BATCH_SIZE, batchRows));
 
     List<ChangeSet> oracle = new Steps(table.ref(), toOrc.get().fastPaths(false)).rewrite();
     List<ChangeSet> fast = Steps.compact(table.ref(), toOrc.get().verify(true));
 
     assertThat(Steps.paths(oracle)).containsOnly(RewritePath.ROWS);
-    assertThat(Steps.paths(fast)).contains(RewritePath.CONVERT);
     assertThat(table.rows()).isEqualTo(before);
     DataFile expected = NewDataFiles.decode(oracle.get(0).outputs().get(0), table.table().spec());
     DataFile actual = table.dataFiles().get(0);
@@ -171,8 +190,12 @@ class FastPathsPropertyTest {
     assertThat(metrics(actual, table.table().schema()))
         .isEqualTo(metrics(expected, table.table().schema()));
     assertThat(actual.splitOffsets()).isEqualTo(expected.splitOffsets());
-    assertThat(actual.fileSizeInBytes())
-        .isCloseTo(expected.fileSizeInBytes(), org.assertj.core.data.Percentage.withPercentage(5));
+    // A splice compresses what it encodes afresh at zlib's usual level, and ORC's writer at a low
+    // one.
+    double least = Steps.paths(fast).contains(RewritePath.SPLICE) ? 0.8 : 0.95;
+    assertThat((double) actual.fileSizeInBytes() / expected.fileSizeInBytes())
+        .isBetween(least, 1.05);
+    return Steps.paths(fast);
   }
 
   /**

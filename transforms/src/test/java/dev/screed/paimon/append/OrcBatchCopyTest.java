@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TimeZone;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.DoubleColumnStatistics;
@@ -25,22 +26,24 @@ import org.apache.paimon.data.Decimal;
 import org.apache.paimon.data.GenericArray;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.Timestamp;
+import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** ORC that goes from Paimon's reader to its writer by batches. */
+/** ORC that goes from Paimon's reader to its writer by batches, or is spliced. */
 class OrcBatchCopyTest {
   private static final int ROWS = 2500;
 
   @TempDir Path folder;
 
   /** Stretches of rows repeat one value or are null, which ORC's reader gives as a single entry. */
-  private static GenericRow row(int id, Random random) {
+  private static GenericRow row(int id, double odd, Random random) {
     int stretch = id / 1024 % 3;
     long value = stretch == 1 ? 7 : random.nextLong(2_000_000_000L);
     long millis = id % 2000 == 1999 ? -86_400_000L * 900 : 1_700_000_000_000L + value;
@@ -51,7 +54,7 @@ class OrcBatchCopyTest {
             BinaryString.fromString(stretch == 1 ? "" : "żółć " + value),
             stretch == 1
                 ? (id % 2 == 0 ? 0.0 : -0.0)
-                : random.nextInt(50) == 0 ? Double.NaN : random.nextDouble(),
+                : random.nextInt(50) == 0 ? odd : random.nextDouble(),
             Decimal.fromUnscaledLong(value, 12, 2),
             Timestamp.fromEpochMillis(millis, 1000 * random.nextInt(1000)),
             Timestamp.fromEpochMillis(millis, 1000 * random.nextInt(1000)),
@@ -67,7 +70,8 @@ class OrcBatchCopyTest {
     return row;
   }
 
-  private PaimonTable filled(String... options) throws Exception {
+  /** A NaN keeps a table from being spliced. */
+  private PaimonTable filled(double odd, String... options) throws Exception {
     Schema.Builder schema =
         Schema.newBuilder()
             .column("part", DataTypes.STRING())
@@ -87,7 +91,9 @@ class OrcBatchCopyTest {
     for (int file = 0; file < 4; file++) {
       PaimonTable.write(
           table.load(),
-          IntStream.range(file * ROWS, (file + 1) * ROWS).mapToObj(id -> row(id, random)).toList());
+          IntStream.range(file * ROWS, (file + 1) * ROWS)
+              .mapToObj(id -> row(id, odd, random))
+              .toList());
     }
     return table;
   }
@@ -97,21 +103,21 @@ class OrcBatchCopyTest {
     return rows.stream().map(row -> row.replace(" -0.0,", " 0.0,")).toList();
   }
 
-  private static void compact(PaimonTable table) {
+  private static void compact(PaimonTable table, RewritePath path) {
     assertThat(
             InlineRun.onShards(table.compact().withRewriteAll(true).withVerify(true), 1).pieces())
         .singleElement()
         .extracting(Report.GroupRow::outcome, Report.GroupRow::rewritePath)
-        .containsExactly(Outcome.COMMITTED, RewritePath.CONVERT);
+        .containsExactly(Outcome.COMMITTED, path);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"write.batch-size=100", "orc.timestamp-ltz.legacy.type=false"})
   void rowsKeepTheirValuesAndTheirOrder(String option) throws Exception {
-    PaimonTable table = filled("bucket=1", "bucket-key=id", option);
+    PaimonTable table = filled(Double.NaN, "bucket=1", "bucket-key=id", option);
     List<String> before = unsigned(table.rowsAsRead());
 
-    compact(table);
+    compact(table, RewritePath.CONVERT);
 
     assertThat(unsigned(table.rowsAsRead())).isEqualTo(before);
     assertThat(table.entries())
@@ -125,6 +131,36 @@ class OrcBatchCopyTest {
             });
   }
 
+  @ParameterizedTest
+  @CsvSource({"UTC, true", "America/New_York, true", "Asia/Kolkata, false"})
+  void splicedFilesHaveTheRowsAndBoundsThatPaimonsWriterGives(String zone, boolean legacy)
+      throws Exception {
+    TimeZone usual = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone(zone));
+    try {
+      PaimonTable table =
+          filled(
+              -1,
+              "bucket=1",
+              "bucket-key=id",
+              "metadata.stats-mode=full",
+              "orc.timestamp-ltz.legacy.type=" + legacy);
+      List<String> before = unsigned(table.rowsAsRead());
+
+      compact(table, RewritePath.SPLICE);
+
+      assertThat(unsigned(table.rowsAsRead())).isEqualTo(before);
+      DataFileMeta spliced = table.entries().get(0).file();
+      InlineRun.onShards(table.compact().withRewriteAll(true).withFastPaths(false), 1);
+      DataFileMeta written = table.entries().get(0).file();
+      assertThat(spliced.fileName()).isNotEqualTo(written.fileName());
+      assertThat(spliced.valueStats()).isEqualTo(written.valueStats());
+      assertThat(spliced.maxSequenceNumber()).isEqualTo(written.maxSequenceNumber());
+    } finally {
+      TimeZone.setDefault(usual);
+    }
+  }
+
   @Test
   void sumsInTheFooterCountARepeatedNumberEachTime() throws Exception {
     Schema.Builder schema =
@@ -132,10 +168,11 @@ class OrcBatchCopyTest {
             .column("single", DataTypes.FLOAT())
             .column("double", DataTypes.DOUBLE())
             .option("file.format", "orc");
-    PaimonTable table = PaimonTable.create(folder, schema, "bucket=-1");
+    PaimonTable table =
+        PaimonTable.create(folder, schema, "bucket=-1", "orc.row.index.stride=5000");
     PaimonTable.write(table.load(), Collections.nCopies(ROWS, GenericRow.of(2f, 3.0)));
 
-    compact(table);
+    compact(table, RewritePath.CONVERT);
 
     var file = new org.apache.hadoop.fs.Path(table.liveFiles().get(0).path().toUri());
     try (Reader orc = OrcFile.createReader(file, OrcFile.readerOptions(new Configuration()))) {
@@ -147,12 +184,12 @@ class OrcBatchCopyTest {
 
   @Test
   void batchesMixWithDeletedRowsOtherFormatsAndOlderSchemas() throws Exception {
-    PaimonTable table = filled("bucket=-1", PaimonTable.VECTORS);
+    PaimonTable table = filled(Double.NaN, "bucket=-1", PaimonTable.VECTORS);
     table.deletePositions(table.entries().subList(1, 2), 5, 2499);
     Random random = new Random(1);
     PaimonTable.write(
         table.load("file.format=parquet"),
-        IntStream.range(0, 50).mapToObj(id -> row(id, random)).toList());
+        IntStream.range(0, 50).mapToObj(id -> row(id, Double.NaN, random)).toList());
     table.alter(
         SchemaChange.dropColumn("even"),
         SchemaChange.addColumn("added", DataTypes.INT()),
