@@ -104,7 +104,11 @@ def main(folder: Path) -> None:
     write_table_model(folder / "paimon-avro", "paimon", coarse)
     write_directory(folder / "parquet", "parquet", EVERY_TYPE)
     write_directory(folder / "avro", "avro", [column for column in EVERY_TYPE if column.avro])
-    write_directory(folder / "orc", "orc", [column for column in EVERY_TYPE if column.in_orc])
+    in_orc = [column for column in EVERY_TYPE if column.in_orc]
+    write_directory(folder / "orc", "orc", in_orc)
+    # ORC that holds a NaN is not spliced.
+    without_nan = [column for column in in_orc if not column.name.startswith("nan")]
+    write_directory(folder / "orc-without-nan", "orc", without_nan)
 
 
 if __name__ == "__main__":

@@ -155,6 +155,25 @@ class OtherEnginesTest {
     copy("avro", "by rows", ROWS, all().fastPaths(false));
     copy("orc", "to Parquet", CONVERT, all());
     copy("orc", "to ORC", ROWS, toOrc());
+    spliceOrc("none");
+    spliceOrc("zstd");
+  }
+
+  /** Only files of ORC's Java writer are spliced, so each of pyarrow's is first written again. */
+  private static void spliceOrc(String codec) throws IOException {
+    String model = "orc-without-nan";
+    Path inputs = newFolder();
+    for (Path file : Folders.contents(folder.resolve(model)).keySet()) {
+      Path alone = newFolder();
+      Files.copy(file, alone.resolve(file.getFileName()));
+      Settings.Builder settings = toOrc().compression(codec).output(newFolder().toString());
+      Outputs again = compact(model, codec, ROWS, TableRef.path(alone.toString()), settings);
+      Files.move(Path.of(again.files().get(0)), inputs.resolve(file.getFileName()));
+    }
+    Settings.Builder settings = toOrc().compression(codec).output(newFolder().toString());
+    Outputs spliced = compact(model, codec, SPLICE, TableRef.path(inputs.toString()), settings);
+    assertThat(spliced.files()).hasSize(1);
+    WRITTEN.add(spliced);
   }
 
   private static Settings.Builder all() {

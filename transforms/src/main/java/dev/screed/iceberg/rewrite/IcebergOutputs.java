@@ -6,6 +6,7 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DE
 import dev.screed.columnar.orc.OrcZstd;
 import dev.screed.columnar.orc.copy.WrittenOrcFile;
 import dev.screed.columnar.parquet.write.WrittenParquetFile;
+import dev.screed.iceberg.table.IcebergOrcLayout;
 import dev.screed.iceberg.table.IcebergPartition;
 import dev.screed.iceberg.table.IcebergRowOrder;
 import dev.screed.iceberg.table.IcebergTableView;
@@ -42,6 +43,7 @@ import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.orc.OrcMetrics;
@@ -58,6 +60,7 @@ public final class IcebergOutputs implements RewriteSupport.Outputs<Record> {
   private final OutputTracker created;
   private final MemoryBudget memory;
   private final IcebergTableView view;
+  private final IcebergPartition partition;
   private final PartitionSpec spec;
   private final StructLike tuple;
   private final FileFormat format;
@@ -72,6 +75,7 @@ public final class IcebergOutputs implements RewriteSupport.Outputs<Record> {
     this.created = created;
     this.memory = memory;
     this.view = view;
+    this.partition = partition;
     this.spec = partition.spec(view.table());
     this.tuple = partition.tuple(spec);
     this.format = format;
@@ -178,9 +182,9 @@ public final class IcebergOutputs implements RewriteSupport.Outputs<Record> {
   @Override
   public NewFile describe(WrittenOrcFile file) {
     OrcZstd.offer();
-    Metrics read =
-        OrcMetrics.fromInputFile(
-            new InMemoryInputFile("tail.orc", file.tail().toArray()), view.metrics());
+    InputFile tail = new InMemoryInputFile("tail.orc", file.tail().toArray());
+    IcebergOrcLayout.checkPartition(view, partition, tail);
+    Metrics read = OrcMetrics.fromInputFile(tail, view.metrics());
     Stream<FieldMetrics<?>> floats =
         TypeUtil.indexById(view.schema().asStruct()).values().stream()
             .filter(

@@ -89,7 +89,7 @@ public final class IcebergRewriteSupport implements RewriteSupport<Record>, Auto
 
   @Override
   public Optional<OrcLayout> orcLayout(List<FilePart> run, MemoryBudget budget) {
-    return IcebergOrcLayout.of(view, budget);
+    return IcebergOrcLayout.of(view, partition, budget);
   }
 
   @Override

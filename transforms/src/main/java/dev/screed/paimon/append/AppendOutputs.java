@@ -18,6 +18,7 @@ import dev.screed.rewrite.RewriteSupport;
 import dev.screed.rewrite.RowFile;
 import dev.screed.table.DataFormat;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
@@ -31,6 +32,7 @@ import org.apache.paimon.io.DataFilePathFactory;
 import org.apache.paimon.io.FileWriterContext;
 import org.apache.paimon.io.RollingFileWriter;
 import org.apache.paimon.io.RowDataFileWriter;
+import org.apache.paimon.io.SimpleStatsProducer;
 import org.apache.paimon.manifest.FileSource;
 import org.apache.paimon.statistics.SimpleColStatsCollector;
 import org.apache.paimon.stats.SimpleStats;
@@ -167,9 +169,12 @@ final class AppendOutputs implements RewriteSupport.Outputs<InternalRow> {
 
   @Override
   public NewFile describe(WrittenOrcFile file) throws IOException {
+    SimpleStatsProducer producer = RollingFileWriter.createStatsProducer(format, type, statistics);
     SimpleColStats[] columns =
-        RollingFileWriter.createStatsProducer(format, type, statistics)
-            .extract(created, new Path(file.location()), file.bytes());
+        producer.isStatsDisabled()
+            ? Collections.nCopies(statistics.length, SimpleColStats.NONE)
+                .toArray(SimpleColStats[]::new)
+            : producer.extract(created, new Path(file.location()), file.bytes());
     return describe(
         file.location(), file.bytes(), file.rows(), columns, nextSequences(file.rows()));
   }

@@ -161,6 +161,24 @@ class OrcBatchCopyTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"none, true", "none, false", "counts, true", "truncate(2), true"})
+  void splicedFilesHaveTheStatisticsThatTheTableAsksFor(String mode, boolean dense)
+      throws Exception {
+    PaimonTable table =
+        filled(
+            -1, "bucket=-1", "metadata.stats-mode=" + mode, "metadata.stats-dense-store=" + dense);
+
+    compact(table, RewritePath.SPLICE);
+
+    DataFileMeta spliced = table.entries().get(0).file();
+    InlineRun.onShards(table.compact().withRewriteAll(true).withFastPaths(false), 1);
+    DataFileMeta written = table.entries().get(0).file();
+    assertThat(spliced.fileName()).isNotEqualTo(written.fileName());
+    assertThat(spliced.valueStats()).isEqualTo(written.valueStats());
+    assertThat(spliced.valueStatsCols()).isEqualTo(written.valueStatsCols());
+  }
+
   @Test
   void sumsInTheFooterCountARepeatedNumberEachTime() throws Exception {
     Schema.Builder schema =

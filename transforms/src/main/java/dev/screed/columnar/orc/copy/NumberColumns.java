@@ -258,6 +258,8 @@ final class NumberColumns {
       for (int i = 0; i < count; i++) {
         long stored = fraction.next();
         int nanos = (int) (stored >>> 3) * FACTORS[(int) stored & 7];
+        // Readers disagree on what such a time means, and the statistics have no place for it.
+        Unspliceable.unless(nanos >= 0, "a time has a negative fraction");
         long millis = (seconds.next() + epoch) * MILLIS_PER_SECOND + nanos / NANOS_PER_MILLI;
         // Before 1970 the writer has rounded the seconds up.
         if (millis < 0 && nanos >= NANOS_PER_MILLI) {

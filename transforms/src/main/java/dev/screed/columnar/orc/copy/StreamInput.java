@@ -20,6 +20,12 @@ final class StreamInput {
   private final ByteSink window;
   private int at;
 
+  /**
+   * A chunk was too large to copy. To copy a later one would cut a short chunk before it, and a run
+   * could then lie in three, where a reader with a filter loads two.
+   */
+  private boolean recut;
+
   StreamInput(ByteBuffer stored, int chunkBytes, Chunks chunks, @Nullable StreamOutput copy) {
     this.stored = stored;
     this.chunkBytes = chunkBytes;
@@ -118,12 +124,12 @@ final class StreamInput {
       int from = stored.position();
       int plain = window.size();
       chunks.decompress(stored, chunkBytes, window);
-      if (copy != null) {
-        copy.add(
-            stored.slice(from, stored.position() - from),
-            window.bytes(),
-            plain,
-            window.size() - plain);
+      int length = window.size() - plain;
+      recut |= length > chunks.size;
+      if (copy != null && recut) {
+        copy.write(window.bytes(), plain, length);
+      } else if (copy != null) {
+        copy.add(stored.slice(from, stored.position() - from), window.bytes(), plain, length);
       }
     }
   }

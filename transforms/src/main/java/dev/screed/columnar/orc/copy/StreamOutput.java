@@ -60,9 +60,9 @@ final class StreamOutput extends PositionedOutputStream {
     }
   }
 
-  /** Takes an input's chunk in whichever of its two forms suits. */
+  /** Takes an input's chunk, no larger than the output's, in whichever of its two forms suits. */
   void add(ByteBuffer chunk, byte[] plain, int offset, int length) throws IOException {
-    if (length < Math.min(FEWEST_COPIED_BYTES, chunks.size) || length > chunks.size) {
+    if (length < Math.min(FEWEST_COPIED_BYTES, chunks.size)) {
       write(plain, offset, length);
     } else {
       endChunk();
@@ -109,6 +109,9 @@ final class StreamOutput extends PositionedOutputStream {
       Map.Entry<Long, Long> chunk = requireNonNull(starts.floorEntry(position));
       entry.addPositions(chunk.getValue());
       position -= chunk.getKey();
+    } else if (position == plainBytes && position > 0) {
+      // No value is left to read, but ORC's Java reader cannot seek to the end of a plain stream.
+      position--;
     }
     entry.addPositions(position).addAllPositions(mark.subList(1, mark.size()));
   }

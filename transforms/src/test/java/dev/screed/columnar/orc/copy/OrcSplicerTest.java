@@ -1,5 +1,13 @@
 package dev.screed.columnar.orc.copy;
 
+import static dev.screed.columnar.orc.copy.OrcInMemory.ALL_TYPES;
+import static dev.screed.columnar.orc.copy.OrcInMemory.STRIPE;
+import static dev.screed.columnar.orc.copy.OrcInMemory.forEachBatch;
+import static dev.screed.columnar.orc.copy.OrcInMemory.layout;
+import static dev.screed.columnar.orc.copy.OrcInMemory.open;
+import static dev.screed.columnar.orc.copy.OrcInMemory.rows;
+import static dev.screed.columnar.orc.copy.OrcInMemory.splice;
+import static dev.screed.columnar.orc.copy.OrcInMemory.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.orc.CompressionKind.LZ4;
 import static org.apache.orc.CompressionKind.NONE;
@@ -10,15 +18,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.screed.columnar.orc.OrcSources;
-import dev.screed.columnar.orc.OrcZstd;
-import dev.screed.io.OutputDestination;
-import dev.screed.io.ReadBuffer;
-import dev.screed.io.SeekableSource;
-import dev.screed.model.FilePart;
-import dev.screed.model.LiveFile;
-import dev.screed.table.DataFormat;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,28 +26,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TimeZone;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.io.function.IOConsumer;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.hadoop.fs.Path;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.DoubleColumnStatistics;
-import org.apache.orc.OrcFile;
 import org.apache.orc.OrcProto;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
-import org.apache.orc.Writer;
-import org.apache.orc.impl.PhysicalFsWriter;
 import org.apache.orc.impl.RecordReaderImpl;
-import org.apache.orc.impl.WriterImpl;
-import org.apache.orc.impl.writer.WriterEncryptionVariant;
 import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
-import org.apache.orc.storage.ql.exec.vector.ColumnVector;
 import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.junit.jupiter.api.Test;
@@ -58,15 +46,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** ORC's own writer, given the same rows, is the oracle. */
 class OrcSplicerTest {
-  private static final TypeDescription ALL_TYPES =
-      TypeDescription.fromString(
-          "struct<a:boolean,b:tinyint,c:smallint,d:int,e:bigint,f:float,g:double,h:decimal(9,2),i:decimal(38,10),j:date,k:timestamp,l:timestamp"
-              + " with local time"
-              + " zone,m:string,n:char(6),o:varchar(9),p:binary,q:array<struct<r:bigint,s:string,t:boolean>>,u:map<string,array<double>>>");
   private static final TypeDescription DOUBLES = TypeDescription.fromString("struct<a:double>");
   private static final TypeDescription TEXT = TypeDescription.fromString("struct<a:string>");
-  private static final long STRIPE = 64 << 20;
-  private static final Configuration CONFIGURATION = new Configuration(false);
 
   static IntStream seeds() {
     return IntStream.range(0, Integer.getInteger("screed.orcSeeds", 5));
@@ -213,50 +194,6 @@ class OrcSplicerTest {
     assertThat(accepted).contains(true, false);
   }
 
-  private static OrcLayout layout(TypeDescription schema, CompressionKind codec, long stripeBytes) {
-    return new OrcLayout(
-        schema, codec, OrcZstd.LEVEL, stripeBytes, TimeZone.getTimeZone("UTC"), false, Map.of());
-  }
-
-  private static byte[] splice(OrcLayout layout, List<byte[]> inputs) throws IOException {
-    ByteArrayOutputStream output = new ByteArrayOutputStream();
-    Chunks chunks = new Chunks(layout);
-    OrcSplicer splicer = new OrcSplicer(layout, chunks, new OutputDestination("output", output));
-    ReadBuffer buffer = new ReadBuffer();
-    for (byte[] input : inputs) {
-      buffer.attach(SeekableSource.of("input", input));
-      OrcStripes file = new OrcStripes(buffer, layout, chunks);
-      for (var stripe :
-          file.stripesOf(
-              FilePart.whole(LiveFile.plain("input", DataFormat.ORC, input.length, 0)))) {
-        splicer.add(file.read(stripe));
-      }
-    }
-    assertThat(splicer.finish().bytes()).isEqualTo(output.size());
-    return output.toByteArray();
-  }
-
-  private static byte[] write(OrcLayout layout, int chunkBytes, IOConsumer<Writer> rows)
-      throws IOException {
-    ByteArrayOutputStream content = new ByteArrayOutputStream();
-    OrcZstd.offer();
-    OrcFile.WriterOptions options =
-        OrcFile.writerOptions(CONFIGURATION)
-            .setSchema(layout.schema())
-            .compress(layout.codec())
-            .stripeSize(1 << 30)
-            .bufferSize(chunkBytes)
-            .enforceBufferSize()
-            .useUTCTimestamp(true);
-    options.physicalWriter(
-        new PhysicalFsWriter(
-            new FSDataOutputStream(content, null), options, new WriterEncryptionVariant[0]));
-    try (Writer writer = new WriterImpl(null, new Path(UUID.randomUUID().toString()), options)) {
-      rows.accept(writer);
-    }
-    return content.toByteArray();
-  }
-
   /** Its chunks may be too small to copy, too large, or just right. */
   private static byte[] randomFile(OrcLayout layout, int rows, Random random) throws IOException {
     RandomVectors vectors = new RandomVectors(random);
@@ -296,43 +233,9 @@ class OrcSplicerTest {
         layout.chunkBytes(),
         writer -> {
           for (byte[] input : inputs) {
-            forEachBatch(input, writer::addRowBatch);
+            forEachBatch(input, options -> options, writer::addRowBatch);
           }
         });
-  }
-
-  private static Reader open(byte[] file) throws IOException {
-    return OrcSources.open(SeekableSource.of("file", file), CONFIGURATION);
-  }
-
-  private static void forEachBatch(byte[] file, IOConsumer<VectorizedRowBatch> action)
-      throws IOException {
-    try (Reader reader = open(file);
-        RecordReader rows = reader.rows()) {
-      for (var batch = reader.getSchema().createRowBatch();
-          rows.nextBatch(batch);
-          batch = reader.getSchema().createRowBatch()) {
-        action.accept(batch);
-      }
-    }
-  }
-
-  private static List<String> rows(byte[] file) throws IOException {
-    List<String> rows = new ArrayList<>();
-    forEachBatch(file, batch -> rows.addAll(rows(batch)));
-    return rows;
-  }
-
-  private static List<String> rows(VectorizedRowBatch batch) {
-    List<String> rows = new ArrayList<>();
-    for (int row = 0; row < batch.size; row++) {
-      StringBuilder text = new StringBuilder();
-      for (ColumnVector column : batch.cols) {
-        column.stringifyValue(text.append('|'), row);
-      }
-      rows.add(text.toString());
-    }
-    return rows;
   }
 
   /** A reader that seeks goes by the index's positions. */
