@@ -11,8 +11,8 @@ import java.util.List;
  * Entries in memory, in large pages with no object for each.
  *
  * <p>They are sorted by eight bytes of key at a time, held beside their addresses, so that
- * comparing misses no cache; ties go on to the next eight. Each such sort merges the ascending runs
- * that it finds, so files that are sorted already are only merged.
+ * comparing misses no cache; ties go on to the next eight. Files that are sorted already are only
+ * merged.
  */
 final class SortBuffer {
   /** Below the size at which the garbage collector gives an array regions of its own. */
@@ -24,6 +24,9 @@ final class SortBuffer {
   /** Two words and two addresses, a run's end, and the room that the addresses grow into. */
   private static final int BYTES_TO_SORT_ONE = 32;
 
+  private static final int FETCHED_TOGETHER = 64;
+  private static final int CACHE_LINE = 64;
+
   private static final SoftPool<byte[]> SPARE = new SoftPool<>(() -> new byte[PAGE_BYTES]);
 
   private final List<byte[]> pages = new ArrayList<>();
@@ -31,6 +34,15 @@ final class SortBuffer {
   private int count;
   private int used;
   private long pageBytes;
+
+  /** Never read. It keeps the compiler from dropping what {@link #fetch} does. */
+  @SuppressWarnings("UnusedVariable")
+  private int fetched;
+
+  private int longestKey;
+
+  /** How many bytes all keys start with, which a sort skips. */
+  private int sharedBytes;
 
   boolean isEmpty() {
     return count == 0;
@@ -53,6 +65,20 @@ final class SortBuffer {
     addresses[count++] = (pages.size() - 1) << PAGE_BITS | used;
     EntryCursor.write(pages.get(pages.size() - 1), used, key, keyLength, row, offset, length);
     used += size;
+    longestKey = Math.max(longestKey, keyLength);
+    if (count == 1) {
+      sharedBytes = keyLength;
+    } else if (sharedBytes > 0) {
+      int differing =
+          Arrays.mismatch(
+              key,
+              0,
+              keyLength,
+              pages.get(0),
+              EntryCursor.HEADER,
+              EntryCursor.HEADER + sharedBytes);
+      sharedBytes = differing < 0 ? sharedBytes : differing;
+    }
   }
 
   /** Ends its life, and that of its cursors. */
@@ -66,7 +92,7 @@ final class SortBuffer {
     byte[][] all = pages.toArray(byte[][]::new);
     WordSort sort = new WordSort(addresses, count);
     long[] words = sort.words();
-    Deque<Ties> open = new ArrayDeque<>(List.of(new Ties(0, count, 0)));
+    Deque<Ties> open = new ArrayDeque<>(List.of(new Ties(0, count, sharedBytes)));
     while (!open.isEmpty()) {
       Ties ties = open.pop();
       for (int i = ties.from; i < ties.to; i++) {
@@ -76,7 +102,7 @@ final class SortBuffer {
       }
       sort.sort(ties.from, ties.to);
       int depth = ties.depth + Long.BYTES;
-      for (int from = ties.from, to; from < ties.to; from = to) {
+      for (int from = ties.from, to; from < ties.to && depth < longestKey; from = to) {
         to = from + 1;
         while (to < ties.to && words[to] == words[from]) {
           to++;
@@ -102,10 +128,28 @@ final class SortBuffer {
         if (next == count) {
           return false;
         }
+        if (next % FETCHED_TOGETHER == 0) {
+          fetched += fetch(all, next, Math.min(count, next + FETCHED_TOGETHER));
+        }
         int address = addresses[next++];
         moveTo(all[address >>> PAGE_BITS], address & (PAGE_BYTES - 1));
         return true;
       }
     };
+  }
+
+  /** Touches some entries, so that the processor waits for them all at once and not in turn. */
+  private int fetch(byte[][] all, int from, int to) {
+    int sum = 0;
+    for (int i = from; i < to; i++) {
+      byte[] page = all[addresses[i] >>> PAGE_BITS];
+      int start = addresses[i] & (PAGE_BYTES - 1);
+      int last = page.length - 1;
+      sum +=
+          page[start]
+              + page[Math.min(last, start + CACHE_LINE)]
+              + page[Math.min(last, start + 2 * CACHE_LINE)];
+    }
+    return sum;
   }
 }

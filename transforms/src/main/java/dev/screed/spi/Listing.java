@@ -11,6 +11,9 @@ import java.util.function.ToLongFunction;
  * @param shares what other workers are to list. With none, all files have been listed already.
  */
 public record Listing(ListingNotes notes, List<Bytes> shares) {
+  /** The request for a manifest takes about as long as this many of its entries. */
+  private static final int FILES_IN_A_REQUEST = 100;
+
   /** Some neighbours among the manifests or the folders. */
   public record Span(int from, int until) {
     public <T> List<T> of(List<T> all) {
@@ -20,6 +23,10 @@ public record Listing(ListingNotes notes, List<Bytes> shares) {
 
   public static Listing whole(ListingNotes notes) {
     return new Listing(notes, List.of());
+  }
+
+  public static long weighManifest(long files) {
+    return Math.max(FILES_IN_A_REQUEST, files);
   }
 
   /** Cuts a list into spans that weigh {@code most}, or else have one item. There is always one. */

@@ -61,6 +61,36 @@ class SorterTest {
     assertThat(folder).isEmptyDirectory();
   }
 
+  /** Keys with a common start, which differ in few bytes or in all, and on both sides of zero. */
+  @ParameterizedTest
+  @CsvSource({
+    "0, 1",
+    "0, 200",
+    "0, 5000000",
+    "-70000, 70000",
+    "-9223372036854775808, 9223372036854775807"
+  })
+  void numbersOfAnyRangeComeBackInOrder(long least, long bound) throws IOException {
+    long[] numbers = new Random(bound).longs(20_000, least, bound).toArray();
+    SortSettings sorting =
+        new SortSettings(COLUMNS.subList(2, 3), false, folder, 1 << 30, Spills.ENCRYPTED);
+    try (Sorter sorter = sorting.newSorter()) {
+      BinaryKey key = sorting.newKey();
+      for (int id = 0; id < numbers.length; id++) {
+        key.clear();
+        key.addLong(numbers[id]);
+        sorter.add(key, payload(id), 0, payload(id).length);
+      }
+
+      assertThat(ids(sorter))
+          .isEqualTo(
+              IntStream.range(0, numbers.length)
+                  .boxed()
+                  .sorted(Comparator.comparingLong(id -> numbers[id]))
+                  .toList());
+    }
+  }
+
   @Test
   void sortedInputsAreSeenAsRuns() throws IOException {
     Random random = new Random(1);

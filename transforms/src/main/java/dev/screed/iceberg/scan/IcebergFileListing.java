@@ -62,9 +62,6 @@ public final class IcebergFileListing {
   /** Enough to show what the table's partitions look like. */
   private static final int EXAMPLE_FILES = 10_000;
 
-  /** The request for a manifest takes about as long as this many of its entries. */
-  private static final int FILES_IN_A_REQUEST = 100;
-
   /** Each share reads all delete manifests, which should not be most of its work by far. */
   private static final int DELETES_FOR_A_FILE = 4;
 
@@ -154,8 +151,7 @@ public final class IcebergFileListing {
 
   /** Old writers of version 1 recorded no counts. */
   private static long weigh(ManifestFile manifest) {
-    return Math.max(
-        FILES_IN_A_REQUEST,
+    return Listing.weighManifest(
         (long) requireNonNullElse(manifest.addedFilesCount(), 0)
             + requireNonNullElse(manifest.existingFilesCount(), 0));
   }

@@ -9,7 +9,6 @@ import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.serde.Bytes;
 import dev.screed.serde.RecordCodec;
-import dev.screed.table.DataFormat;
 import dev.screed.table.Mode;
 import dev.screed.table.Reason;
 import java.util.Comparator;
@@ -118,9 +117,7 @@ public final class ClusterPicker {
   }
 
   private boolean isUnwantedAvro(LiveFile file) {
-    return view.policy().rewriteAllAvro()
-        && view.outputFormat() != DataFormat.AVRO
-        && file.format() == DataFormat.AVRO;
+    return view.isUnwantedAvro(file.format());
   }
 
   /** All tasks are sorted together. Their number says how many writers may share that. */

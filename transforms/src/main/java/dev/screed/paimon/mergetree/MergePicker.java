@@ -12,7 +12,6 @@ import dev.screed.paimon.table.PaimonBucket;
 import dev.screed.paimon.table.PaimonFileHandle;
 import dev.screed.paimon.table.PaimonTableView;
 import dev.screed.serde.RecordCodec;
-import dev.screed.table.DataFormat;
 import dev.screed.table.Mode;
 import dev.screed.table.Reason;
 import dev.screed.table.RewritePath;
@@ -291,9 +290,7 @@ public final class MergePicker {
   }
 
   private boolean isUnwantedAvro(DataFileMeta file) {
-    return view.policy().rewriteAllAvro()
-        && view.outputFormat() != DataFormat.AVRO
-        && PaimonFileHandle.formatOf(file) == DataFormat.AVRO;
+    return view.isUnwantedAvro(PaimonFileHandle.formatOf(file));
   }
 
   private Set<String> taken() {

@@ -53,9 +53,6 @@ import org.slf4j.LoggerFactory;
 public final class PaimonFileListing {
   private static final Logger LOG = LoggerFactory.getLogger(PaimonFileListing.class);
 
-  /** The request for a manifest takes about as long as this many of its entries. */
-  private static final int FILES_IN_A_REQUEST = 100;
-
   /** Enough to show what the table's partitions look like. */
   private static final int EXAMPLE_FILES = 10_000;
 
@@ -100,8 +97,7 @@ public final class PaimonFileListing {
     FileStoreScan scan = fileScan();
     List<ManifestFileMeta> manifests = manifestsOf(scan);
     List<Share> shares =
-        Listing.spans(
-                manifests, one -> Math.max(FILES_IN_A_REQUEST, one.numAddedFiles()), mostFiles)
+        Listing.spans(manifests, one -> Listing.weighManifest(one.numAddedFiles()), mostFiles)
             .stream()
             .map(span -> new Share(span, busy, expired, postponed))
             .toList();

@@ -98,6 +98,13 @@ public final class PaimonTableView {
         && !PaimonParquetLayout.shredsMaps(table.options());
   }
 
+  /** Whether a file is to be rewritten for its format alone. */
+  public boolean isUnwantedAvro(DataFormat format) {
+    return format == DataFormat.AVRO
+        && policy().rewriteAllAvro()
+        && outputFormat() != DataFormat.AVRO;
+  }
+
   public FileStoreTable table() {
     return table;
   }
