@@ -54,7 +54,7 @@ public final class IcebergPaths {
       return;
     }
     if (List.of(args).contains("--toOrc")) {
-      toOrc(ref);
+      toOrc(ref, format == FileFormat.ORC ? RewritePath.SPLICE : RewritePath.CONVERT);
       return;
     }
     RewritePath path = FastPath.toParquet(DataFormat.valueOf(format.name()), false);
@@ -70,13 +70,13 @@ public final class IcebergPaths {
     printSizes(ref);
   }
 
-  private static void toOrc(TableRef ref) throws Exception {
+  private static void toOrc(TableRef ref, RewritePath path) throws Exception {
     try (Rewrites rows =
             new Rewrites(ref, Settings.builder().outputFormat(DataFormat.ORC).fastPaths(false));
         Rewrites fast = new Rewrites(ref, Settings.builder().outputFormat(DataFormat.ORC))) {
       new Contest()
           .add("rows", rows.on(RewritePath.ROWS))
-          .add("convert", fast.on(RewritePath.CONVERT))
+          .add(path.label(), fast.on(path))
           .run(rows.pieces().size());
     }
   }

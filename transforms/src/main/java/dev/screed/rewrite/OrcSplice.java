@@ -70,7 +70,7 @@ final class OrcSplice<R> implements BatchCopy<InputStripe> {
       if (!(e instanceof Unspliceable || e.getCause() instanceof Unspliceable)) {
         throw e;
       }
-      LOG.debug("Starting again without splicing: {}", Secrets.hide(Failure.describe(e)));
+      LOG.info("Starting again without splicing: {}", Secrets.hide(Failure.describe(e)));
       kind.created().deleteAfter(createdBefore);
       return Optional.empty();
     }
