@@ -5,6 +5,8 @@ import dev.screed.benchmarks.harness.Course;
 import dev.screed.benchmarks.harness.Measurement;
 import dev.screed.benchmarks.harness.Programs;
 import dev.screed.benchmarks.tables.TableFolder;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +17,7 @@ import java.util.stream.Stream;
 
 /**
  * DuckDB and Spark query the outputs that {@link Race} has left of some tables, Screed's and the
- * peer's in turn.
+ * peer's in turn. DuckDB does not read ORC.
  */
 public final class Scans {
   private static final int ROUNDS = 5;
@@ -41,13 +43,20 @@ public final class Scans {
             Stream.of(course.peers().get(0), Contender.SCREED)
                 .map(contender -> TableFolder.path(Race.outputsOf(course.name(), contender)))
                 .toList();
-        print(course, "DuckDB", byDuckDb(statements(outputs, "'%s/*.parquet'")));
+        boolean orc = holdsOrc(outputs.get(0));
+        if (!orc) {
+          print(course, "DuckDB", byDuckDb(statements(outputs, "'%s/*.parquet'")));
+        }
+        List<String> statements = statements(outputs, orc ? "orc.`%s`" : "parquet.`%s`");
         print(
-            course,
-            "Spark",
-            Programs.spark(statements(outputs, "parquet.`%s`").toArray(String[]::new))
-                .statementSeconds());
+            course, "Spark", Programs.spark(statements.toArray(String[]::new)).statementSeconds());
       }
+    }
+  }
+
+  private static boolean holdsOrc(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.anyMatch(file -> file.toString().endsWith(".orc"));
     }
   }
 

@@ -52,6 +52,7 @@ final class SortBuffer {
     return pageBytes + (long) count * BYTES_TO_SORT_ONE > bytes || pages.size() == MOST_PAGES;
   }
 
+  /** No key may be the start of another, as no {@link BinaryKey} is. */
   void add(byte[] key, int keyLength, byte[] row, int offset, int length) {
     int size = Math.toIntExact((long) EntryCursor.HEADER + keyLength + length);
     if (pages.isEmpty() || (long) used + size + Long.BYTES > PAGE_BYTES) {
