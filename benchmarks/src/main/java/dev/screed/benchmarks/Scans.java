@@ -8,6 +8,7 @@ import dev.screed.benchmarks.tables.TableFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 
 /**
  * DuckDB and Spark query the outputs that {@link Race} has left of some tables, Screed's and the
- * peer's in turn. DuckDB does not read ORC.
+ * peer's in turn. Neither reads these tables' ORC as plain files, so Arrow reads it for DuckDB.
  */
 public final class Scans {
   private static final int ROUNDS = 5;
@@ -34,6 +35,8 @@ public final class Scans {
               "SELECT country, count(*), max(url) FROM FILES WHERE type = 'share' AND quantity > 10"
                   + " GROUP BY country"));
 
+  private record Scan(String query, Path folder) {}
+
   private Scans() {}
 
   public static void main(String[] args) throws Exception {
@@ -43,20 +46,18 @@ public final class Scans {
             Stream.of(course.peers().get(0), Contender.SCREED)
                 .map(contender -> TableFolder.path(Race.outputsOf(course.name(), contender)))
                 .toList();
-        boolean orc = holdsOrc(outputs.get(0));
-        if (!orc) {
-          print(course, "DuckDB", byDuckDb(statements(outputs, "'%s/*.parquet'")));
+        List<Scan> scans = scansOf(outputs);
+        if (filesIn(outputs.get(0)).get(0).toString().endsWith(".orc")) {
+          print(course, "Arrow", byArrow(scans));
+        } else {
+          print(course, "DuckDB", byDuckDb(statements(scans, "'%s/*.parquet'")));
+          print(
+              course,
+              "Spark",
+              Programs.spark(statements(scans, "parquet.`%s`").toArray(String[]::new))
+                  .statementSeconds());
         }
-        List<String> statements = statements(outputs, orc ? "orc.`%s`" : "parquet.`%s`");
-        print(
-            course, "Spark", Programs.spark(statements.toArray(String[]::new)).statementSeconds());
       }
-    }
-  }
-
-  private static boolean holdsOrc(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.anyMatch(file -> file.toString().endsWith(".orc"));
     }
   }
 
@@ -64,14 +65,34 @@ public final class Scans {
    * Round after round, each query on the peer's files and then on Screed's. The first round warms
    * up.
    */
-  private static List<String> statements(List<Path> outputs, String files) {
+  private static List<Scan> scansOf(List<Path> outputs) {
     return IntStream.rangeClosed(0, ROUNDS)
         .boxed()
         .flatMap(round -> QUERIES.values().stream())
-        .flatMap(
-            query ->
-                outputs.stream().map(folder -> query.replace("FILES", files.formatted(folder))))
+        .flatMap(query -> outputs.stream().map(folder -> new Scan(query, folder)))
         .toList();
+  }
+
+  private static List<String> statements(List<Scan> scans, String files) {
+    return scans.stream()
+        .map(scan -> scan.query().replace("FILES", files.formatted(scan.folder())))
+        .toList();
+  }
+
+  private static List<Double> byArrow(List<Scan> scans) throws Exception {
+    List<Double> seconds = new ArrayList<>();
+    for (Scan scan : scans) {
+      seconds.addAll(
+          Programs.duckDbOnOrc(scan.query().replace("FILES", "orc"), filesIn(scan.folder()))
+              .statementSeconds());
+    }
+    return seconds;
+  }
+
+  private static List<Path> filesIn(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.toList();
+    }
   }
 
   private static List<Double> byDuckDb(List<String> statements) throws Exception {

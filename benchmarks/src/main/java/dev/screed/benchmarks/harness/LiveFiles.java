@@ -80,7 +80,7 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain, boolean 
     }
     Programs.Ended reader =
         all().get(0).toString().endsWith(".orc")
-            ? Programs.orcDigest(all())
+            ? Programs.duckDbOnOrc("SELECT count(*), sum(hash(t)) FROM orc t", all())
             : Programs.duckDb(
                 "SELECT count(*), sum(hash(t)) FROM (SELECT * %s FROM %s) t;"
                     .formatted(renumbered ? "EXCLUDE (_SEQUENCE_NUMBER)" : "", scan(all())));

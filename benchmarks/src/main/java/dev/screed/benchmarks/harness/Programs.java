@@ -23,7 +23,7 @@ public final class Programs {
 
   /** A process that ended well, and its standard output. */
   public record Ended(double seconds, double cpuSeconds, long peakBytes, List<String> lines) {
-    /** What each of Spark's statements took. */
+    /** What each statement took, in Spark or on ORC. */
     public List<Double> statementSeconds() {
       return lines.stream()
           .filter(line -> line.startsWith("seconds "))
@@ -52,10 +52,11 @@ public final class Programs {
     return run(launcher, flags);
   }
 
-  /** The number of rows in some ORC files, and the sum of their hashes. */
-  static Ended orcDigest(List<Path> files) throws IOException, InterruptedException {
+  /** The query knows the files as the table {@code orc}. */
+  public static Ended duckDbOnOrc(String query, List<Path> files)
+      throws IOException, InterruptedException {
     return run(
-        List.of(inRoot("benchmarks/peers/duckdb/orc-digest")),
+        List.of(inRoot("benchmarks/peers/duckdb/orc-sql"), query),
         files.stream().map(Path::toString).toArray(String[]::new));
   }
 
