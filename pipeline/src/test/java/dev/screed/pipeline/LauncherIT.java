@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The launcher, unpacked from the build's archive and reached through a link. */
@@ -108,6 +109,26 @@ class LauncherIT {
     assertThat(run("JAVA_OPTS=-Xmx2g -XshowSettings:vm", "--version").err())
         .containsPattern("Max. Heap Size.*: 2\\.00G");
     assertThat(cached()).as("a question does not wait for the archive").isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"17.0.15, true", "25, true", "27, false"})
+  void onlyKnownJavasGetTheFlagsForTheHeapsGrowth(String version, boolean known) throws Exception {
+    Path bin = Files.createDirectory(folder.resolve("bin"));
+    script(bin.resolve("java"), "echo \"$@\"");
+    script(bin.resolve("nproc"), "echo 2");
+    Files.writeString(folder.resolve("release"), "JAVA_VERSION=\"" + version + "\"\n");
+
+    Invocation run =
+        run("JAVA_HOME=" + folder + "\nPATH=" + bin + ":" + System.getenv("PATH"), "--version");
+
+    assertThat(run.out()).contains("-XX:+UseParallelGC");
+    assertThat(run.out().contains("SizeSupplement=0")).as(run.out()).isEqualTo(known);
+  }
+
+  private static void script(Path file, String command) throws IOException {
+    Files.writeString(file, "#!/bin/sh\n" + command + "\n");
+    assertThat(file.toFile().setExecutable(true)).isTrue();
   }
 
   @Test
