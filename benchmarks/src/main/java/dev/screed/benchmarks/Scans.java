@@ -2,11 +2,10 @@ package dev.screed.benchmarks;
 
 import dev.screed.benchmarks.harness.Contender;
 import dev.screed.benchmarks.harness.Course;
+import dev.screed.benchmarks.harness.LiveFiles;
 import dev.screed.benchmarks.harness.Measurement;
 import dev.screed.benchmarks.harness.Programs;
 import dev.screed.benchmarks.tables.TableFolder;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +46,7 @@ public final class Scans {
                 .map(contender -> TableFolder.path(Race.outputsOf(course.name(), contender)))
                 .toList();
         List<Scan> scans = scansOf(outputs);
-        if (filesIn(outputs.get(0)).get(0).toString().endsWith(".orc")) {
+        if (LiveFiles.in(outputs.get(0)).all().get(0).toString().endsWith(".orc")) {
           print(course, "Arrow", byArrow(scans));
         } else {
           print(course, "DuckDB", byDuckDb(statements(scans, "'%s/*.parquet'")));
@@ -82,17 +81,11 @@ public final class Scans {
   private static List<Double> byArrow(List<Scan> scans) throws Exception {
     List<Double> seconds = new ArrayList<>();
     for (Scan scan : scans) {
+      List<Path> files = LiveFiles.in(scan.folder()).all();
       seconds.addAll(
-          Programs.duckDbOnOrc(scan.query().replace("FILES", "orc"), filesIn(scan.folder()))
-              .statementSeconds());
+          Programs.duckDbOnOrc(scan.query().replace("FILES", "orc"), files).statementSeconds());
     }
     return seconds;
-  }
-
-  private static List<Path> filesIn(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.toList();
-    }
   }
 
   private static List<Double> byDuckDb(List<String> statements) throws Exception {

@@ -59,7 +59,7 @@ public record LiveFiles(Map<String, List<Path>> byGroup, boolean plain, boolean 
     return new LiveFiles(Map.of("", files), true);
   }
 
-  static LiveFiles in(Path folder) throws IOException {
+  public static LiveFiles in(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return new LiveFiles(Map.of("", files.toList()), true);
     }
